@@ -1,0 +1,105 @@
+"""What the API hands out: copies that stay valid after their transaction has ended."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from graphdb.values.nrefs import Nref
+
+Level = Literal["local", "class", "parent", "connected"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Node:
+    """A category, attribute, class or instance, as it was when it was read.
+
+    `properties` holds its local values by name, and `resolved` adds what `n.x` would inherit.
+    `node["x"]` reads `resolved`, and is None where there is no value. `labels` are an instance's
+    direct classes. `declaration` says how a class or attribute was declared. Two nodes are equal
+    when they are the same node of the same database.
+    """
+
+    nref: Nref
+    kind: str
+    name: Any
+    parent: Nref | None
+    labels: list[str]
+    properties: dict[str, Any]
+    resolved: dict[str, Any]
+    declaration: Mapping[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Any:
+        return self.resolved.get(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.resolved)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Node):
+            return NotImplemented
+        return self.nref == other.nref and self.nref.home == other.nref.home
+
+    def __hash__(self) -> int:
+        return hash(self.nref)
+
+    def __repr__(self) -> str:
+        labels = "".join(f":{label}" for label in self.labels)
+        return f"<Node {self.kind} {self.nref}{labels} {self.properties!r}>"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Relationship:
+    """One row of a pair. Both rows have the same `id`.
+
+    `type` labels this row and `reciprocal` the other; the nameless side of an implicit
+    relationship is None. `properties` are this row's values.
+    """
+
+    id: int
+    type: str | None
+    reciprocal: str | None
+    start: Nref
+    end: Nref
+    properties: dict[str, Any]
+    reciprocal_properties: dict[str, Any]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.properties.get(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.properties)
+
+    def _identity(self) -> tuple[object, ...]:
+        return self.id, self.type, self.start, self.start.home, self.end.home
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Relationship):
+            return NotImplemented
+        return self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Path:
+    """A walk through the graph: `relationships[i]` joins `nodes[i]` and `nodes[i + 1]`."""
+
+    nodes: list[Node]
+    relationships: list[Relationship]
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Where a value comes from. With no value anywhere, `level` and `source` are None.
+
+    `source` is the instance or class that holds the value. `shadowed` lists the values that
+    lost to it, in the order in which they would take its place.
+    """
+
+    value: Any
+    level: Level | None
+    source: Nref | None
+    shadowed: list[Explanation] = field(default_factory=list)
