@@ -63,10 +63,27 @@ def python_zone(name: str) -> datetime.tzinfo | None:
         return None
 
 
+def _packaged_zone(name: str) -> datetime.tzinfo | None:
+    import importlib.resources
+    import zoneinfo
+
+    if not _NAME.fullmatch(name):
+        return None
+    try:
+        with importlib.resources.files("tzdata").joinpath(f"zoneinfo/{name}").open("rb") as file:
+            return zoneinfo.ZoneInfo.from_file(file, name)
+    except (ImportError, ValueError, OSError):
+        return None
+
+
 @functools.cache
 def rules(name: str) -> datetime.tzinfo:
-    """The tz database's entry for a name."""
-    zone = python_zone(name)
+    """The tz database's entry for a name.
+
+    The `tzdata` package is preferred to the system's copy. It is IANA's standard build,
+    whereas systems differ from each other on dates before 1970.
+    """
+    zone = _packaged_zone(name) or python_zone(name)
     if zone is None:
         raise ValidationError(
             f"unknown time zone {name!r}: use a name like 'Europe/Paris' or an offset like '+01:00'"

@@ -1,0 +1,69 @@
+"""The errors that expressions raise while a query runs, and the limits on the size of a value."""
+
+from __future__ import annotations
+
+from graphdb.errors import LimitError, QueryError, ValidationError
+from graphdb.values.refs import EdgeRef, NodeRef, PathRef
+from graphdb.values.special import Vector
+
+MIN_INTEGER = -(2**63)
+MAX_INTEGER = 2**63 - 1
+# Checked before a value is built, so that a slip in a query can't take all the memory.
+MAX_LIST_LENGTH = 50_000_000
+MAX_STRING_LENGTH = 500_000_000
+
+# The temporal classes go by their own names.
+_TYPE_NAMES = {
+    type(None): "Null",
+    bool: "Boolean",
+    int: "Integer",
+    float: "Float",
+    str: "String",
+    bytes: "Bytes",
+    list: "List",
+    Vector: "Vector",
+    dict: "Map",
+    NodeRef: "Node",
+    EdgeRef: "Relationship",
+    PathRef: "Path",
+}
+
+
+def type_name(value: object) -> str:
+    """Cypher's name for the type of a value."""
+    return _TYPE_NAMES.get(type(value)) or type(value).__name__
+
+
+def type_error(message: str, detail: str = "InvalidArgumentType") -> QueryError:
+    return QueryError(message, "TypeError", detail, "runtime")
+
+
+def wrong_argument(function: str, expected: str, value: object) -> QueryError:
+    message = f"{function}() takes {expected}, not {type_name(value)}"
+    return type_error(message, "InvalidArgumentValue")
+
+
+def argument_error(
+    cause: str | ValidationError, detail: str = "InvalidArgumentValue"
+) -> QueryError:
+    return QueryError(str(cause), "ArgumentError", detail, "runtime")
+
+
+def arithmetic_error(cause: str | ValidationError, detail: str = "NumberOutOfRange") -> QueryError:
+    return QueryError(str(cause), "ArithmeticError", detail, "runtime")
+
+
+def overflow(expression: str) -> QueryError:
+    return arithmetic_error(f"{expression} does not fit in a 64-bit integer", "IntegerOverflow")
+
+
+def check_list_length(length: int) -> None:
+    if length > MAX_LIST_LENGTH:
+        raise LimitError(f"a list of {length:,} items is over the limit of {MAX_LIST_LENGTH:,}")
+
+
+def check_string_length(length: int) -> None:
+    if length > MAX_STRING_LENGTH:
+        raise LimitError(
+            f"a string of {length:,} characters is over the limit of {MAX_STRING_LENGTH:,}"
+        )

@@ -1,0 +1,15 @@
+"""The built-in functions by lower-case name. Importing a module registers those it defines."""
+
+from graphdb.query.runtime import (  # noqa: F401
+    conversion_functions,
+    graph_functions,
+    list_functions,
+    math_functions,
+    scalar_functions,
+    string_functions,
+    temporal_functions,
+)
+from graphdb.query.runtime.aggregates import AGGREGATES
+from graphdb.query.runtime.signatures import FUNCTIONS
+
+__all__ = ["AGGREGATES", "FUNCTIONS"]
