@@ -1,0 +1,106 @@
+"""Relationship pairs, sorted by their labels into hierarchy, membership and connections."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from graphdb.ontology.terms.blueprint import LabelSpec, PairSpec, Values
+from graphdb.ontology.terms.hierarchy import Hierarchy
+from graphdb.ontology.terms.nodes import Node, NodeTable
+from graphdb.ontology.terms.scaffold import (
+    CHILD_LABELS,
+    CLASS_LABEL,
+    INSTANCE_LABEL,
+    PARENT_LABELS,
+    SCAFFOLD,
+)
+from graphdb.ontology.terms.statements import PairStatement
+from graphdb.ontology.terms.term import LineError, Term
+from graphdb.ontology.terms.values import ValueReader
+
+
+class _Row(NamedTuple):
+    """One direction of a pair."""
+
+    source: Node
+    label: Node
+    values: Values
+    reciprocal: Node
+    target: Node
+    line: int
+
+
+class PairReader:
+    """Hands hierarchy and membership to `hierarchy`, and keeps the connections."""
+
+    def __init__(self, nodes: NodeTable, values: ValueReader, hierarchy: Hierarchy) -> None:
+        self._nodes = nodes
+        self._values = values
+        self._hierarchy = hierarchy
+        self.connections: list[PairSpec] = []
+        self.labels: dict[int, LabelSpec] = {}  # By first name.
+        self.first_rows: dict[Node, _Row] = {}  # By label.
+
+    def add(self, pair: PairStatement) -> None:
+        label, reciprocal = self._label(pair.label), self._label(pair.reciprocal)
+        source = self._nodes.find(
+            pair.source, "missing parent" if label.nref in CHILD_LABELS else "unknown end"
+        )
+        target = self._nodes.find(
+            pair.target, "missing parent" if label.nref in PARENT_LABELS else "unknown end"
+        )
+        values, back_values = map(self._values.of_row, (pair.values, pair.reciprocal_values))
+        row = _Row(source, label, values, reciprocal, target, pair.line)
+        back = _Row(target, reciprocal, back_values, label, source, pair.line)
+        if label.nref not in SCAFFOLD and reciprocal.nref not in SCAFFOLD:
+            self._add_connection(row, back)
+        elif label.nref in PARENT_LABELS or label.nref == CLASS_LABEL:
+            self._add_structure(back, row)
+        else:
+            self._add_structure(row, back)
+
+    def _label(self, term: Term) -> Node:
+        label = self._nodes.find(term, "unknown label")
+        if label.kind != "attribute" or label.nref < min(PARENT_LABELS):
+            raise LineError(term.line, f"{label} can't label a relationship")
+        return label
+
+    def _add_structure(self, down: _Row, up: _Row) -> None:
+        # Any kind's Child goes with any kind's Parent: the ends say which hierarchy is meant.
+        if down.label.nref in CHILD_LABELS and up.label.nref in PARENT_LABELS:
+            self._hierarchy.add_parent(down.source, down.target, down.line)
+        elif (down.label.nref, up.label.nref) == (INSTANCE_LABEL, CLASS_LABEL):
+            self._hierarchy.add_member(down.source, down.target, down.line)
+        else:
+            raise LineError(
+                down.line,
+                f"{down.label} and {up.label} are not reciprocals; in the scaffold, Parent goes"
+                " with Child, and Class with Instance",
+            )
+        self._hierarchy.add_values(down.source, down.target, (down.values, up.values), down.line)
+
+    def _add_connection(self, row: _Row, back: _Row) -> None:
+        self._check_against_first_use(row)
+        self._check_against_first_use(back)
+        if back.label.nref in self.labels and back.label is not row.label:
+            row, back = back, row
+        first, second = row.label.nref, back.label.nref
+        self.labels.setdefault(first, LabelSpec(first, second, row.target.kind, row.source.kind))
+        self.connections.append(
+            PairSpec(row.source.nref, first, row.values, second, row.target.nref, back.values)
+        )
+
+    def _check_against_first_use(self, row: _Row) -> None:
+        first = self.first_rows.setdefault(row.label, row)
+        if row.reciprocal is not first.reciprocal:
+            raise LineError(
+                row.line,
+                f"{row.label} has two different reciprocals: {row.reciprocal} here,"
+                f" and {first.reciprocal} on line {first.line}",
+            )
+        if row.target.kind != first.target.kind:
+            raise LineError(
+                row.line,
+                f"{row.label} has targets of different kinds: {row.target} here,"
+                f" and {first.target} on line {first.line}",
+            )

@@ -1,0 +1,64 @@
+"""Lists of attribute-value pairs, as Python values."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from graphdb.ontology.terms.blueprint import Values
+from graphdb.ontology.terms.nodes import Node, NodeTable, split_pair
+from graphdb.ontology.terms.scaffold import NAME_ATTRIBUTES, SCAFFOLD
+from graphdb.ontology.terms.term import LineError, Term
+
+MAX_DEPTH: Final = 32
+
+_BOOLEANS: Final = {"true": True, "false": False}
+
+
+class ValueReader:
+    """Reads value lists, and keeps in `used` the first line on which each attribute is a key."""
+
+    def __init__(self, nodes: NodeTable) -> None:
+        self._nodes = nodes
+        self.used: dict[Node, int] = {}
+
+    def of_node(self, node: Node) -> Values:
+        name_attribute = NAME_ATTRIBUTES[node.kind]
+        values = self._read(node.statement.values, name_attribute)
+        if values.pop(name_attribute, node.name) != node.name:
+            raise LineError(node.line, f"{node} has a different name among its values")
+        return values
+
+    def of_row(self, pairs: Term) -> Values:
+        # On a relationship, as on an instance, `name` is an ordinary property.
+        return self._read(pairs, NAME_ATTRIBUTES["instance"])
+
+    def _read(self, pairs: Term, name_attribute: int) -> Values:
+        if pairs.type != "list":
+            raise pairs.mismatch("a list of attribute-value pairs")
+        values: Values = {}
+        for pair in pairs.value:
+            key, value = split_pair(pair)
+            attribute = self._nodes.find(key, "unknown attribute")
+            if attribute.kind != "attribute":
+                raise LineError(key.line, f"{attribute} is not an attribute")
+            if attribute.nref in SCAFFOLD and attribute.nref != name_attribute:
+                raise LineError(key.line, f"the scaffold's {attribute} can't hold a value here")
+            if attribute.nref in values:
+                raise LineError(key.line, f"{attribute} is given two values")
+            self.used.setdefault(attribute, key.line)
+            values[attribute.nref] = None if value.is_atom("undefined") else _convert(value)
+        return {nref: value for nref, value in values.items() if value is not None}
+
+
+def _convert(term: Term, depth: int = 0) -> object:
+    if term.type == "map":
+        raise LineError(term.line, "can't store a map as a value; use a list of pairs")
+    if term.is_atom("undefined"):
+        raise LineError(term.line, "can't store undefined inside a list or tuple")
+    if term.type == "atom":
+        return _BOOLEANS.get(term.value, term.value)
+    if term.type in ("list", "tuple"):
+        if depth == MAX_DEPTH:
+            raise LineError(term.line, f"can't store a value nested more than {MAX_DEPTH} deep")
+        return [_convert(item, depth + 1) for item in term.value]
+    return term.value
