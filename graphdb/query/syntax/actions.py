@@ -1,0 +1,479 @@
+"""Builds the syntax tree: one function for each `-> name` in the grammar.
+
+Each takes the span of text that its rule matched, then the values of the rule's parts.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from graphdb.errors import QueryError
+from graphdb.query.syntax import tree
+from graphdb.query.syntax.lexer import integer_overflow, syntax_error
+from graphdb.query.syntax.tree import Assignment, Expression, Pattern
+
+Entry = tuple[str, Expression]
+Step = tuple[tree.RelationshipPattern, tree.NodePattern]
+Length = tuple[int, int | None]
+
+
+class Span(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+    def error(self, message: str, detail: str = "UnexpectedSyntax") -> QueryError:
+        return syntax_error(self.text, self.start, message, detail)
+
+
+# Lists and options
+
+
+def begin(at: Span, *parts: Any) -> list[Any]:
+    return list(parts)
+
+
+def extend(at: Span, earlier: list[Any], *parts: Any) -> list[Any]:
+    earlier.extend(parts)
+    return earlier
+
+
+def entry(at: Span, key: Any, value: Expression) -> tuple[Any, Expression]:
+    return key, value
+
+
+def nothing(at: Span) -> None:
+    return None
+
+
+def yes(at: Span) -> bool:
+    return True
+
+
+def no(at: Span) -> bool:
+    return False
+
+
+def keywords(at: Span, *words: str) -> str:
+    return " ".join(words).upper()
+
+
+# Queries
+
+
+def statement(at: Span, explain: bool, body: tree.Query | tree.Union) -> tree.Statement:
+    return tree.Statement(body, explain, offset=at.start)
+
+
+def query(at: Span, clauses: list[tree.Clause]) -> tree.Query:
+    return tree.Query(tuple(clauses), offset=at.start)
+
+
+def union_distinct(at: Span) -> tuple[Span, bool]:
+    return at, True
+
+
+def union_all(at: Span) -> tuple[Span, bool]:
+    return at, False
+
+
+def union(at: Span, parts: list[Any]) -> tree.Union:
+    _, distinct = parts[1]
+    for keyword, other in parts[1::2]:
+        if other != distinct:
+            raise keyword.error("UNION and UNION ALL can't be mixed", "InvalidClauseComposition")
+    return tree.Union(tuple(parts[::2]), distinct, offset=at.start)
+
+
+# Clauses
+
+
+def match(
+    at: Span, optional: bool, patterns: list[Pattern], where: Expression | None
+) -> tree.Match:
+    return tree.Match(tuple(patterns), where, optional, offset=at.start)
+
+
+def unwind(at: Span, source: Expression, name: str) -> tree.Unwind:
+    return tree.Unwind(source, name, offset=at.start)
+
+
+def with_clause(at: Span, body: tree.Projection, where: Expression | None) -> tree.Projection:
+    return replace(body, where=where, offset=at.start)
+
+
+def return_clause(at: Span, body: tree.Projection) -> tree.Projection:
+    return replace(body, final=True, offset=at.start)
+
+
+def projection(
+    at: Span,
+    distinct: bool,
+    selection: tuple[bool, tuple[tree.Item, ...]],
+    order: list[tree.SortKey] | None,
+    skip: Expression | None,
+    limit: Expression | None,
+) -> tree.Projection:
+    star, items = selection
+    return tree.Projection(False, distinct, star, items, tuple(order or ()), skip, limit, None)
+
+
+def star_items(
+    at: Span, items: list[tree.Item] | None = None
+) -> tuple[bool, tuple[tree.Item, ...]]:
+    return True, tuple(items or ())
+
+
+def listed_items(at: Span, items: list[tree.Item]) -> tuple[bool, tuple[tree.Item, ...]]:
+    return False, tuple(items)
+
+
+def item(at: Span, expression: Expression) -> tree.Item:
+    # A variable names its column without the backticks.
+    if isinstance(expression, tree.Variable) and expression.offset == at.start:
+        return tree.Item(expression, expression.name, False, offset=at.start)
+    return tree.Item(expression, at.text[at.start : at.end], False, offset=at.start)
+
+
+def aliased_item(at: Span, expression: Expression, name: str) -> tree.Item:
+    return tree.Item(expression, name, True, offset=at.start)
+
+
+def ascending(at: Span, expression: Expression) -> tree.SortKey:
+    return tree.SortKey(expression, False, offset=at.start)
+
+
+def descending(at: Span, expression: Expression) -> tree.SortKey:
+    return tree.SortKey(expression, True, offset=at.start)
+
+
+def create(at: Span, patterns: list[Pattern]) -> tree.Create:
+    return tree.Create(tuple(patterns), offset=at.start)
+
+
+def merge(
+    at: Span, pattern: Pattern, actions: list[tuple[bool, list[Assignment]]] | None
+) -> tree.Merge:
+    when: dict[bool, list[Assignment]] = {True: [], False: []}
+    for created, assignments in actions or ():
+        when[created] += assignments
+    return tree.Merge(pattern, tuple(when[True]), tuple(when[False]), offset=at.start)
+
+
+def on_create(at: Span, assignments: list[Assignment]) -> tuple[bool, list[Assignment]]:
+    return True, assignments
+
+
+def on_match(at: Span, assignments: list[Assignment]) -> tuple[bool, list[Assignment]]:
+    return False, assignments
+
+
+def update(at: Span, assignments: list[Assignment]) -> tree.Update:
+    return tree.Update(tuple(assignments), offset=at.start)
+
+
+def assign(at: Span, target: Expression, value: Expression) -> Assignment:
+    if isinstance(target, tree.Property):
+        return tree.SetProperty(target.subject, target.key, value, offset=at.start)
+    subject = _variable(at, target, "a property or a variable before =")
+    return tree.SetProperties(subject, value, True, offset=at.start)
+
+
+def add_properties(at: Span, target: Expression, value: Expression) -> Assignment:
+    subject = _variable(at, target, "a variable before +=")
+    return tree.SetProperties(subject, value, False, offset=at.start)
+
+
+def add_labels(at: Span, target: Expression, labels: list[str]) -> Assignment:
+    subject = _variable(at, target, "a variable before the labels")
+    return tree.SetLabels(subject, tuple(labels), False, offset=at.start)
+
+
+def remove_labels(at: Span, target: Expression, labels: list[str]) -> Assignment:
+    subject = _variable(at, target, "a variable before the labels")
+    return tree.SetLabels(subject, tuple(labels), True, offset=at.start)
+
+
+def remove_property(at: Span, target: Expression) -> Assignment:
+    if not isinstance(target, tree.Property):
+        raise at.error("expected a property or labels to remove, such as n.age or n:Person")
+    return tree.SetProperty(target.subject, target.key, null(at), offset=at.start)
+
+
+def _variable(at: Span, target: Expression, expected: str) -> tree.Variable:
+    if not isinstance(target, tree.Variable):
+        raise at.error(f"expected {expected}")
+    return target
+
+
+def delete(at: Span, detach: bool, targets: list[Expression]) -> tree.Delete:
+    return tree.Delete(tuple(targets), detach, offset=at.start)
+
+
+# Patterns
+
+
+def path(at: Span, first: tree.NodePattern, steps: list[Step] | None) -> Pattern:
+    nodes = (first, *(end for _, end in steps or ()))
+    return Pattern(None, nodes, tuple(link for link, _ in steps or ()), offset=at.start)
+
+
+def named_pattern(at: Span, name: str, pattern: Pattern) -> Pattern:
+    return replace(pattern, variable=name, offset=at.start)
+
+
+def shortest_path(at: Span, pattern: Pattern) -> Pattern:
+    return replace(pattern, shortest="one", offset=at.start)
+
+
+def all_shortest_paths(at: Span, pattern: Pattern) -> Pattern:
+    return replace(pattern, shortest="all", offset=at.start)
+
+
+def node(
+    at: Span,
+    name: str | None,
+    labels: list[str] | None,
+    properties: tree.MapOf | tree.Parameter | None,
+) -> tree.NodePattern:
+    return tree.NodePattern(name, tuple(labels or ()), properties, offset=at.start)
+
+
+def outgoing(at: Span, detail: list[Any] | None) -> tree.RelationshipPattern:
+    return _relationship(at, "out", detail)
+
+
+def incoming(at: Span, detail: list[Any] | None) -> tree.RelationshipPattern:
+    return _relationship(at, "in", detail)
+
+
+def undirected(at: Span, detail: list[Any] | None) -> tree.RelationshipPattern:
+    return _relationship(at, "both", detail)
+
+
+def _relationship(
+    at: Span, direction: tree.Direction, detail: list[Any] | None
+) -> tree.RelationshipPattern:
+    name, types, length, properties = detail or (None, None, None, None)
+    return tree.RelationshipPattern(
+        name, tuple(types or ()), direction, properties, length, offset=at.start
+    )
+
+
+def hops(at: Span, count: int) -> int:
+    literal(at, count)
+    return count
+
+
+def exact_hops(at: Span, count: int) -> Length:
+    return count, count
+
+
+def hop_range(at: Span, least: int | None = None, most: int | None = None) -> Length:
+    return 1 if least is None else least, most
+
+
+# Operators
+
+
+def disjunction(at: Span, operands: list[Expression]) -> Expression:
+    return _logical(at, "OR", operands)
+
+
+def exclusive_disjunction(at: Span, operands: list[Expression]) -> Expression:
+    return _logical(at, "XOR", operands)
+
+
+def conjunction(at: Span, operands: list[Expression]) -> Expression:
+    return _logical(at, "AND", operands)
+
+
+def _logical(at: Span, operator: Any, operands: list[Expression]) -> Expression:
+    # Query builders write `((a OR b) OR c) OR d`, which would otherwise be as deep as it is long.
+    flat: list[Expression] = []
+    for operand in operands:
+        if isinstance(operand, tree.Logical) and operand.operator == operator:
+            flat += operand.operands
+        else:
+            flat.append(operand)
+    return tree.Logical(operator, tuple(flat), offset=at.start)
+
+
+def negation(at: Span, operand: Expression) -> Expression:
+    return tree.Unary("NOT", operand, offset=at.start)
+
+
+def comparisons(at: Span, parts: list[Any]) -> Expression:
+    links: list[Expression] = [
+        tree.Comparison(operator, left, right, offset=left.offset)
+        for left, operator, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False)
+    ]
+    return links[0] if len(links) == 1 else conjunction(at, links)
+
+
+def predicate(at: Span, left: Expression, operator: str, right: Expression) -> Expression:
+    return tree.Comparison(operator, left, right, offset=at.start)
+
+
+def is_null(at: Span, operand: Expression) -> Expression:
+    return tree.Unary("IS NULL", operand, offset=at.start)
+
+
+def is_not_null(at: Span, operand: Expression) -> Expression:
+    return tree.Unary("IS NOT NULL", operand, offset=at.start)
+
+
+def arithmetic(at: Span, parts: list[Any]) -> Expression:
+    rest = tuple(zip(parts[1::2], parts[2::2], strict=True))
+    return tree.Arithmetic(parts[0], rest, offset=at.start)
+
+
+def signed(at: Span, operator: Any, operand: Expression) -> Expression:
+    return tree.Unary(operator, operand, offset=at.start)
+
+
+def has_labels(at: Span, subject: Expression, labels: list[str]) -> Expression:
+    return tree.HasLabels(subject, tuple(labels), offset=at.start)
+
+
+def lookup(at: Span, subject: Expression, key: str) -> Expression:
+    return tree.Property(subject, key, offset=at.start)
+
+
+def subscript(at: Span, subject: Expression, index: Expression) -> Expression:
+    return tree.Subscript(subject, index, offset=at.start)
+
+
+def list_slice(
+    at: Span, subject: Expression, start: Expression | None, stop: Expression | None
+) -> Expression:
+    return tree.Slice(subject, start, stop, offset=at.start)
+
+
+# Atoms
+
+
+def literal(at: Span, value: int | float | str) -> Expression:
+    if isinstance(value, int) and not -(2**63) <= value < 2**63:
+        raise integer_overflow(at.text, at.start)
+    return tree.Literal(value, offset=at.start)
+
+
+def negative_literal(at: Span, value: int | float) -> Expression:
+    return literal(at, -value)
+
+
+def true(at: Span) -> Expression:
+    return tree.Literal(True, offset=at.start)
+
+
+def false(at: Span) -> Expression:
+    return tree.Literal(False, offset=at.start)
+
+
+def null(at: Span) -> Expression:
+    return tree.Literal(None, offset=at.start)
+
+
+def parameter(at: Span, name: str) -> Expression:
+    return tree.Parameter(name, offset=at.start)
+
+
+def variable(at: Span, name: str) -> Expression:
+    return tree.Variable(name, offset=at.start)
+
+
+def list_of(at: Span, items: list[Expression] | None) -> Expression:
+    return tree.ListOf(tuple(items or ()), offset=at.start)
+
+
+def map_of(at: Span, entries: list[Entry] | None) -> Expression:
+    return tree.MapOf(tuple(entries or ()), offset=at.start)
+
+
+def property_selector(at: Span, key: str) -> tuple[str, None]:
+    return key, None
+
+
+def variable_selector(at: Span, name: str) -> Entry:
+    return name, variable(at, name)
+
+
+def map_projection(
+    at: Span, subject: Expression, selectors: list[tuple[str, Expression | None] | None] | None
+) -> Expression:
+    """A selector is None for `.*`, and has no value for `.key`."""
+    selectors = selectors or []
+    entries = tuple(
+        (key, value or lookup(at, subject, key)) for key, value in filter(None, selectors)
+    )
+    return tree.MapProjection(subject, None in selectors, entries, offset=at.start)
+
+
+def qualified_name(at: Span, namespace: str, name: str) -> str:
+    return f"{namespace}.{name}"
+
+
+def call(at: Span, name: str, distinct: bool, arguments: list[Expression] | None) -> Expression:
+    return tree.Call(name.lower(), tuple(arguments or ()), distinct, offset=at.start)
+
+
+def count_rows(at: Span, name: str) -> Expression:
+    if name.lower() != "count":
+        raise at.error(f"only count() takes *, so {name}() needs an expression")
+    return tree.CountRows(offset=at.start)
+
+
+def case(
+    at: Span,
+    subject: Expression | None,
+    branches: list[tuple[Expression, Expression]],
+    default: Expression | None,
+) -> Expression:
+    return tree.Case(subject, tuple(branches), default, offset=at.start)
+
+
+def comprehension(
+    at: Span, name: str, source: Expression, where: Expression | None, result: Expression | None
+) -> Expression:
+    return tree.Comprehension(name, source, where, result, offset=at.start)
+
+
+def quantifier(at: Span, word: Any, name: str, source: Expression, where: Expression) -> Expression:
+    return tree.Quantifier(word.lower(), name, source, where, offset=at.start)
+
+
+def reduce(
+    at: Span, accumulator: str, initial: Expression, name: str, source: Expression, step: Expression
+) -> Expression:
+    return tree.Reduce(accumulator, initial, name, source, step, offset=at.start)
+
+
+# Patterns and queries as expressions
+
+
+def pattern_predicate(at: Span, first: tree.NodePattern, steps: list[Step]) -> Expression:
+    return tree.PatternPredicate(path(at, first, steps), offset=at.start)
+
+
+def shortest_expression(at: Span, pattern: Pattern) -> Expression:
+    """The checks know it from a condition by the pattern's `shortest`."""
+    return tree.PatternPredicate(pattern, offset=at.start)
+
+
+def pattern_comprehension(
+    at: Span, pattern: Pattern, where: Expression | None, result: Expression
+) -> Expression:
+    """The checks know it from a written COLLECT, which may aggregate, by its nameless item."""
+    items = (tree.Item(result, "", False, offset=result.offset),)
+    final = tree.Projection(True, False, False, items, (), None, None, None, offset=result.offset)
+    return subquery(at, "collect", query(at, [match(at, False, [pattern], where), final]))
+
+
+def bare_match(at: Span, patterns: list[Pattern], where: Expression | None) -> tree.Query:
+    return query(at, [match(at, False, patterns, where)])
+
+
+def subquery(at: Span, word: Any, body: tree.Query | tree.Union) -> Expression:
+    return tree.Subquery(word.lower(), body, offset=at.start)

@@ -1,0 +1,143 @@
+"""Puts a syntax error into a user's words."""
+
+from __future__ import annotations
+
+from graphdb.errors import QueryError, did_you_mean
+from graphdb.query.syntax.lexer import OPENING, Token, syntax_error
+from graphdb.query.syntax.tables import Tables
+
+_UNSUPPORTED = {
+    word.split()[0]: word
+    for word in (
+        "ALTER",
+        "CALL",
+        "DESCRIBE",
+        "DROP",
+        "FOREACH",
+        "LOAD CSV",
+        "PROFILE",
+        "SHOW",
+        "USE",
+    )
+}
+_UNSUPPORTED_CREATE = frozenset(
+    {"ABSTRACT", "ATTRIBUTE", "CLASS", "CONSTRAINT", "INDEX", "RELATIONSHIP"}
+    | {"FULLTEXT", "LOOKUP", "POINT", "RANGE", "TEXT", "VECTOR"}
+)
+_CLAUSES = frozenset(
+    {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
+    | {"DELETE", "DETACH"}
+)
+_OPERATORS = frozenset(
+    {"+", "-", "*", "/", "%", "^", "=", "<>", "<", "<=", ">", ">=", "=~", ".", "[", "{", ":"}
+    | {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS"}
+)
+_OPERANDS = frozenset(
+    {"name", "string", "integer", "float", "parameter", "function", "sign", "(", "[", "{", "+", "-"}
+    | {"pattern_paren", "pattern_bracket", "comprehension_bracket", "TRUE", "FALSE", "NULL", "NOT"}
+    | {"CASE", "ALL", "ANY", "NONE", "SINGLE", "REDUCE", "EXISTS", "COUNT", "COLLECT"}
+    | {"SHORTESTPATH", "ALLSHORTESTPATHS"}
+)
+
+# Terminals that are named as one: the phrase, those that show it applies, and all that it covers.
+_GROUPS: tuple[tuple[str, set[str], frozenset[str]], ...] = (
+    ("an expression", {"string"}, _OPERANDS),
+    ("an operator", {"AND", "*"}, _OPERATORS),
+    ("a pattern", {"SHORTESTPATH"}, frozenset(["(", "name", "SHORTESTPATH", "ALLSHORTESTPATHS"])),
+    ("a relationship", {"<", "-"}, frozenset(["<", "-"])),
+    ("a clause such as MATCH or RETURN", {"UNWIND"}, _CLAUSES | {"EXPLAIN", "UNION"}),
+)
+_PHRASES = {
+    "name": "a name",
+    "integer": "an integer",
+    "parameter": "a parameter",
+    "end": "the end of the query",
+    "ORDER": "ORDER BY",
+}
+_SYNONYMS = frozenset(["ASCENDING", "DESCENDING", "OFFSET", ";"])
+
+# Read as a name just before an error, one of these more likely has something missing before it.
+_RARELY_NAMES = _CLAUSES | {"WHERE", "SKIP", "LIMIT", "UNION", "AND", "OR", "AS", "THEN", "ELSE"}
+
+
+def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -> QueryError:
+    """The error for the first token that did not fit, after those `taken` as terminals."""
+    index = len(taken)
+    if taken[-2:] == ["CREATE", "name"] and tokens[index - 1].word in _UNSUPPORTED_CREATE:
+        return _unsupported(text, tokens[index - 2], f"CREATE {tokens[index - 1].word}")
+    if taken[-1:] == ["name"] and tokens[index - 1].word in _UNSUPPORTED:
+        # At the start of a subquery, the word passed for a path's variable.
+        index -= "UNWIND" in _expected(tables, taken[:-1])
+    elif taken[-1:] == ["name"] and _was_keyword(tokens[index - 1], tokens[index]):
+        index -= 1
+    token = tokens[index]
+    expected = _expected(tables, taken[:index])
+
+    if token.word in _UNSUPPORTED and "UNWIND" in expected:
+        return _unsupported(text, token, _UNSUPPORTED[token.word])
+    if taken[-1:] == [";"]:
+        return syntax_error(text, token.start, "expected one statement but found another after ';'")
+    if token.kind in ("..", "-") and {"]", "parameter"} <= expected and "string" not in expected:
+        message = "expected a length such as *, *2 or *1..3, which can't be negative"
+        return syntax_error(text, token.start, message, "InvalidRelationshipPattern")
+    if token.kind == "malformed" and "integer" in expected:
+        message = f"{_found(text, token)} is not a number"
+        if str(token.value).isdecimal() and str(token.value).startswith("0"):
+            message += "; drop the leading zero, or write 0o for octal"
+        return syntax_error(text, token.start, message, "InvalidNumberLiteral")
+
+    message = f"expected {_describe(expected)} but found {_found(text, token)}"
+    if len(token.word) > 2:
+        message += did_you_mean(token.word[:40], filter(str.isupper, sorted(expected)))
+    return syntax_error(text, token.start, message)
+
+
+def _unsupported(text: str, token: Token, clause: str) -> QueryError:
+    return syntax_error(text, token.start, f"{clause} is not supported")
+
+
+def _was_keyword(name: Token, following: Token) -> bool:
+    if following.kind == "end" or following.kind in OPENING.values():
+        return False
+    return name.word in _RARELY_NAMES or (name.word, following.word) == ("ORDER", "BY")
+
+
+def _expected(tables: Tables, taken: list[str]) -> set[str]:
+    """The terminals that may follow. An LALR state lists too many, so each one is tried."""
+    stack = [tables.start]
+    for terminal in taken:
+        _advance(tables, stack, terminal)
+    return {each for each in tables.moves[stack[-1]] if _advance(tables, stack.copy(), each)}
+
+
+def _advance(tables: Tables, stack: list[int], terminal: str) -> bool:
+    while (move := tables.moves[stack[-1]].get(terminal)) is not None:
+        if move >= 0:
+            stack.append(move)
+            return True
+        rule = tables.rules[~move]
+        del stack[len(stack) - rule.length :]
+        stack.append(tables.gotos[stack[-1]][rule.symbol])
+    return stack[-1] == tables.accept
+
+
+def _describe(expected: set[str]) -> str:
+    rest = expected - _SYNONYMS
+    phrases = []
+    for phrase, signs, covered in _GROUPS:
+        if signs <= rest:
+            phrases.append(phrase)
+            rest -= covered
+    for terminal in sorted(rest, key=lambda each: (each == "end", not each.islower(), each)):
+        phrases.append(_PHRASES.get(terminal, terminal if terminal.isupper() else f"'{terminal}'"))
+    *others, last = phrases
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _found(text: str, token: Token) -> str:
+    if token.kind == "end":
+        return _PHRASES["end"]
+    spelling = text[token.start : token.end]
+    if len(spelling) > 30:
+        spelling = spelling[:27] + "..."
+    return f"the string {spelling}" if token.kind == "string" else f"'{spelling}'"

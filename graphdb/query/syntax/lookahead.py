@@ -1,0 +1,154 @@
+"""Decides which terminal of the grammar a token is, where one token of look-ahead can't.
+
+Cypher reserves no words, and `(a)` may begin a sum or a pattern. The parser's state settles most
+of that: after `n.` a word is a name. The rest is settled here, by the tokens that follow.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+
+from graphdb.query.syntax.lexer import Token
+
+_AMBIGUOUS = frozenset(["name", "(", "[", "-"])
+_CONSTANTS = frozenset(["TRUE", "FALSE", "NULL"])
+_QUANTIFIERS = frozenset(["ALL", "ANY", "NONE", "SINGLE"])
+_SUBQUERIES = frozenset(["EXISTS", "COUNT", "COLLECT"])
+_SHORTEST = frozenset(["SHORTESTPATH", "ALLSHORTESTPATHS"])
+
+# Tokens that may follow a variable, and never begin an expression.
+_AFTER_VARIABLE = frozenset(
+    {".", "..", ",", ":", ";", "|", ")", "]", "}", "/", "%", "^", "end"}
+    | {"=", "<>", "<", "<=", ">", ">=", "=~", "+="}
+)
+
+
+class Lookahead:
+    def __init__(self, tokens: list[Token], closers: dict[int, int]) -> None:
+        self._tokens = tokens
+        self._closers = closers
+        self._last = len(tokens) - 1
+
+    def terminal(self, index: int, acceptable: Container[str]) -> str:
+        """The terminal for a token, given those that the parser could take now."""
+        token = self._tokens[index]
+        kind = token.kind
+        if kind not in _AMBIGUOUS:
+            return kind
+        if kind == "name":
+            word = token.word
+            if word in acceptable and ("name" not in acceptable or self._is_keyword(index)):
+                return word
+            if "function" in acceptable and self._is_function(index):
+                return "function"
+        elif kind == "(":
+            if "pattern_paren" in acceptable and self._is_pattern(index):
+                return "pattern_paren"
+        elif kind == "[":
+            if "comprehension_bracket" in acceptable:
+                return self._bracket(index)
+        elif "sign" in acceptable and self._kind(index + 1) in ("integer", "float"):
+            return "sign"
+        return kind
+
+    def _kind(self, index: int) -> str:
+        return self._tokens[min(index, self._last)].kind
+
+    def _word(self, index: int) -> str:
+        return self._tokens[min(index, self._last)].word
+
+    def _after(self, index: int) -> int:
+        """The index after a token, or after the whole of what it opens."""
+        return self._closers.get(index, index) + 1
+
+    def _level(self, index: int) -> Iterator[Token]:
+        """The tokens from here to the end of the enclosing brackets, less nested ones."""
+        while self._kind(index) not in (")", "]", "}", "end"):
+            yield self._tokens[index]
+            index = self._after(index)
+
+    def _is_keyword(self, index: int) -> bool:
+        """Whether a word is a keyword in a place where a variable could stand too."""
+        word = self._word(index)
+        following = self._kind(index + 1)
+        if word in _CONSTANTS:
+            return True
+        if word in _QUANTIFIERS:
+            return following == "(" and self._word(index + 3) == "IN"
+        if word in _SUBQUERIES:
+            return following == "{" and not self._is_map_projection(index + 1)
+        if word in _SHORTEST or word == "REDUCE":
+            return following == "("
+        if following in _AFTER_VARIABLE:
+            return False
+        if self._word(index + 1) == "AS" and self._kind(index + 2) == "name":
+            return False
+        if word == "CASE" and self._word(index + 1) not in ("", "WHEN", "CASE"):
+            return self._has_when(index + 1)
+        return True
+
+    def _has_when(self, index: int) -> bool:
+        """Whether a WHEN ends the expression that starts here, as it would a CASE's subject."""
+        previous = ""
+        for token in self._level(index):
+            word = "" if previous in (".", ":") else token.word
+            if word in ("WHEN", "THEN", "WHERE", "RETURN"):
+                return word == "WHEN"
+            if word == "CASE":
+                # An operand of this CASE's subject, or a later expression altogether.
+                return previous not in ("name", ",")
+            previous = token.kind
+        return False
+
+    def _is_map_projection(self, brace: int) -> bool:
+        first, second = self._kind(brace + 1), self._kind(brace + 2)
+        return first == "." or (first == "name" and second in (":", ",", "}"))
+
+    def _is_function(self, index: int) -> bool:
+        while self._kind(index + 1) == "." and self._kind(index + 2) == "name":
+            index += 2
+        return self._kind(index + 1) == "("
+
+    def _is_node(self, index: int) -> bool:
+        if self._kind(index) != "(":
+            return False
+        index += 1
+        if self._kind(index) == "name" and self._word(index) not in _CONSTANTS:
+            index += 1
+        while self._kind(index) == ":" and self._kind(index + 1) == "name":
+            index += 2
+        if self._kind(index) in ("{", "parameter"):
+            index = self._after(index)
+        return self._kind(index) == ")"
+
+    def _is_pattern(self, index: int) -> bool:
+        """Whether a node and a relationship start here. `(a)--(b)` is never a subtraction."""
+        if not self._is_node(index):
+            return False
+        index = self._after(index)
+        if self._kind(index) == "<":
+            index += 1
+        if self._kind(index) != "-":
+            return False
+        index += 1
+        if self._kind(index) == "[":
+            if self._kind(index + 1) in (":", "*"):
+                return True
+            index = self._after(index)
+        return self._kind(index) == "-" and (
+            self._kind(index + 1) == ">" or self._is_node(index + 1)
+        )
+
+    def _bracket(self, index: int) -> str:
+        """Tell a list from the two kinds of comprehension."""
+        first = index + 1
+        if self._kind(first) == "name" and self._word(first) not in _CONSTANTS:
+            if self._word(first + 1) == "IN":
+                is_list = any(token.kind == "," for token in self._level(first))
+                return "[" if is_list else "comprehension_bracket"
+            if self._kind(first + 1) == "=":
+                first += 2
+        starts_pattern = self._word(first) in _SHORTEST or self._is_pattern(first)
+        if starts_pattern and any(token.kind == "|" for token in self._level(first)):
+            return "pattern_bracket"
+        return "["
