@@ -45,7 +45,7 @@ _GROUPS: tuple[tuple[str, set[str], frozenset[str]], ...] = (
     ("an operator", {"AND", "*"}, _OPERATORS),
     ("a pattern", {"SHORTESTPATH"}, frozenset(["(", "name", "SHORTESTPATH", "ALLSHORTESTPATHS"])),
     ("a relationship", {"<", "-"}, frozenset(["<", "-"])),
-    ("a clause such as MATCH or RETURN", {"UNWIND"}, _CLAUSES | {"EXPLAIN", "UNION"}),
+    ("a clause (MATCH, RETURN, ...)", {"UNWIND"}, _CLAUSES | {"EXPLAIN", "UNION"}),
 )
 _PHRASES = {
     "name": "a name",
@@ -75,11 +75,18 @@ def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -
 
     if token.word in _UNSUPPORTED and "UNWIND" in expected:
         return _unsupported(text, token, _UNSUPPORTED[token.word])
-    if taken[-1:] == [";"]:
+    if taken[-1:] == [";"] and token.kind == "name":
         return syntax_error(text, token.start, "expected one statement but found another after ';'")
     if token.kind in ("..", "-") and {"]", "parameter"} <= expected and "string" not in expected:
         message = "expected a length such as *, *2 or *1..3, which can't be negative"
         return syntax_error(text, token.start, message, "InvalidRelationshipPattern")
+    if token.kind == "|" and taken[-2:] == [":", "name"]:
+        message = "a choice of labels is not supported; write WHERE n:A OR n:B"
+        return syntax_error(text, token.start, message)
+    if expected == {"="} and "SHORTESTPATH" in _expected(tables, taken[: index - 1]):
+        name = tokens[index - 1]
+        message = f"expected a pattern such as (n) but found {_found(text, name)}"
+        return syntax_error(text, name.start, message)
     if token.kind == "malformed" and "integer" in expected:
         message = f"{_found(text, token)} is not a number"
         if str(token.value).isdecimal() and str(token.value).startswith("0"):

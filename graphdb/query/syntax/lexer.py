@@ -25,13 +25,15 @@ CLOSING = frozenset(OPENING.values())
 
 # Wider than a name allows, since `\w` lacks combining marks; `_check_name` narrows it.
 _LETTER = r"[^\s\x00-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]"
-_QUOTED = r"`(?:[^`]++|``)*+`"
+
+# Atomic groups, because a possessive repeat of a group matches wrongly in early Python 3.11.
+_QUOTED = r"`(?>[^`]*(?:``[^`]*)*)`"
 _TOKEN = re.compile(
-    rf"""(?:\s++|//[^\r\n]*+|/\*.*?\*/)*+
+    rf"""(?>\s*(?:(?://[^\r\n]*|/\*.*?\*/)\s*)*)
     (?: (?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?{_LETTER}*)
       | (?P<name>{_LETTER}+)
       | (?P<punctuation>\.\.|<>|!=|<=|>=|=~|\+=|/(?!\*)|[-+*%^=<>()\[\]{{}}.,:;|])
-      | (?P<string>'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")
+      | (?P<string>'(?>[^'\\]*(?:\\.[^'\\]*)*)'|"(?>[^"\\]*(?:\\.[^"\\]*)*)")
       | (?P<quoted>{_QUOTED})
       | (?P<parameter>\$(?:{_LETTER}+|{_QUOTED}))
       | (?P<end>\Z)

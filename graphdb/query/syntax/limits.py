@@ -8,6 +8,7 @@ from graphdb.query.syntax.tree import Syntax, children
 MAX_CHARACTERS = 5_000_000
 MAX_TOKENS = 500_000
 MAX_BRACKETS = 500  # Open at once. Parentheses alone add nothing to the tree's depth.
+MAX_PENDING = 5_000  # Symbols on the parser's stack: stops a run of NOTs before it is all read.
 
 # A recursive pass takes up to six Python frames a level, of the thousand that it has by default.
 MAX_DEPTH = 80
@@ -17,8 +18,8 @@ def too_long(limit: int, unit: str) -> LimitError:
     return LimitError(f"the query has more than {limit:,} {unit}; pass large values as parameters")
 
 
-def too_deep(limit: int = MAX_DEPTH) -> LimitError:
-    return LimitError(f"the query is nested more than {limit} levels deep; split it up with WITH")
+def too_deep() -> LimitError:
+    return LimitError(f"the query is nested over {MAX_DEPTH} levels deep; split it up with WITH")
 
 
 def check_shape(root: Syntax, tokens: int) -> None:

@@ -22,6 +22,14 @@ _AFTER_VARIABLE = frozenset(
     | {"=", "<>", "<", "<=", ">", ">=", "=~", "+="}
 )
 
+# Words that may follow a variable, but may also be one.
+_WORDS_AFTER_VARIABLE = frozenset(
+    {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS", "THEN", "ELSE", "END"}
+    | {"WHERE", "ORDER", "ASC", "ASCENDING", "DESC", "DESCENDING", "SKIP", "OFFSET", "LIMIT", "ON"}
+    | {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
+    | {"DELETE", "DETACH", "UNION"}
+)
+
 
 class Lookahead:
     def __init__(self, tokens: list[Token], closers: dict[int, int]) -> None:
@@ -83,7 +91,7 @@ class Lookahead:
             return False
         if self._word(index + 1) == "AS" and self._kind(index + 2) == "name":
             return False
-        if word == "CASE" and self._word(index + 1) not in ("", "WHEN", "CASE"):
+        if word == "CASE" and self._word(index + 1) in _WORDS_AFTER_VARIABLE:
             return self._has_when(index + 1)
         return True
 
