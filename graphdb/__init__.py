@@ -1,0 +1,61 @@
+"""An embedded ontology graph database: LMDB underneath, openCypher on top."""
+
+import logging
+
+from graphdb.api.environment import Environment, open, temporary
+from graphdb.api.project import Project, Snapshot
+from graphdb.errors import (
+    BootstrapError,
+    BusyError,
+    ConstraintError,
+    GraphDBError,
+    ImmutableError,
+    LimitError,
+    NotFoundError,
+    QueryError,
+    StorageError,
+    ValidationError,
+)
+from graphdb.query import ParsedQuery, Result, Row, Stream, parse_query
+from graphdb.values.entities import Explanation, Node, Path, Relationship
+from graphdb.values.nrefs import Nref
+from graphdb.values.special import UNKNOWN, Vector
+from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, LocalTime, Time
+
+__all__ = [
+    "UNKNOWN",
+    "BootstrapError",
+    "BusyError",
+    "ConstraintError",
+    "Date",
+    "DateTime",
+    "Duration",
+    "Environment",
+    "Explanation",
+    "GraphDBError",
+    "ImmutableError",
+    "LimitError",
+    "LocalDateTime",
+    "LocalTime",
+    "Node",
+    "NotFoundError",
+    "Nref",
+    "ParsedQuery",
+    "Path",
+    "Project",
+    "QueryError",
+    "Relationship",
+    "Result",
+    "Row",
+    "Snapshot",
+    "StorageError",
+    "Stream",
+    "Time",
+    "ValidationError",
+    "Vector",
+    "open",
+    "parse_query",
+    "temporary",
+]
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())

@@ -1,0 +1,1 @@
+"""A project's instances, read and written under the ontology's rules."""

@@ -1,0 +1,1 @@
+"""The environment: the scaffold, attributes, classes and projects, and how they change."""

@@ -1,0 +1,1 @@
+"""The values that a database holds, and references to its nodes."""

@@ -105,6 +105,8 @@ def origin(context: Context, node: Any, name: Any) -> dict[str, Any] | None:
         return None
     attribute = context.attribute(name)
     found = [] if attribute is None else context.graph.inheritance.explain(node.id, attribute)
-    maps = [{"value": each.value, "level": each.level, "source": abs(each.source)} for each in found]
+    maps = [
+        {"value": each.value, "level": each.level, "source": abs(each.source)} for each in found
+    ]
     winner = maps[0] if maps else {"value": None, "level": None, "source": None}
     return {**winner, "shadowed": maps[1:]}

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from graphdb.values.nrefs import Nref
+from graphdb.errors import NotFoundError, ValidationError
+from graphdb.values.nrefs import Home, Nref
+from graphdb.values.types import INT64_MAX, brief, native
 
 Level = Literal["local", "class", "parent", "connected"]
 
@@ -103,3 +105,31 @@ class Explanation:
     level: Level | None
     source: Nref | None
     shadowed: list[Explanation] = field(default_factory=list)
+
+
+def number_of(given: object, home: Home) -> int:
+    """The plain nref of an argument that must name a node of that database."""
+    nref = given.nref if isinstance(given, Node) else given
+    if isinstance(nref, Nref):
+        if nref.home != home:
+            raise ValidationError(
+                f"node {nref} belongs to {_describe(nref.home, home)}, "
+                f"but a node of {_describe(home, home)} is needed here"
+            )
+        return int(nref)
+    number = native(nref)
+    if type(number) is not int:
+        raise ValidationError(f"expected an nref or a Node, got {brief(given)}")
+    if not 0 < number <= INT64_MAX:
+        raise NotFoundError("there is no such node: an nref is a positive 64-bit integer")
+    return number
+
+
+def _describe(home: Home, seen_from: Home) -> str:
+    if home.database != seen_from.database:
+        return "another database"
+    if not home.project:
+        return "the environment"
+    if home == seen_from:
+        return "this project"
+    return "another project" if seen_from.project else "a project"

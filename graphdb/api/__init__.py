@@ -1,0 +1,1 @@
+"""The objects that programs use, and the transactions and locks behind them."""

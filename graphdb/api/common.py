@@ -1,0 +1,91 @@
+"""The methods that an environment and a project both have."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any, Literal
+
+from graphdb.errors import ValidationError
+from graphdb.instances.copies import copy_row, rows_from
+from graphdb.instances.graph import Graph
+from graphdb.instances.writer import GraphWriter
+from graphdb.ontology.lookup import Named
+from graphdb.query import ParsedQuery, Result, engine, parse_query
+from graphdb.values.entities import Relationship
+from graphdb.values.types import brief
+
+
+class Common(abc.ABC):
+    @abc.abstractmethod
+    def _reading(self) -> AbstractContextManager[Graph]: ...
+
+    @abc.abstractmethod
+    def _writing(self) -> AbstractContextManager[GraphWriter]: ...
+
+    @abc.abstractmethod
+    def _node(self, graph: Graph, given: Any) -> int:
+        """The id of the node that an argument names."""
+
+    @abc.abstractmethod
+    def update_node_avps(self, node: Any, mapping: Mapping[Any, Any]) -> None: ...
+
+    def set_value(self, node: Named, attribute: Named, value: Any) -> None:
+        """Set one local value, or remove it with None."""
+        if not isinstance(attribute, Named):
+            raise ValidationError(f"expected an attribute, got {brief(attribute)}")
+        self.update_node_avps(node, {attribute: value})
+
+    def get_relationships(
+        self, nref: Named, direction: Literal["outgoing", "incoming", "both"] = "outgoing"
+    ) -> list[Relationship]:
+        """The rows that start at the node, end at it, or both.
+
+        A pair has a row each way, and hierarchy and membership are pairs too.
+        """
+        flips = {"outgoing": (0,), "incoming": (1,), "both": (0, 1)}.get(str(direction))
+        if flips is None:
+            raise ValidationError(
+                f"direction must be outgoing, incoming or both, not {direction!r}"
+            )
+        with self._reading() as graph:
+            own = list(rows_from(graph, self._node(graph, nref)))
+            # Both rows of a self-loop are outgoing, and incoming too.
+            rows = {(edge, row ^ flip): None for flip in flips for edge, row in own}
+            return [copy_row(graph, edge, row) for edge, row in rows]
+
+    def query(
+        self,
+        text: str | ParsedQuery,
+        params: Mapping[str, Any] | None = None,
+        *,
+        timeout: float | None = None,
+        readonly: bool = False,
+    ) -> Result:
+        """Run one Cypher statement. If it fails, it has changed nothing.
+
+        Raises `QueryError` for a query that is wrong, or that writes when `readonly` is set, and
+        `LimitError` after `timeout` seconds.
+        """
+        query = parse_query(text)
+        if not query.writes:
+            with self._reading() as graph:
+                return engine.run(graph, query, params, timeout)
+        if readonly:
+            raise engine.refuse_to_write(query)
+        with self._writing() as writer:
+            return engine.run(writer, query, params, timeout)
+
+
+def as_mapping(given: Mapping[Any, Any] | None, argument: str) -> Mapping[Any, Any]:
+    if given is not None and not isinstance(given, Mapping):
+        raise ValidationError(f"{argument} must be a mapping, not {brief(given)}")
+    return given or {}
+
+
+def as_list(given: Any) -> list[Any]:
+    """An argument that takes none, one or several."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple | set | frozenset) else [given]

@@ -1,0 +1,141 @@
+"""A database directory, and what all of a process's handles on it share.
+
+environment/      the ontology
+projects/NREF/    each project's instances
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING
+
+from graphdb.api.catalog import Catalog
+from graphdb.errors import NotFoundError, StorageError
+from graphdb.ontology import scaffold
+from graphdb.ontology.model import Ontology
+from graphdb.storage import store
+from graphdb.storage.cache import ArrayCache
+from graphdb.storage.failures import storage_error
+from graphdb.storage.locks import FileLock
+from graphdb.storage.store import Store
+from graphdb.storage.transaction import Transaction
+
+if TYPE_CHECKING:
+    from graphdb.api.sessions import Session
+
+# Re-entrant, because the collector may release one database while this thread opens another.
+_mutex = threading.RLock()
+_open_databases: dict[tuple[int, int], Database] = {}
+os.register_at_fork(
+    before=_mutex.acquire, after_in_parent=_mutex.release, after_in_child=_mutex.release
+)
+
+
+class Database:
+    def __init__(self, path: str, identity: tuple[int, int], *, sync: bool) -> None:
+        self.path = path
+        self.sessions: dict[int, Session] = {}  # The open write transactions, by project.
+        self._identity = identity
+        self._sync = sync
+        self._handles = 0
+        self._arrays = ArrayCache()
+        self._projects: dict[int, Store] = {}
+        environment = Store(_environment_path(path), self._arrays, sync=sync, pinned=True)
+        self.catalog = Catalog(environment, self._survey, self._own_shares)
+
+    @classmethod
+    def acquire(
+        cls, path: str, *, bootstrap_file: str | None, create: bool, sync: bool
+    ) -> Database:
+        """LMDB allows a process one handle on a file, so a second open shares the first's."""
+        if not store.exists(_environment_path(path)):
+            if os.path.exists(path) and not os.path.isdir(path):
+                raise StorageError(f"{path} is a file, but a database is a directory")
+            if not create:
+                raise NotFoundError(f"there is no database at {path}")
+            _found(path, bootstrap_file, sync=sync)
+        try:
+            status = os.stat(os.path.join(_environment_path(path), store.DATA_FILE))
+        except OSError as error:
+            raise storage_error(path, error) from None
+        with _mutex:
+            identity = status.st_dev, status.st_ino
+            database = _open_databases.get(identity) or cls(path, identity, sync=sync)
+            _open_databases[identity] = database
+            database._handles += 1
+            if sync and not database._sync:
+                database._sync = True
+                for each in database._stores():
+                    each.sync = True
+        return database
+
+    def release(self) -> None:
+        with _mutex:
+            self._handles -= 1
+            if not self._handles:
+                for each in self._stores():
+                    each.close()
+                # Until its last transaction ends, another open must still share this one's files.
+                if not any(each.is_open for each in self._stores()):
+                    del _open_databases[self._identity]
+
+    def store_of(self, project: int) -> Store:
+        with _mutex:
+            if project not in self._projects:
+                path = _project_path(self.path, project)
+                self._projects[project] = Store(path, self._arrays, sync=self._sync)
+            return self._projects[project]
+
+    def create_files(self, project: int) -> None:
+        """This comes before the project's node is committed, so the files may be there, unused."""
+        target = self.store_of(project)
+        if not store.exists(target.path):
+            store.create(target.path, sync=self._sync)
+        with closing(target.read()) as tx:
+            if tx.generation:
+                raise StorageError(f"{target.path} holds a project that this environment lacks")
+
+    def delete_files(self, project: int) -> None:
+        target = self.store_of(project)
+        target.close()
+        shutil.rmtree(target.path, ignore_errors=True)
+
+    def _stores(self) -> list[Store]:
+        return [self.catalog.store, *self._projects.values()]
+
+    def _own_shares(self) -> list[FileLock]:
+        return [each.gate for each in list(self.sessions.values()) if each.owner.is_calling()]
+
+    def _survey(self, ontology: Ontology) -> Iterator[tuple[str, Transaction]]:
+        for name, project in list(ontology.names["project"].items()):
+            # The caller's own changes may yet be committed or rolled back, so both states count.
+            session = self.sessions.get(project)
+            if session and session.owner.is_calling():
+                yield name, session.tx
+            with closing(self.store_of(project).read()) as tx:
+                yield name, tx
+
+
+def _found(path: str, bootstrap_file: str | None, *, sync: bool) -> None:
+    # Opening a database that exists needs neither of these, and the reader is slow to import.
+    from graphdb.ontology.founding import found
+    from graphdb.ontology.terms import read_blueprint
+
+    blueprint = read_blueprint(bootstrap_file)
+    for node in blueprint.nodes:
+        if node.kind == "instance" and node.parents == (scaffold.PROJECTS,):
+            store.create(_project_path(path, node.nref), sync=sync)
+    store.create(_environment_path(path), sync=sync, fill=partial(found, blueprint=blueprint))
+
+
+def _environment_path(path: str) -> str:
+    return os.path.join(path, "environment")
+
+
+def _project_path(path: str, project: int) -> str:
+    return os.path.join(path, "projects", str(project))

@@ -1,0 +1,361 @@
+"""Opening a database, and its environment: the ontology and the projects."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Any, Literal, Self, TypeVar
+
+from graphdb.api.common import Common, as_list, as_mapping
+from graphdb.api.database import Database
+from graphdb.api.handle import Handle
+from graphdb.api.project import Project
+from graphdb.api.sessions import Direct, Reading, Unborn
+from graphdb.errors import NotFoundError, ValidationError
+from graphdb.instances.copies import copy_node
+from graphdb.instances.graph import Graph
+from graphdb.instances.writer import GraphWriter
+from graphdb.ontology import attributes, classes, lookup, nodes, projects
+from graphdb.ontology.editor import Editor
+from graphdb.ontology.lookup import Named
+from graphdb.ontology.model import Namespace, Ontology
+from graphdb.storage.failures import translated
+from graphdb.values.entities import Node
+from graphdb.values.nrefs import Nref
+from graphdb.values.types import brief, seconds
+
+R = TypeVar("R")
+FilePath = str | os.PathLike[str]
+
+_ATTRIBUTE_KINDS: dict[object, tuple[Namespace, ...]] = {
+    None: ("property", "relationship"),
+    "literal": ("property",),
+    "name": ("property",),
+    "property": ("property",),
+    "relationship": ("relationship",),
+    "group": ("relationship",),
+}
+
+
+def open(
+    path: FilePath,
+    *,
+    bootstrap_file: FilePath | None = None,
+    readonly: bool = False,
+    sync: bool = True,
+    timeout: float = 10,
+) -> Environment:
+    """Open the database in a directory. A missing one is created, unless `readonly` is set.
+
+    `bootstrap_file` is the `.terms` file that founds a new database; an existing one ignores it.
+    With `sync` off, commits don't wait for the disk: they survive a crash of the program, but a
+    crash of the machine can damage the database. A writer waits up to `timeout` seconds for
+    another, then raises `BusyError`.
+    """
+    timeout = seconds(timeout)
+    database = Database.acquire(
+        os.path.abspath(_path(path)),
+        bootstrap_file=None if bootstrap_file is None else _path(bootstrap_file),
+        create=not readonly,
+        sync=sync and not readonly,
+    )
+    return Environment(Handle(database, readonly=readonly, timeout=timeout))
+
+
+def temporary() -> Environment:
+    """A throwaway database, for tests. Closing it deletes it."""
+    directory, creator = tempfile.mkdtemp(prefix="graphdb-"), os.getpid()
+
+    def delete() -> None:
+        if os.getpid() == creator:
+            shutil.rmtree(directory, ignore_errors=True)
+
+    database = Database.acquire(directory, bootstrap_file=None, create=True, sync=False)
+    return Environment(Handle(database, readonly=False, timeout=10, after_close=delete))
+
+
+class Environment(Common):
+    """The ontology that all projects of a database share. `graphdb.open` makes one.
+
+    Each change commits by itself, unless it is inside `transaction()`. Repeating a declaration
+    returns the same nref, and a conflicting one raises `ValidationError`. A change that existing
+    data stands against raises `ConstraintError`, with examples.
+    """
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+        self._catalog = handle.database.catalog
+        try:
+            self._catalog.current()
+        except BaseException:
+            handle.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Environment {self._handle.database.path!r}>"
+
+    def close(self) -> None:
+        """Close this handle and its projects. Other handles on the same database stay open."""
+        self._handle.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Self]:
+        """Make several changes to the ontology atomic. No project can be written meanwhile."""
+        self._handle.check_writable()
+        with self._catalog.edit(self._handle.timeout):
+            yield self
+
+    # Projects
+
+    def project(
+        self, name: str = "default", *, create: bool = True, strict: bool | None = None
+    ) -> Project:
+        """A project, created when missing. `strict` turns strictness on or off for good.
+
+        On a read-only handle, a default project that was never created reads as empty.
+        """
+        self._handle.check_open()
+        name, ontology = lookup.checked_name(name, "project"), self._catalog.current()
+        nref = ontology.names["project"].get(name)
+        if nref is None and create and self._handle.readonly and name == "default":
+            return Project(self._handle, name, Unborn(self._handle, name))
+        if nref is None and (self._handle.readonly or not create):
+            raise NotFoundError(lookup.unknown_notice(ontology, "project", name))
+        if nref is None or strict not in (None, bool(ontology.trait(nref, "strict"))):
+            create_files = self._handle.database.create_files
+            self._change(lambda editor: projects.declare(editor, name, strict, create_files))
+            ontology = self._catalog.current()
+        return Project(self._handle, name, Direct(self._handle, ontology, name))
+
+    def projects(self) -> list[str]:
+        """The names of the projects, sorted."""
+        self._handle.check_open()
+        return sorted(self._catalog.current().names["project"])
+
+    def drop_project(self, name: str) -> None:
+        """Delete a project with all its instances. This can't be part of a transaction."""
+        self._handle.check_writable()
+        database = self._handle.database
+        name = lookup.checked_name(name, "project")
+        nref = lookup.named(self._catalog.current(), "project", name)
+        session = database.sessions.get(nref)
+        if self._catalog.own_editor() or (session and session.owner.shares_thread()):
+            raise ValidationError(f"project {name!r} can't be dropped inside a transaction")
+        with closing(database.store_of(nref).lock(self._handle.timeout)):
+            self._change(lambda editor: projects.drop(editor, nref))
+            database.delete_files(nref)
+
+    # Any node
+
+    def get_node(self, nref: Named) -> Node:
+        return self._copies(lambda ontology: [lookup.any_node(ontology, nref)])[0]
+
+    def children(self, nref: Named) -> list[Node]:
+        return self._copies(lambda ontology: ontology.children(lookup.any_node(ontology, nref)))
+
+    def update_node_avps(self, node: Named, mapping: Mapping[Any, Any]) -> None:
+        """Set values by attribute; None removes one. A class's values are bound for its members.
+
+        Setting `name` renames the node. A class or attribute keeps its old name as an alias.
+        """
+
+        def update(editor: Editor) -> None:
+            nref = lookup.any_node(editor.ontology, node)
+            nodes.refuse_category(editor.ontology, nref)
+            for attribute, value in as_mapping(mapping, "mapping").items():
+                nodes.set_value(editor, nref, attribute, value)
+
+        self._change(update)
+
+    def delete_node(self, nref: Named, *, detach: bool = False, parts: bool = False) -> None:
+        """Delete a class or attribute that nothing uses. A relationship's two names go together.
+
+        `detach` also deletes its connections in the environment, and `parts` an instance's parts.
+        """
+
+        def delete(editor: Editor) -> None:
+            doomed = lookup.any_node(editor.ontology, nref, prefer_class=False)
+            nodes.delete(editor, doomed, detach=detach, parts=parts)
+
+        self._change(delete)
+
+    # Attributes
+
+    def create_name_attribute(self, name: str) -> Nref:
+        """Declare a further kind of name, such as a nickname. Names never inherit."""
+        return self._declare(lambda editor: attributes.declare_name(editor, name))
+
+    def create_literal_attribute(
+        self,
+        name: str,
+        type: str | type | None = None,
+        *,
+        inherit: Literal["none", "class", "parent", "connected"] | None = None,
+        relationship_avp: bool = False,
+    ) -> Nref:
+        """Declare a property. `inherit` is the last level at which its value is looked for."""
+        return self._declare(
+            lambda editor: attributes.declare_literal(editor, name, type, inherit, relationship_avp)
+        )
+
+    def create_relationship_attribute(
+        self,
+        name: str,
+        reciprocal: str,
+        target_kind: Literal["instance", "class", "attribute", "category"] = "instance",
+        *,
+        group: Named | None = None,
+    ) -> tuple[Nref, Nref]:
+        """Declare a relationship's two names. Equal names make it symmetric."""
+
+        def declare(editor: Editor) -> tuple[Nref, Nref]:
+            forward, backward = attributes.declare_pair(
+                editor, name, reciprocal, target_kind, group
+            )
+            return editor.ontology.nref(forward), editor.ontology.nref(backward)
+
+        return self._change(declare)
+
+    def create_relationship_type(self, name: str) -> Nref:
+        """Declare a group of relationships."""
+        return self._declare(lambda editor: attributes.declare_group(editor, name))
+
+    def get_attribute(self, name: Named, kind: str | None = None) -> Node:
+        """A property, relationship or group. `kind` is `literal` or `relationship`.
+
+        It is needed only for a name that is both.
+        """
+        namespaces = _ATTRIBUTE_KINDS.get(kind if kind is None else str(kind))
+        if namespaces is None:
+            raise ValidationError(f"kind must be 'literal' or 'relationship', not {brief(kind)}")
+        return self._copies(lambda ontology: [lookup.attribute(ontology, namespaces, name)])[0]
+
+    def list_attributes(self) -> list[Node]:
+        """Every attribute node, the engine's own included, by nref."""
+        return self._copies(
+            lambda ontology: sorted(
+                nref
+                for nref, record in ontology.records.items()
+                if record.kind == "attribute" and ontology.live(nref)
+            )
+        )
+
+    def list_relationship_types(self) -> list[Node]:
+        """The groups of relationships, by nref."""
+        return self._copies(
+            lambda ontology: sorted(
+                nref
+                for nref in set(ontology.names["relationship"].values())
+                if ontology.trait(nref, "role") == "group"
+            )
+        )
+
+    # Classes
+
+    def create_class(
+        self, name: str, parent: Named | Sequence[Named] | None = None, *, abstract: bool = False
+    ) -> Nref:
+        """Declare a class under none, one or several others."""
+        return self._declare(
+            lambda editor: classes.declare(editor, name, as_list(parent), abstract)
+        )
+
+    def add_superclass(self, cls: Named, superclass: Named) -> None:
+        self._relate(classes.add_superclass, cls, "class", superclass)
+
+    def remove_superclass(self, cls: Named, superclass: Named) -> None:
+        """A class that loses its last superclass becomes a top class."""
+        self._relate(classes.remove_superclass, cls, "class", superclass)
+
+    def add_qualifying_characteristic(self, cls: Named, attribute: Named) -> None:
+        """Declare that members of the class have this attribute."""
+        self._relate(classes.add_characteristic, cls, "property", attribute)
+
+    def get_class(self, name: Named) -> Node:
+        return self._copies(lambda ontology: [lookup.named(ontology, "class", name)])[0]
+
+    def subclasses(self, cls: Named) -> list[Node]:
+        """The direct subclasses, by nref."""
+        return self._copies(
+            lambda ontology: ontology.children(classes.parent_of_class(ontology, cls))
+        )
+
+    def ancestors(self, cls: Named) -> list[Node]:
+        """All superclasses, nearest first."""
+        return self._copies(
+            lambda ontology: ontology.lineage((lookup.named(ontology, "class", cls),))[1:]
+        )
+
+    def inherited_attributes(self, cls: Named) -> list[Node]:
+        """The qualifying characteristics of the class and of its ancestors, nearest first."""
+        return self._copies(
+            lambda ontology: ontology.characteristics((lookup.named(ontology, "class", cls),))
+        )
+
+    def _reading(self) -> Reading:
+        self._handle.check_open()
+        if editor := self._catalog.own_editor():
+            return Reading(Graph(editor.tx, editor.ontology, editor.ontology.home), None)
+        tx = self._catalog.store.read()
+        try:
+            with translated(tx.store.path):
+                ontology = self._catalog.as_of(tx)
+        except BaseException:
+            tx.close()
+            raise
+        return Reading(Graph(tx, ontology, ontology.home), tx.close)
+
+    def _writing(self) -> AbstractContextManager[GraphWriter]:
+        raise ValidationError(
+            "a query can't write the environment's nodes; run it on a project, from env.project()"
+        )
+
+    def _node(self, graph: Graph, given: Named) -> int:
+        return graph.ontology.node_id(lookup.any_node(graph.ontology, given))
+
+    def _copies(self, choose: Callable[[Ontology], Iterable[int]]) -> list[Node]:
+        with self._reading() as graph:
+            ontology = graph.ontology
+            return [copy_node(graph, ontology.node_id(nref)) for nref in choose(ontology)]
+
+    def _change(self, apply: Callable[[Editor], R]) -> R:
+        self._handle.check_writable()
+        return self._catalog.change(self._handle.timeout, apply)
+
+    def _declare(self, declare: Callable[[Editor], int]) -> Nref:
+        return self._change(lambda editor: editor.ontology.nref(declare(editor)))
+
+    def _relate(
+        self,
+        apply: Callable[[Editor, int, int], None],
+        cls: Named,
+        namespace: Namespace,
+        other: Named,
+    ) -> None:
+        def relate(editor: Editor) -> None:
+            ontology = editor.ontology
+            if not isinstance(cls, str):
+                nodes.refuse_category(ontology, lookup.existing(ontology, cls))
+            apply(
+                editor,
+                lookup.named(ontology, "class", cls),
+                lookup.named(ontology, namespace, other),
+            )
+
+        self._change(relate)
+
+
+def _path(given: FilePath) -> str:
+    path = os.fsdecode(given) if isinstance(given, str | bytes | os.PathLike) else ""
+    if not path or "\0" in path:
+        raise ValidationError(f"expected a path, got {brief(given)}")
+    return path

@@ -1,0 +1,282 @@
+"""How a call reaches a project: in a transaction of its own, in an open one, or in a snapshot."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from types import TracebackType
+from typing import TYPE_CHECKING, Protocol
+
+from graphdb.api.owners import Owner
+from graphdb.errors import ImmutableError, NotFoundError, StorageError, ValidationError
+from graphdb.instances.graph import Graph
+from graphdb.instances.writer import GraphWriter
+from graphdb.ontology import lookup
+from graphdb.ontology.editor import Editor
+from graphdb.ontology.model import Ontology
+from graphdb.storage.empty import empty_transaction
+from graphdb.storage.failures import FAILURES, storage_error, translated
+from graphdb.storage.locks import FileLock
+from graphdb.storage.store import Store
+from graphdb.storage.transaction import WriteTransaction
+from graphdb.values.nrefs import Home
+
+if TYPE_CHECKING:
+    from graphdb.api.handle import Handle
+
+
+@dataclass
+class Session:
+    """An open write transaction on a project."""
+
+    owner: Owner
+    tx: WriteTransaction
+    gate: FileLock
+
+
+class Access(Protocol):
+    def reading(self) -> AbstractContextManager[Graph]: ...
+
+    def writing(self) -> AbstractContextManager[GraphWriter]:
+        """One statement, which takes effect whole or not at all."""
+
+    def transaction(self) -> AbstractContextManager[Access]: ...
+
+    def committed(self) -> Graph:
+        """A new snapshot, which the caller closes."""
+
+    def for_streaming(self) -> Frozen | None:
+        """A snapshot for a read that stays open; None if the caller's writes must be seen."""
+
+
+class Reading:
+    """Lends a graph. Every read pays for this, so it is a class and not a generator."""
+
+    __slots__ = ("_end", "_graph")
+
+    def __init__(self, graph: Graph, end: Callable[[], None] | None) -> None:
+        self._graph = graph
+        self._end = end
+
+    def __enter__(self) -> Graph:
+        return self._graph
+
+    def __exit__(
+        self, kind: object, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if self._end:
+            self._end()
+        if isinstance(error, FAILURES):
+            raise storage_error(self._graph.tx.store.path, error) from None
+
+
+class Direct:
+    """A call joins the caller's open transaction, if there is one, and else runs in its own."""
+
+    def __init__(self, handle: Handle, ontology: Ontology, name: str) -> None:
+        project = lookup.named(ontology, "project", name)
+        self.handle = handle
+        self.home = Home(ontology.home.database, project)
+        self.store: Store = handle.database.store_of(project)
+        self._name = name
+        self._token = ontology.trait(project, "token")
+
+    def ontology(self) -> Ontology:
+        """The newest ontology, which must still have this project."""
+        ontology = self.handle.database.catalog.current()
+        record = ontology.records.get(self.home.project)
+        if record is None or record.traits.get("token") != self._token:
+            raise NotFoundError(f"project {self._name!r} no longer exists")
+        return ontology
+
+    def own_session(self) -> Session | None:
+        session = self.handle.database.sessions.get(self.home.project)
+        return session if session and session.owner.is_calling() else None
+
+    def for_streaming(self) -> Frozen | None:
+        changing = self.own_session() or self.handle.database.catalog.own_editor()
+        return None if changing else Frozen(self.committed())
+
+    def reading(self) -> Reading:
+        if session := self.own_session():
+            return Reading(Graph(session.tx, self.ontology(), self.home), None)
+        graph = self.committed()
+        return Reading(graph, graph.tx.close)
+
+    def committed(self) -> Graph:
+        """A new snapshot. The project comes first, so that the ontology is at least as new."""
+        self.handle.check_open()
+        try:
+            tx = self.store.read()
+        except StorageError:
+            self.ontology()
+            raise
+        try:
+            return Graph(tx, self.ontology(), self.home)
+        except BaseException:
+            tx.close()
+            raise
+
+    @contextmanager
+    def writing(self) -> Iterator[GraphWriter]:
+        with self._session() as session, self.statement(session) as writer:
+            yield writer
+
+    @contextmanager
+    def transaction(self) -> Iterator[Access]:
+        with self._session() as session:
+            joined = Joined(self, session)
+            try:
+                yield joined
+            finally:
+                joined.end()
+
+    @contextmanager
+    def statement(self, session: Session) -> Iterator[GraphWriter]:
+        """The names that a statement adds are committed as it ends, before the project is."""
+        catalog = self.handle.database.catalog
+        with ExitStack() as stack:
+
+            def edit() -> Editor:
+                return catalog.own_editor() or stack.enter_context(
+                    catalog.edit(self.handle.timeout)
+                )
+
+            yield GraphWriter(session.tx, self.ontology(), self.home, edit)
+
+    def check_writable(self) -> None:
+        self.handle.check_writable()
+        if self.handle.database.catalog.own_editor():
+            raise ValidationError(
+                "a project can't be written inside env.transaction(): change the ontology first, "
+                "or open the project's transaction around it and write after it"
+            )
+
+    @contextmanager
+    def _session(self) -> Iterator[Session]:
+        """A new transaction, or a savepoint in the caller's."""
+        self.check_writable()
+        database, project, timeout = self.handle.database, self.home.project, self.handle.timeout
+        with translated(self.store.path):
+            if session := self.own_session():
+                with session.tx.savepoint():
+                    yield session
+                return
+            if other := database.sessions.get(project):
+                other.owner.refuse_other_task(f"project {self._name!r}")
+            self.ontology()
+            with (
+                closing(self.store.lock(timeout)),
+                closing(database.catalog.share_gate(timeout)) as gate,
+                closing(self.store.write()) as tx,
+            ):
+                database.sessions[project] = session = Session(Owner.current(), tx, gate)
+                try:
+                    yield session
+                    tx.commit()
+                finally:
+                    del database.sessions[project]
+
+
+class Joined:
+    """Calls on the object that `with db.transaction() as tx` gives. Any task of its thread may."""
+
+    def __init__(self, direct: Direct, session: Session) -> None:
+        self._direct = direct
+        self._session: Session | None = session
+
+    def end(self) -> None:
+        self._session = None
+
+    def committed(self) -> Graph:
+        return self._direct.committed()
+
+    def for_streaming(self) -> None:
+        return None
+
+    def reading(self) -> Reading:
+        direct = self._direct
+        return Reading(Graph(self._open_session().tx, direct.ontology(), direct.home), None)
+
+    @contextmanager
+    def writing(self) -> Iterator[GraphWriter]:
+        with self.transaction(), self._direct.statement(self._open_session()) as writer:
+            yield writer
+
+    @contextmanager
+    def transaction(self) -> Iterator[Access]:
+        session = self._open_session()
+        self._direct.check_writable()
+        with translated(self._direct.store.path), session.tx.savepoint():
+            yield self
+
+    def _open_session(self) -> Session:
+        if self._session is None:
+            raise ValidationError("this transaction has ended")
+        if not self._session.owner.shares_thread():
+            raise ValidationError("a transaction can only be used by the thread that began it")
+        return self._session
+
+
+class _ReadOnly:
+    def writing(self) -> AbstractContextManager[GraphWriter]:
+        raise ImmutableError("this view of the project is read-only")
+
+    def transaction(self) -> AbstractContextManager[Access]:
+        raise ImmutableError("this view of the project is read-only")
+
+
+class Frozen(_ReadOnly):
+    """Calls on a snapshot. LMDB lets one thread at a time use it."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._holders = 1
+        self._turn = threading.RLock()
+
+    def release(self) -> None:
+        """The snapshot ends when its streams have, too."""
+        with self._turn:
+            self._holders -= 1
+            if not self._holders:
+                self._graph.tx.close()
+
+    def committed(self) -> Graph:
+        raise ValidationError("this is a snapshot already")
+
+    def for_streaming(self) -> Frozen:
+        with self.reading():
+            self._holders += 1
+        return self
+
+    def reading(self) -> Reading:
+        self._graph.tx.store.check_not_forked()
+        self._turn.acquire()
+        if not self._holders:
+            self._turn.release()
+            raise ValidationError("this snapshot has been closed")
+        return Reading(self._graph, self._turn.release)
+
+
+class Unborn(_ReadOnly):
+    """A project that a read-only handle can't create. It is empty until another handle does."""
+
+    def __init__(self, handle: Handle, name: str) -> None:
+        self._handle = handle
+        self._name = name
+
+    def committed(self) -> Graph:
+        self._handle.check_open()
+        ontology = self._handle.database.catalog.current()
+        if self._name in ontology.names["project"]:
+            return Direct(self._handle, ontology, self._name).committed()
+        return Graph(empty_transaction(), ontology, Home(ontology.home.database, -1))
+
+    def for_streaming(self) -> Frozen:
+        return Frozen(self.committed())
+
+    def reading(self) -> Reading:
+        graph = self.committed()
+        return Reading(graph, graph.tx.close)

@@ -1,0 +1,140 @@
+"""Loading many instances and connections at once, under the same rules as one at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from graphdb.errors import ValidationError
+from graphdb.instances.writer import GraphWriter
+from graphdb.ontology import scaffold
+from graphdb.storage import bulk
+from graphdb.storage.arrays import Ints
+from graphdb.storage.keys import FIRST_ROW
+from graphdb.values.types import INT64_MAX, INT64_MIN
+
+# Pairs wait to be sorted together, at 24 bytes each.
+MAX_WAITING_PAIRS = 1 << 22
+
+Columns = Mapping[str, Sequence[Any]]
+
+
+class RowError(ValidationError):
+    """A row that can't be stored. `row` is its position in the batch."""
+
+    def __init__(self, row: int, cause: object) -> None:
+        super().__init__(str(cause))
+        self.row = row
+
+
+class BulkWriter:
+    """Takes batches of rows as columns by name, with None where a row has no value.
+
+    `flush` must follow the last batch. After an error the transaction must be rolled back.
+    """
+
+    def __init__(self, writer: GraphWriter) -> None:
+        self._writer = writer
+        self._waiting: dict[int, list[tuple[Ints, Ints, Ints]]] = {}
+        self._waiting_count = 0
+
+    def add_instances(self, labels: Sequence[tuple[str, ...]], columns: Columns) -> range:
+        """Create an instance for each row, of the classes that it names. Returns their nrefs."""
+        writer = self._writer
+        by_labels: dict[tuple[str, ...], tuple[int, ...]] = {}
+        for names in dict.fromkeys(labels):
+            try:
+                by_labels[names] = tuple({writer.mention("class", name): None for name in names})
+                writer.check_classes(by_labels[names])
+            except ValidationError as error:
+                raise RowError(labels.index(names), error) from None
+        classes = [by_labels[names] for names in labels]
+        values = self._checked(columns, writer.checked)
+        if writer.strict:
+            for row, own in enumerate(classes):
+                try:
+                    writer.check_declared(own, (a for a in values if values[a][row] is not None))
+                except ValidationError as error:
+                    raise RowError(row, error) from None
+        writer.stats["nodes_created"] += len(classes)
+        writer.stats["labels_added"] += sum(map(len, classes))
+        return bulk.add_instances(writer.tx, classes, values)
+
+    def add_relationships(self, name: str, starts: Ints, ends: Ints, columns: Columns) -> None:
+        """Connect instances, which must exist. As in a query, the values go on the first row."""
+        writer = self._writer
+        try:
+            label = writer.mention("relationship", name)
+            if not writer.ontology.joins_instances(label):
+                raise ValidationError(f"{writer.ontology.describe(label)} does not join instances")
+        except ValidationError as error:
+            raise RowError(0, error) from None
+        first = writer.ontology.first_label(label)
+        values = self._checked(columns, writer.checked_edge_value)
+        if first != label:
+            starts, ends = ends, starts
+        if first == scaffold.CHILD:
+            self._add_parts(starts, ends, values)
+            return
+        ids = bulk.reserve_pair_ids(writer.tx, len(starts))
+        for attribute, column in values.items():
+            bulk.add_edge_values(writer.tx, (first, attribute, FIRST_ROW), int(ids[0]), column)
+        self._waiting.setdefault(first, []).append((starts, ends, ids))
+        self._waiting_count += len(ids)
+        writer.stats["relationships_created"] += len(ids)
+        if self._waiting_count >= MAX_WAITING_PAIRS:
+            self.flush()
+
+    def flush(self) -> None:
+        for label in sorted(self._waiting):
+            batches = zip(*self._waiting.pop(label), strict=True)
+            starts, ends, ids = (np.concatenate(parts, dtype=np.int64) for parts in batches)
+            bulk.add_pairs(self._writer.tx, label, starts, ends, ids)
+        self._waiting_count = 0
+
+    def _add_parts(self, wholes: Ints, parts: Ints, values: dict[int, Sequence[Any]]) -> None:
+        """Part-of pairs go one at a time, as each must be checked for a cycle."""
+        writer = self._writer
+        for row, (whole, part) in enumerate(zip(wholes.tolist(), parts.tolist(), strict=True)):
+            try:
+                edge = writer.connect(scaffold.CHILD, whole, part)
+            except ValidationError as error:
+                raise RowError(row, error) from None
+            for attribute, column in values.items():
+                writer.tx.set_edge_value(edge, attribute, FIRST_ROW, column[row])
+
+    def _checked(
+        self, columns: Columns, check: Callable[[int, Any], Any]
+    ) -> dict[int, Sequence[Any]]:
+        writer, checked = self._writer, {}
+        for name, values in columns.items():
+            row = next((row for row, value in enumerate(values) if value is not None), None)
+            if row is None:
+                continue
+            try:
+                attribute = writer.mention("property", name)
+                if attribute in checked:
+                    raise ValidationError(f"two columns hold {writer.ontology.describe(attribute)}")
+                present = [value for value in values if value is not None]
+                # Where all are alike, one check stands for the rest.
+                if not (_alike(present) and check(attribute, present[0]) is present[0]):
+                    values = list(values)
+                    for row, value in enumerate(values):
+                        values[row] = None if value is None else check(attribute, value)
+            except ValidationError as error:
+                raise RowError(row, error) from None
+            checked[attribute] = values
+            writer.stats["properties_set"] += len(present)
+        return checked
+
+
+def _alike(values: list[Any]) -> bool:
+    """Whether the values have one plain type, and are all storable."""
+    types = set(map(type, values))
+    if types == {int}:
+        return bool(min(values) >= INT64_MIN and max(values) <= INT64_MAX)
+    if types == {str}:
+        return all(map(str.isascii, values))
+    return types in ({float}, {bool})

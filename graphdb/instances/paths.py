@@ -1,0 +1,215 @@
+"""Searches along a route: trails, the nodes in reach, and shortest paths.
+
+A trail may come back to a node, but uses no pair twice. Nothing here recurses, so a path may be
+longer than Python's stack is deep.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import count, islice
+
+from graphdb.instances.graph import Graph
+from graphdb.instances.routes import Route
+from graphdb.values.refs import EdgeRef
+
+Trail = list[EdgeRef]
+Hop = tuple[int, EdgeRef]
+# For each node that a breadth-first search has reached, the hops that lead back a level.
+Tree = dict[int, list[Hop]]
+
+
+class Search:
+    """`allow(pair)` may rule pairs out. `tick` is called often, and may raise to stop a search."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        route: Route,
+        length: tuple[int, int | None],
+        tick: Callable[[], None] = lambda: None,
+        allow: Callable[[EdgeRef], object] | None = None,
+    ) -> None:
+        self._graph = graph
+        self._route = route
+        self._least, self._most = length
+        self._tick = tick
+        self._allow = allow
+
+    def trails(self, start: int, taken: Collection[int] = ()) -> Iterator[tuple[int, Trail]]:
+        """Each trail's end and pairs, without the pairs whose ids are taken.
+
+        The list is reused: copy it to keep it.
+        """
+        return self._trails(start, self._least, self._most, set(taken))
+
+    def reachable(self, start: int) -> Iterator[int]:
+        """The ends of the trails, each once, without listing the trails. The least is 0 or 1."""
+        lanes = self._graph.lanes(self._route)
+        # Where a pair can be walked both ways, going there and back is a walk but not a trail.
+        retraces = not all(lane.loops for lane in lanes)
+        seen, frontier = {start}, {start}
+        found_start = self._least == 0
+        if found_start:
+            yield start
+        for _ in self._levels():
+            self._tick()
+            if self._allow is None:
+                frontier = self._graph.neighbours(self._route, frontier)
+            else:
+                frontier = {end for node in frontier for end, _ in self._hops(self._route, node)}
+            if not found_start and not retraces and start in frontier:
+                found_start = True
+                yield start
+            frontier -= seen
+            if not frontier:
+                break
+            seen |= frontier
+            yield from frontier
+        if not found_start and retraces and self.joins(start, start):
+            yield start
+
+    def joins(self, start: int, end: int) -> bool:
+        """Whether any trail leads from one node to the other. The least is 0 or 1."""
+        return next(self.shortest(start, end), None) is not None
+
+    def shortest(self, start: int, end: int) -> Iterator[Trail]:
+        """All of the shortest trails between two nodes. The least is 0 or 1."""
+        if start != end:
+            return self._meet(start, end, self._most, None)
+        return self._shortest_cycles(start) if self._least else iter([[]])
+
+    def shortest_to_all(self, start: int) -> Iterator[tuple[int, Iterator[Trail]]]:
+        """Each node that may be in reach, nearest first, with the shortest trails to it."""
+        tree: Tree = {start: []}
+        frontier = [start]
+        yield start, self.shortest(start, start)
+        for _ in self._levels():
+            frontier = self._grow(tree, frontier, self._route, None)
+            if not frontier:
+                return
+            for node in frontier:
+                yield node, (trail[::-1] for trail in _descents(tree, node))
+
+    def shortest_where(
+        self, start: int, end: int, accept: Callable[[Trail], object]
+    ) -> Iterator[Trail]:
+        """The shortest of the trails that are accepted, which may take trying them all."""
+        shortest = self.shortest(start, end)
+        first = next(shortest, None)
+        if first is None:
+            return
+        candidates: Iterable[Trail] = (trail for some in ([first], shortest) for trail in some)
+        for length in count(len(first) + 1):
+            accepted = False
+            for trail in filter(accept, candidates):
+                accepted = True
+                yield trail
+            if accepted or (self._most is not None and length > self._most):
+                return
+            if not any(self._trails(start, length, length, set())):
+                return
+            longer = self._trails(start, length, length, set())
+            candidates = (list(trail) for node, trail in longer if node == end)
+
+    def _levels(self) -> Iterator[int]:
+        return islice(count(), self._most)
+
+    def _hops(self, route: Route, node: int) -> Iterator[Hop]:
+        self._tick()
+        hops, allow = self._graph.hops(route, node), self._allow
+        return hops if allow is None else (hop for hop in hops if allow(hop[1]))
+
+    def _trails(
+        self, start: int, least: int, most: int | None, used: set[int]
+    ) -> Iterator[tuple[int, Trail]]:
+        trail: Trail = []
+        if most is not None and least > most:
+            return
+        if least == 0:
+            yield start, trail
+        stack = [] if most == 0 else [self._hops(self._route, start)]
+        while stack:
+            for node, edge in stack[-1]:
+                if edge.id in used:
+                    continue
+                trail.append(edge)
+                if len(trail) >= least:
+                    yield node, trail
+                if len(trail) != most:
+                    used.add(edge.id)
+                    stack.append(self._hops(self._route, node))
+                    break
+                trail.pop()
+            else:
+                stack.pop()
+                if trail:
+                    used.remove(trail.pop().id)
+
+    def _grow(self, tree: Tree, frontier: list[int], route: Route, banned: int | None) -> list[int]:
+        level: Tree = {}
+        for node in frontier:
+            for other, edge in self._hops(route, node):
+                if other not in tree and edge.id != banned:
+                    level.setdefault(other, []).append((node, edge))
+        tree.update(level)
+        return list(level)
+
+    def _meet(self, start: int, end: int, most: int | None, banned: int | None) -> Iterator[Trail]:
+        """Search from both ends, always growing the smaller frontier, until the two meet."""
+        trees: list[Tree] = [{start: []}, {end: []}]
+        frontiers, routes = [[start], [end]], [self._route, self._route.reversed()]
+        for _ in islice(count(), most):
+            side = int(len(frontiers[1]) < len(frontiers[0]))
+            frontiers[side] = self._grow(trees[side], frontiers[side], routes[side], banned)
+            middles = [node for node in frontiers[side] if node in trees[1 - side]]
+            for middle in middles:
+                for before in _descents(trees[0], middle):
+                    for after in _descents(trees[1], middle):
+                        self._tick()
+                        yield before[::-1] + after
+            if middles or not frontiers[side]:
+                return
+
+    def _shortest_cycles(self, start: int) -> Iterator[Trail]:
+        if self._most == 0:
+            return
+        most = None if self._most is None else self._most - 1
+        best: list[tuple[Trail, Iterator[Trail]]] = []
+        for node, edge in list(self._hops(self._route, start)):
+            ways_back = iter([[]]) if node == start else self._meet(node, start, most, edge.id)
+            back: Trail | None = next(ways_back, None)
+            if back is not None:
+                if len(back) != most:
+                    best, most = [], len(back)
+                best.append(([edge, *back], ways_back))
+        for cycle, others in best:
+            yield cycle
+            yield from ([cycle[0], *back] for back in others)
+
+
+def nodes_along(start: int, trail: Iterable[EdgeRef]) -> list[int]:
+    nodes = [start]
+    for edge in trail:
+        nodes.append(edge.end if edge.start == nodes[-1] else edge.start)
+    return nodes
+
+
+def _descents(tree: Tree, node: int) -> Iterator[Trail]:
+    """Each way from a node of the tree down to its root."""
+    if not tree[node]:
+        yield []
+        return
+    trail: Trail = []
+    stack = [iter(tree[node])]
+    while stack:
+        hop = next(stack[-1], None)
+        del trail[len(stack) - 1 :]
+        if hop is None:
+            stack.pop()
+            continue
+        trail.append(hop[1])
+        if tree[hop[0]]:
+            stack.append(iter(tree[hop[0]]))
+        else:
+            yield list(trail)

@@ -1,0 +1,252 @@
+"""Changes to a project's instances, checked against the ontology.
+
+A method may fail halfway. Its caller runs it in a transaction or savepoint, and rolls that back.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from graphdb.errors import ConstraintError, ValidationError
+from graphdb.instances.graph import Graph
+from graphdb.ontology import attributes, lookup, nodes, scaffold
+from graphdb.ontology.editor import Editor
+from graphdb.ontology.lookup import Named
+from graphdb.ontology.model import Namespace, Ontology
+from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
+from graphdb.storage.records import Record
+from graphdb.storage.transaction import WriteTransaction
+from graphdb.values.nrefs import Home
+from graphdb.values.refs import EdgeRef
+from graphdb.values.special import UNKNOWN
+
+STATS = (
+    "nodes_created",
+    "nodes_deleted",
+    "relationships_created",
+    "relationships_deleted",
+    "properties_set",
+    "labels_added",
+    "labels_removed",
+)
+
+
+class GraphWriter(Graph):
+    tx: WriteTransaction
+
+    def __init__(
+        self, tx: WriteTransaction, ontology: Ontology, home: Home, edit: Callable[[], Editor]
+    ) -> None:
+        """`edit` opens the environment for the rest of the statement, once a name must be added."""
+        super().__init__(tx, ontology, home)
+        self.strict = bool(ontology.trait(home.project, "strict"))
+        self.stats = dict.fromkeys(STATS, 0)
+        self._edit = edit
+
+    # Names
+
+    def mention(self, namespace: Namespace, given: Named) -> int:
+        """The class, property or relationship that a write names. An open project adds it."""
+        if isinstance(given, str) and given not in self.ontology.names[namespace]:
+            if self.strict:
+                notice = lookup.unknown_notice(self.ontology, namespace, given)
+                raise ValidationError(f"the project is strict, and {notice}")
+            attributes.add_implicit(self.editor(), namespace, given)
+        if namespace == "relationship":
+            nref = lookup.label(self.ontology, given)
+        else:
+            nref = lookup.named(self.ontology, namespace, given)
+        if self.strict and self.ontology.trait(nref, "implicit"):
+            raise ValidationError(
+                f"the project is strict, and {self.ontology.describe(nref)} is not declared"
+            )
+        return nref
+
+    def mention_values(self, values: Mapping[Any, Any]) -> dict[int, Any]:
+        """Values by attribute. A name is not added just to have its value removed."""
+        found = {}
+        for given, value in values.items():
+            if value is not None:
+                found[self.mention("property", given)] = value
+            elif not isinstance(given, str) or given in self.ontology.names["property"]:
+                found[lookup.named(self.ontology, "property", given)] = None
+        return found
+
+    def editor(self) -> Editor:
+        editor = self._edit()
+        self.ontology = editor.ontology
+        return editor
+
+    # Instances
+
+    def create(
+        self, classes: Iterable[int], values: Mapping[int, Any], parent: int | None = None
+    ) -> int:
+        classes = tuple(dict.fromkeys(classes))
+        self.check_classes(classes)
+        checked = {a: self.checked(a, value) for a, value in values.items() if value is not None}
+        self.check_declared(classes, checked)
+        node = self.tx.nrefs().get_nref()
+        self.tx.put_record(node, None, Record(checked, classes, (parent,) if parent else ()))
+        if parent:
+            self.tx.link(scaffold.CHILD, parent, node)
+        self.stats["nodes_created"] += 1
+        self.stats["labels_added"] += len(classes)
+        self.stats["properties_set"] += len(checked)
+        return node
+
+    def set_values(self, node: int, changes: Mapping[int, Any]) -> None:
+        """None removes a value."""
+        old = self._own_record(node)
+        values = dict(old.values)
+        for attribute, value in changes.items():
+            if value is not None:
+                values[attribute] = self.checked(attribute, value)
+                self.check_declared(old.classes, (attribute,))
+            elif values.pop(attribute, None) is None:
+                continue
+            self.stats["properties_set"] += 1
+        self.tx.put_record(node, old, replace(old, values=values))
+
+    def set_classes(self, node: int, classes: Iterable[int]) -> None:
+        old, classes = self._own_record(node), tuple(dict.fromkeys(classes))
+        added, removed = set(classes) - set(old.classes), set(old.classes) - set(classes)
+        self.check_classes(added)
+        if removed:
+            self.check_declared(classes, old.values)
+        self.tx.put_record(node, old, replace(old, classes=classes))
+        self.stats["labels_added"] += len(added)
+        self.stats["labels_removed"] += len(removed)
+
+    def set_parent(self, node: int, parent: int | None) -> None:
+        current = self.parent(node)
+        if current != parent:
+            if current is not None:
+                self.disconnect(self._pair_of(scaffold.CHILD, current, node))
+            if parent is not None:
+                self.connect(scaffold.CHILD, parent, node)
+
+    def delete(self, doomed: Collection[int], *, detach: bool) -> None:
+        """Delete instances together. `detach` takes their connections, and frees other parts."""
+        if not detach:
+            for node in doomed:
+                if reason := self.why_attached(node, doomed):
+                    raise ConstraintError(f"can't delete {self.describe(node)}: {reason}")
+        for node in doomed:
+            self._own_record(node)
+            for edge in self.connections(node):
+                self.disconnect(edge)
+            for edge in self.tx.edges_at(node, (scaffold.CHILD,)):
+                self.disconnect(edge)
+            self.tx.put_record(node, self.record(node), None)
+            self.stats["nodes_deleted"] += 1
+
+    def why_attached(self, node: int, doomed: Collection[int] = ()) -> str | None:
+        """What keeps a node from being deleted with only the doomed, if anything."""
+        self._own_record(node)
+        if edges := self.connections(node):
+            return f"it has a {self.ontology.name(edges[0].label)} connection; detach it"
+        kept = next((part for part in self.parts(node) if part not in doomed), None)
+        return None if kept is None else f"{self.describe(kept)} is a part of it"
+
+    # Relationships
+
+    def connect(self, label: int, source: int, target: int) -> EdgeRef:
+        """Add the pair that has a row with this label from source to target."""
+        ontology = self.ontology
+        for node, its_label in (target, label), (source, ontology.reciprocal(label)):
+            kind = ontology.target_kind(its_label)
+            if self.record(node).kind != kind:
+                side = "target" if its_label == label else "source"
+                raise ValidationError(
+                    f"the {side} of {ontology.describe(label)} must be of kind {kind}, "
+                    f"not {self.describe(node)}"
+                )
+        if source < 0 and target < 0:
+            raise ValidationError(f"{ontology.describe(label)} joins no instance of a project")
+        first = ontology.first_label(label)
+        start, end = (source, target) if first == label else (target, source)
+        self.stats["relationships_created"] += 1
+        if first == scaffold.INSTANCE:
+            self.set_classes(end, (*self.record(end).classes, -start))
+            return self._pair_of(first, start, end)
+        if first == scaffold.CHILD:
+            self._adopt(start, end)
+        return self.tx.link(first, start, end)
+
+    def disconnect(self, edge: EdgeRef) -> None:
+        """Remove a pair, if it is still there."""
+        if edge.label == scaffold.INSTANCE:
+            self.set_classes(
+                edge.end, (c for c in self.record(edge.end).classes if c != -edge.start)
+            )
+        elif self.tx.unlink(edge):
+            self.stats["relationships_deleted"] += 1
+            if edge.label == scaffold.CHILD:
+                part = self.record(edge.end)
+                self.tx.put_record(edge.end, part, replace(part, parents=()))
+
+    def set_edge_values(self, edge: EdgeRef, row: int, changes: Mapping[int, Any]) -> None:
+        for attribute, value in changes.items():
+            stored = None if value is None else self.checked_edge_value(attribute, value)
+            self.stats["properties_set"] += self.tx.set_edge_value(edge, attribute, row, stored)
+
+    # Checks
+
+    def checked(self, attribute: int, value: Any) -> Any:
+        return nodes.checked_value(self.ontology, attribute, value)
+
+    def checked_edge_value(self, attribute: int, value: Any) -> Any:
+        if value is UNKNOWN:
+            raise ValidationError("a relationship inherits nothing, so it can't hold UNKNOWN")
+        return self.checked(attribute, value)
+
+    def check_classes(self, classes: Iterable[int]) -> None:
+        for cls in classes:
+            if self.ontology.trait(cls, "abstract"):
+                raise ValidationError(
+                    f"{self.ontology.describe(cls)} is abstract, so it has no direct instances"
+                )
+
+    def check_declared(self, classes: tuple[int, ...], held: Iterable[int]) -> None:
+        if not self.strict:
+            return
+        ontology = self.ontology
+        for attribute in held:
+            if attribute != scaffold.NAME and attribute not in ontology.characteristics(classes):
+                names = ", ".join(map(ontology.name, classes)) or "it has none"
+                raise ValidationError(
+                    f"the project is strict, and none of the instance's classes ({names}) "
+                    f"declares {ontology.describe(attribute)}"
+                )
+
+    def _own_record(self, node: int) -> Record:
+        if node < 0:
+            nodes.refuse_category(self.ontology, -node)
+            raise ValidationError(f"{self.describe(node)} can only be changed in the environment")
+        return self.record(node)
+
+    def _pair_of(self, label: int, start: int, end: int) -> EdgeRef:
+        """The one pair of hierarchy or membership between two nodes."""
+        row, node, other = (SECOND_ROW, end, start) if start > 0 else (FIRST_ROW, start, end)
+        ((_, pair),) = self.tx.rows_to(label, row, node, other)
+        return EdgeRef(pair, label, start, end)
+
+    def _adopt(self, whole: int, part: int) -> None:
+        record = self.record(part)
+        if record.parents:
+            raise ValidationError(
+                f"{self.describe(part)} is already a part of {self.describe(record.parents[0])}, "
+                "and can have only one parent"
+            )
+        # Only a node that has parts can be above another, so a new leaf costs no climb.
+        has_parts = any(self.tx.rows(scaffold.CHILD, FIRST_ROW, part))
+        if whole == part or (has_parts and part in self.wholes(whole)):
+            raise ValidationError(
+                f"{self.describe(part)} can't be a part of {self.describe(whole)}: "
+                "that would make a cycle"
+            )
+        self.tx.put_record(part, record, replace(record, parents=(whole,)))

@@ -1,0 +1,124 @@
+"""From an argument (a name, an nref or a `Node`) to the node of the ontology that it means."""
+
+from __future__ import annotations
+
+import logging
+import sys
+import warnings
+
+from graphdb.errors import NotFoundError, ValidationError, did_you_mean
+from graphdb.ontology import scaffold
+from graphdb.ontology.model import Namespace, Ontology
+from graphdb.values.entities import Node, number_of
+from graphdb.values.types import brief, check_text
+
+NodeArgument = int | Node
+Named = int | Node | str
+
+NOUNS: dict[Namespace, str] = {
+    "class": "class",
+    "property": "attribute",
+    "relationship": "relationship",
+    "project": "project",
+}
+
+logger = logging.getLogger("graphdb")
+
+
+def checked_name(name: object, noun: str) -> str:
+    if not isinstance(name, str) or not name:
+        raise ValidationError(f"the name of a {noun} must be a non-empty string, not {brief(name)}")
+    check_text(name)
+    return str.__str__(name)
+
+
+def alias_notice(ontology: Ontology, nref: int, used: str) -> str | None:
+    return None if ontology.name(nref) == used else f"{used!r} is now {ontology.describe(nref)}"
+
+
+def unknown_notice(ontology: Ontology, namespace: Namespace, name: str) -> str:
+    hint = did_you_mean(name, ontology.names[namespace])
+    return f"there is no {NOUNS[namespace]} {name!r}{hint}"
+
+
+def find(ontology: Ontology, namespace: Namespace, name: str) -> int | None:
+    """The node of that name, if any. A former name works too, with a warning."""
+    nref = ontology.names[namespace].get(name)
+    if nref is not None and (notice := alias_notice(ontology, nref, name)):
+        logger.warning(notice)
+        warnings.warn(notice, FutureWarning, stacklevel=_caller_level())
+    return nref
+
+
+def named(ontology: Ontology, namespace: Namespace, given: Named) -> int:
+    """The class, property or relationship that the argument means."""
+    if isinstance(given, str):
+        nref = find(ontology, namespace, given)
+        if nref is None:
+            raise NotFoundError(unknown_notice(ontology, namespace, given))
+        return nref
+    nref = existing(ontology, given)
+    if ontology.namespace(nref) != namespace:
+        wanted = "a literal attribute" if namespace == "property" else f"a {namespace}"
+        raise ValidationError(f"expected {wanted}, got the {ontology.describe(nref)}")
+    return nref
+
+
+def label(ontology: Ontology, given: Named) -> int:
+    """One name of a relationship. The labels of membership count, but have no name to go by."""
+    if not isinstance(given, str):
+        nref = existing(ontology, given)
+        if nref in (scaffold.CLASS, scaffold.INSTANCE):
+            return nref
+    nref = named(ontology, "relationship", given)
+    if ontology.trait(nref, "role") == "group":
+        raise ValidationError(f"expected one relationship, got the {ontology.describe(nref)}")
+    return nref
+
+
+def attribute(ontology: Ontology, namespaces: tuple[Namespace, ...], given: Named) -> int:
+    """Any attribute. The engine's own answer to their names only where no user's does."""
+    if not isinstance(given, str):
+        nref = existing(ontology, given)
+        if ontology.records[nref].kind != "attribute":
+            raise ValidationError(f"expected an attribute, got the {ontology.describe(nref)}")
+        return nref
+    is_users = any(given in ontology.names[namespace] for namespace in namespaces)
+    if not is_users and "property" in namespaces and given in ontology.names["engine"]:
+        return ontology.engine_attribute(given)
+    return in_one_of(ontology, namespaces, given)
+
+
+def existing(ontology: Ontology, given: NodeArgument) -> int:
+    nref = number_of(given, ontology.home)
+    if ontology.live(nref) is None:
+        raise NotFoundError(f"the environment has no node {nref}")
+    return nref
+
+
+def any_node(ontology: Ontology, given: Named, *, prefer_class: bool = True) -> int:
+    if not isinstance(given, str):
+        return existing(ontology, given)
+    if prefer_class and given in ontology.names["class"]:
+        return named(ontology, "class", given)
+    return in_one_of(ontology, ("class", "property", "relationship"), given)
+
+
+def in_one_of(ontology: Ontology, namespaces: tuple[Namespace, ...], name: str) -> int:
+    holding = [namespace for namespace in namespaces if name in ontology.names[namespace]]
+    if len(holding) > 1:
+        meanings = " and ".join(f"the {NOUNS[namespace]}" for namespace in holding)
+        raise ValidationError(f"{name!r} is the name of both {meanings}; say which one you mean")
+    if not holding:
+        known = (term for namespace in namespaces for term in ontology.names[namespace])
+        nouns = " or ".join(NOUNS[namespace] for namespace in namespaces)
+        raise NotFoundError(f"there is no {nouns} {name!r}{did_you_mean(name, known)}")
+    return named(ontology, holding[0], name)
+
+
+def _caller_level() -> int:
+    """The `stacklevel` of the nearest frame outside graphdb."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("graphdb."):
+        frame, level = frame.f_back, level + 1
+    return level

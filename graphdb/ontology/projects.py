@@ -1,0 +1,35 @@
+"""The node that each project has in the environment."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from graphdb.ontology import lookup, scaffold, usage
+from graphdb.ontology.editor import Editor
+
+
+def new_traits() -> dict[str, Any]:
+    return {"token": uuid.uuid4().hex}
+
+
+def declare(
+    editor: Editor, name: str, strict: bool | None, create_files: Callable[[int], None]
+) -> None:
+    nref = editor.ontology.names["project"].get(name)
+    if nref is None:
+        nref = editor.create("instance", name, [scaffold.PROJECTS], traits=new_traits())
+        create_files(nref)
+    if strict is not None:
+        editor.set_traits(nref, strict=bool(strict))
+
+
+def drop(editor: Editor, nref: int) -> None:
+    ontology = editor.ontology
+    lookup.existing(ontology, nref)  # Another process may have been quicker.
+    for part in ontology.children(nref):
+        editor.set_parents(part, [])
+    for edge in editor.tx.edges_at(nref, usage.connection_labels(editor.tx)):
+        editor.tx.unlink(edge)
+    editor.remove(nref)

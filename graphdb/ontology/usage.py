@@ -1,0 +1,88 @@
+"""Examples of the data that uses a part of the ontology, to refuse a change that breaks it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from graphdb.errors import ConstraintError
+from graphdb.ontology import scaffold
+from graphdb.ontology.editor import Editor
+from graphdb.storage import edge_values
+from graphdb.storage.keys import Count
+from graphdb.storage.transaction import Transaction
+from graphdb.values.types import TYPE_CODES, brief
+
+EXAMPLES = 3
+
+
+def refuse_if_any(examples: Iterable[str], change: str) -> None:
+    # A project is surveyed as committed and as this thread is changing it, so examples repeat.
+    if some := list(dict.fromkeys(islice(examples, EXAMPLES))):
+        raise ConstraintError(f"can't {change}: {'; '.join(some)}")
+
+
+def members(editor: Editor, cls: int) -> Iterator[str]:
+    for where, tx in editor.databases():
+        for node in tx.members(cls):
+            yield f"{_instance(tx, node)} of {where} is a {editor.ontology.name(cls)}"
+
+
+def pairs(editor: Editor, label: int) -> Iterator[str]:
+    name = editor.ontology.name(label)
+    for where, tx in editor.databases():
+        for edge in tx.edges(label):
+            yield f"{where} has a {name} from {abs(edge.start)} to {abs(edge.end)}"
+
+
+def connections_from_projects(editor: Editor, nref: int) -> Iterator[str]:
+    for where, tx in editor.databases():
+        if tx is not editor.tx:
+            for edge in tx.edges_at(-nref, connection_labels(tx)):
+                instance = _instance(tx, max(edge.start, edge.end))
+                yield f"{instance} of {where} has a {editor.ontology.name(edge.label)} to it"
+
+
+def values(editor: Editor, attribute: int, except_types: set[type]) -> Iterator[str]:
+    """The attribute's values on nodes and on relationships, but for those of some types."""
+    ontology, skipped = editor.ontology, {TYPE_CODES[type_] for type_ in except_types}
+
+    def counts(value: Any) -> bool:
+        return value is not None and type(value) not in except_types
+
+    for nref, record in ontology.records.items():
+        if record.kind != "instance" and counts(value := record.values.get(attribute)):
+            yield f"{ontology.describe(nref)} has the value {brief(value)}"
+    for where, tx in editor.databases():
+        if any(key[-1] not in skipped for key in _in_use(tx, Count.VALUES, attribute)):
+            for node in tx.holders(attribute):
+                record = tx.record(node) or ontology.records[node]
+                if counts(value := record.values[attribute]):
+                    yield f"{_instance(tx, node)} of {where} has the value {brief(value)}"
+        for _, label, used, row, code in _in_use(tx, Count.EDGE_VALUES):
+            if used == attribute and code not in skipped:
+                for value in _edge_values(tx, (label, attribute, row), counts):
+                    yield f"a {ontology.name(label)} of {where} has the value {brief(value)}"
+
+
+def connection_labels(tx: Transaction) -> list[int]:
+    """The first labels that the database uses, other than those of hierarchy."""
+    return [label for _, label in tx.counted(Count.PAIRS) if label > scaffold.LAST]
+
+
+def _in_use(tx: Transaction, *prefix: int) -> list[tuple[int, ...]]:
+    return [key for key in tx.counted(*prefix) if tx.count(*key)]
+
+
+def _edge_values(
+    tx: Transaction, column: edge_values.EdgeColumn, wanted: Callable[[Any], bool]
+) -> Iterator[Any]:
+    for _, chunk in edge_values.chunks(tx.txn, column):
+        yield from filter(wanted, chunk.values())
+
+
+def _instance(tx: Transaction, node: int) -> str:
+    record = tx.record(node)
+    name = record and record.values.get(scaffold.NAME)
+    return f"instance {node}" if name is None else f"instance {node} ({brief(name)})"

@@ -1,0 +1,1 @@
+"""From a plan to a Python function of nested loops."""

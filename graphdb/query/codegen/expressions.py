@@ -1,0 +1,262 @@
+"""Cypher expressions as Python expressions."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from graphdb.ontology.model import Depth
+from graphdb.query.codegen.source import Form, Source
+from graphdb.query.planning import operators as op
+from graphdb.query.runtime import operators, rows
+from graphdb.query.runtime.library import FUNCTIONS
+from graphdb.query.syntax import tree
+from graphdb.query.syntax.tree import Expression
+from graphdb.values.refs import NodeRef
+
+_BINARY: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operators.add,
+    "-": operators.subtract,
+    "*": operators.multiply,
+    "/": operators.divide,
+    "%": operators.modulo,
+    "^": operators.power,
+    "=": operators.equal,
+    "<>": operators.not_equal,
+    "<": operators.less,
+    "<=": operators.less_equal,
+    ">": operators.greater,
+    ">=": operators.greater_equal,
+    "=~": operators.matches,
+    "IN": operators.is_in,
+    "STARTS WITH": operators.starts_with,
+    "ENDS WITH": operators.ends_with,
+    "CONTAINS": operators.contains,
+}
+_UNARY: dict[str, Callable[[Any], Any]] = {
+    "-": operators.negate,
+    "+": operators.plus,
+    "NOT": operators.logical_not,
+}
+_LOGICAL = {"AND": operators.logical_and, "OR": operators.logical_or, "XOR": operators.logical_xor}
+_QUANTIFIERS = {
+    "all": operators.all_of,
+    "any": operators.any_of,
+    "none": operators.none_of,
+    "single": operators.single_of,
+}
+_ALWAYS_BOOLEAN = (tree.Comparison, tree.Logical, tree.HasLabels, tree.Quantifier)
+_LONGEST_NESTED = 8  # Python's compiler recurses, so longer chains are written flat.
+
+
+class ExpressionWriter:
+    def __init__(self, source: Source, function_for: Callable[[op.Plan, list[str]], str]) -> None:
+        """`function_for` writes the generator of a subquery's plan, given its arguments."""
+        self._source = source
+        self._function_for = function_for
+
+    def condition(self, node: Expression) -> str:
+        """Python that is truthy exactly where the expression is true."""
+        if isinstance(node, tree.Logical) and node.operator != "XOR":
+            return "(" + f" {node.operator.lower()} ".join(map(self.condition, node.operands)) + ")"
+        value = self.value(node)
+        return (
+            value
+            if isinstance(node, _ALWAYS_BOOLEAN)
+            else self._source.call(operators.truth, value)
+        )
+
+    def node_id(self, node: Expression) -> str:
+        if self.form(node) in (Form.NODE, Form.NODE_OR_NULL):
+            return self._name(node)
+        return self._source.call(rows.node_id, self.value(node))
+
+    def form(self, node: Expression) -> Form:
+        return self._source.forms[node.name] if isinstance(node, tree.Variable) else Form.VALUE
+
+    def function(self, parameters: Iterable[str], body: Expression | None) -> str:
+        """A lambda whose parameters are variables of the query that hold values."""
+        names = ", ".join(map(self._source.declare, parameters))
+        return "None" if body is None else f"lambda {names}: {self.value(body)}"
+
+    def candidates(self, find: op.Seek | op.SeekById) -> str:
+        source = self._source
+        if isinstance(find, op.SeekById):
+            ids = self.value(find.ids)
+            return f"{source.bound('context.seeker.by_id')}({ids if find.many else f'[{ids}]'})"
+        searches = [
+            (
+                self._attribute(key),
+                ", ".join("None" if o is None else self.value(o) for o in operands),
+            )
+            for key, operands in find.searches
+        ]
+        if len(searches) > 1:
+            pairs = ", ".join(f"({attribute}, {operand})" for attribute, operand in searches)
+            return f"{source.bound('context.seeker.rarest')}({pairs})"
+        ((attribute, operands),) = searches
+        return f"{source.bound('context.seeker.seek')}({attribute}, {find.kind!r}, {operands})"
+
+    def value(self, node: Expression) -> str:
+        source, call, value = self._source, self._source.call, self.value
+        match node:
+            case tree.Literal(constant):
+                return source.constant(constant)
+            case tree.Parameter(name):
+                return source.bound(f"context.parameters[{source.constant(sys.intern(name))}]")
+            case tree.Variable():
+                wrappers = {Form.NODE: NodeRef, Form.NODE_OR_NULL: rows.node_ref}
+                wrap: Any = wrappers.get(self.form(node))
+                return call(wrap, self._name(node)) if wrap else self._name(node)
+            case tree.ListOf(items):
+                literals = [item.value for item in items if isinstance(item, tree.Literal)]
+                if len(literals) == len(items):
+                    return source.constant(literals)
+                return f"[{', '.join(map(value, items))}]"
+            case tree.MapOf(entries):
+                return (
+                    "{" + ", ".join(f"{source.constant(k)}: {value(v)}" for k, v in entries) + "}"
+                )
+            case tree.MapProjection(subject, everything, entries):
+                named = value(tree.MapOf(entries))
+                return f"context.project_map({value(subject)}, {everything}, {named})"
+            case tree.Property(subject, key):
+                return self._property(subject, key)
+            case tree.Subscript(subject, index):
+                return f"{source.bound('context.subscript')}({value(subject)}, {value(index)})"
+            case tree.Slice(subject, start, stop):
+                bounds = start or tree.Literal(0), stop or tree.Literal(sys.maxsize)
+                return call(operators.slice_of, value(subject), *map(value, bounds))
+            case tree.HasLabels(subject, labels):
+                return self._has_labels(subject, labels)
+            case tree.Unary("IS NULL", operand):
+                return f"({value(operand)} is None)"
+            case tree.Unary("IS NOT NULL", operand):
+                return f"({value(operand)} is not None)"
+            case tree.Unary(operator, operand):
+                return call(_UNARY[operator], value(operand))
+            case tree.Logical():
+                return self._logical(node)
+            case tree.Arithmetic():
+                return self._arithmetic(node)
+            case tree.Comparison(sign, left, right):
+                if sign in ("=", "<>") and self.form(left) is self.form(right) is Form.NODE:
+                    return (
+                        f"({self._name(left)} {'==' if sign == '=' else '!='} {self._name(right)})"
+                    )
+                return call(_BINARY[sign], value(left), value(right))
+            case tree.Case():
+                return self._case(node)
+            case tree.Call(name, arguments):
+                function = FUNCTIONS[name]
+                return call(
+                    function.call, *["context"][: function.contextual], *map(value, arguments)
+                )
+            case tree.Comprehension(variable, items, where, result):
+                steps = (self.function([variable], step) for step in (where, result))
+                return call(rows.comprehend, self._paced, value(items), *steps)
+            case tree.Quantifier(quantifier, variable, items, where):
+                combine, test = (
+                    source.constant(_QUANTIFIERS[quantifier]),
+                    self.function([variable], where),
+                )
+                return call(rows.quantify, self._paced, combine, value(items), test)
+            case tree.Reduce(total, initial, variable, items, step):
+                folding = self.function([total, variable], step)
+                return call(rows.reduce_list, self._paced, value(initial), value(items), folding)
+            case op.PlannedSubquery():
+                return self._subquery(node)
+        raise AssertionError(node)
+
+    @property
+    def _paced(self) -> str:
+        return self._source.bound("context.paced")
+
+    def _name(self, node: Expression) -> str:
+        assert isinstance(node, tree.Variable)
+        return self._source.variable(node.name)
+
+    def _attribute(self, key: str) -> str:
+        """A statement that writes may add the name after it has been compiled."""
+        attribute = self._source.ontology.names["property"].get(key)
+        return str(attribute or f"context.attribute({self._source.constant(key)})")
+
+    def _property(self, subject: Expression, key: str) -> str:
+        source, form = self._source, self.form(subject)
+        attribute = source.ontology.names["property"].get(key)
+        if attribute is not None and form in (Form.NODE, Form.NODE_OR_NULL):
+            node, depth = self._name(subject), source.ontology.read_depth(attribute)
+            if depth is Depth.NONE:
+                read = f"{source.bound('graph.local')}({node}, {attribute})"
+            else:
+                inherit = source.bound("graph.inheritance.read")
+                read = f"{inherit}({node}, {attribute}, {source.constant(depth)})"
+            return read if form is Form.NODE else f"(None if {node} is None else {read})"
+        if attribute is not None and form is Form.EDGE and not source.writes:
+            edge = self._name(subject)
+            return f"{source.bound('graph.tx.edge_value')}({edge}.label, {edge}.id, {attribute})"
+        return f"{source.bound('context.read')}({self.value(subject)}, {source.constant(key)})"
+
+    def _has_labels(self, subject: Expression, labels: tuple[str, ...]) -> str:
+        source = self._source
+        cls = source.ontology.names["class"].get(labels[0])
+        if self.form(subject) is Form.NODE and len(labels) == 1 and cls is not None:
+            family = source.constant(source.ontology.family(cls))
+            return f"{source.bound('graph.is_a')}({self._name(subject)}, {family})"
+        return f"context.has_labels({self.value(subject)}, {source.constant(labels)})"
+
+    def _logical(self, node: tree.Logical) -> str:
+        source, combine = self._source, _LOGICAL[node.operator]
+        operands = list(map(self.value, node.operands))
+        if node.operator == "XOR":
+            return source.call(combine, *operands)
+        # An operand that settles the answer keeps the later ones from running, and from failing.
+        settling, names = node.operator == "OR", [source.temporary() for _ in operands]
+        tests = (
+            f"({name} := {each}) is {settling}" for name, each in zip(names, operands, strict=True)
+        )
+        return f"({settling} if {' or '.join(tests)} else {source.call(combine, *names)})"
+
+    def _arithmetic(self, node: tree.Arithmetic) -> str:
+        source, result = self._source, self.value(node.first)
+        steps = [(_BINARY[sign], self.value(operand)) for sign, operand in node.rest]
+        if len(steps) > _LONGEST_NESTED:
+            return source.call(
+                rows.fold, result, *(f"({source.constant(f)}, {x})" for f, x in steps)
+            )
+        for function, operand in steps:
+            result = source.call(function, result, operand)
+        return result
+
+    def _case(self, node: tree.Case) -> str:
+        source, subject = self._source, self._source.temporary()
+        default = self.value(node.default or tree.Literal(None))
+        branches = [
+            (
+                self.condition(test)
+                if node.subject is None
+                else source.call(operators.equal, subject, self.value(test)),
+                self.value(result),
+            )
+            for test, result in node.branches
+        ]
+        if len(branches) > _LONGEST_NESTED:
+            lazy = (f"(lambda: {test}, lambda: {result})" for test, result in branches)
+            choice = source.call(rows.first_true, f"lambda: {default}", *lazy)
+        else:
+            choice = (
+                "("
+                + "".join(f"{result} if {test} else " for test, result in branches)
+                + f"{default})"
+            )
+        if node.subject is None:
+            return choice
+        return f"(lambda {subject}: {choice})({self.value(node.subject)})"
+
+    def _subquery(self, node: op.PlannedSubquery) -> str:
+        arguments = [each.name for each in node.arguments]
+        function = self._function_for(node.plan, arguments)
+        finish = {"exists": rows.any_row, "count": rows.count_rows, "collect": rows.first_column}
+        call = f"{function}({', '.join(map(self._source.variable, arguments))})"
+        return self._source.call(finish[node.mode], call)

@@ -1,0 +1,220 @@
+"""A plan as a Python generator. Each operator writes inside the loops of those before it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import singledispatchmethod
+from itertools import chain
+
+from graphdb.query.codegen.body import Body, row_of
+from graphdb.query.codegen.expressions import ExpressionWriter
+from graphdb.query.codegen.source import Compiled, Form, Line, Source
+from graphdb.query.codegen.steps import StepWriter
+from graphdb.query.codegen.writes import UpdateWriter
+from graphdb.query.planning import operators as op
+from graphdb.query.runtime import ordering, rows
+from graphdb.query.runtime.aggregates import AGGREGATES, Distinct
+from graphdb.query.runtime.exchange import exported
+from graphdb.query.runtime.list_functions import lazy_range
+from graphdb.query.syntax import tree
+
+
+def compile_plan(plan: op.Plan, source: Source) -> Compiled:
+    return source.compile(PlanWriter(source, plan).function(plan, [], "exported"))
+
+
+class PlanWriter:
+    def __init__(self, source: Source, plan: op.Plan) -> None:
+        self._source = source
+        self._expressions = ExpressionWriter(source, self.function)
+        self._steps = StepWriter(source, self._expressions, _read_as_values(plan))
+        self._updates = UpdateWriter(source, self._expressions)
+
+    def function(self, plan: op.Plan, arguments: list[str], outputs: str = "values") -> str:
+        """Write a plan's generator. It yields "values", "exported" ones, or variables "as held"."""
+        source, last_use = self._source, dict.fromkeys(plan.outputs, len(plan.operators))
+        for position, operator in reversed(list(enumerate(plan.operators))):
+            for name in chain(operator.reads(), operator.compares()):
+                last_use.setdefault(name, position)
+        body = Body(source, arguments, last_use)
+        for body.position, operator in enumerate(plan.operators):
+            body.offset = operator.offset or body.offset
+            body.make_room()
+            self._write(operator, body)
+        columns: Iterable[str] = map(source.variable, plan.outputs)
+        if outputs != "as held":
+            columns = (self._expressions.value(tree.Variable(name)) for name in plan.outputs)
+        if outputs == "exported":
+            columns = (source.call(exported, "graph", column) for column in columns)
+        body.emit(f"yield {row_of(columns)}")
+        name = source.temporary("plan")
+        header = Line(0, f"def {name}({', '.join(map(source.variable, arguments))}):", 0)
+        source.add_function([header, *(line._replace(depth=line.depth + 1) for line in body.lines)])
+        return name
+
+    def _call(self, plan: op.Plan, body: Body, outputs: str = "as held") -> str:
+        """A call of a plan's generator, which is given the variables that it reads from outside."""
+        arguments = sorted(plan.reads() & body.visible())
+        name = self.function(plan, arguments, outputs)
+        return f"{name}({', '.join(map(self._source.variable, arguments))})"
+
+    @singledispatchmethod
+    def _write(self, operator: op.Operator, body: Body) -> None:
+        if isinstance(operator, op.Find | op.Step | op.BuildPath):
+            self._steps.write(operator, body)
+        else:
+            self._updates.write(operator, body)
+        body.bind(*operator.binds())
+
+    @_write.register
+    def _filter(self, operator: op.Filter, body: Body) -> None:
+        body.require(self._expressions.condition(operator.condition))
+
+    @_write.register
+    def _project(self, operator: op.Project, body: Body) -> None:
+        value = self._expressions.value(operator.value)
+        body.emit(f"{self._source.declare(operator.variable)} = {value}")
+        body.bind(operator.variable)
+
+    @_write.register
+    def _unwind(self, operator: op.Unwind, body: Body) -> None:
+        source, value = self._source, self._expressions.value
+        match operator.value:
+            case tree.Call("range", arguments):
+                items = f"{source.call(lazy_range, *map(value, arguments))} or ()"
+            case other:
+                items = source.call(rows.unwound, value(other))
+        body.loop(source.declare(operator.variable), items)
+        body.bind(operator.variable)
+
+    @_write.register
+    def _optional(self, operator: op.Optional, body: Body) -> None:
+        source, outputs = self._source, operator.plan.outputs
+        found = self._call(operator.plan, body)
+        for name in outputs:
+            source.forms[name] = (
+                Form.NODE_OR_NULL if source.forms[name] is Form.NODE else Form.VALUE
+            )
+        nulls = row_of("None" for _ in outputs)
+        body.loop(row_of(map(source.variable, outputs)), source.call(rows.or_nulls, found, nulls))
+        body.bind(*outputs)
+
+    @_write.register
+    def _merge(self, operator: op.Merge, body: Body) -> None:
+        source, outputs = self._source, operator.match.outputs
+        found, row = source.temporary("found"), row_of(map(source.variable, outputs))
+        body.emit(f"{found} = [*{self._call(operator.match, body)}]")
+        created = self._call(operator.create, body)
+        body.bind(*outputs)
+        if operator.on_match.operators:
+            update = self._call(op.Plan(operator.on_match.operators, ()), body)
+            body.emit(f"for {row} in {found}: [*{update}]")
+        body.loop(row, f"{found} or {created}")
+
+    @_write.register
+    def _union(self, operator: op.Union, body: Body) -> None:
+        branches = [self._call(plan, body, "values") for plan in operator.plans]
+        row = row_of(map(self._source.declare, operator.columns))
+        body.loop(row, self._source.call(chain, *branches))
+        body.bind(*operator.columns)
+
+    @_write.register
+    def _on_arrays(self, operator: op.OnArrays, body: Body) -> None:
+        # NumPy is slow to import, and point queries never need it.
+        from graphdb.query.arrays.pipeline import write_pipeline
+
+        found = write_pipeline(operator.plan, self._source, self._expressions, body)
+        body.loop(row_of(map(self._source.variable, operator.plan.outputs)), found)
+        body.bind(*operator.plan.outputs)
+
+    @_write.register
+    def _eager(self, operator: op.Eager, body: Body) -> None:
+        if body.depth:
+            body.loop(row_of(body.live()), body.materialise())
+
+    @_write.register
+    def _distinct(self, operator: op.Distinct, body: Body) -> None:
+        seen, key = self._source.temporary("seen"), self._source.temporary("key")
+        body.before_pipeline(f"{seen} = {self._source.call(set)}")
+        body.require(f"(({key} := {self._group_key(operator.keys)}) not in {seen})")
+        body.emit(f"{seen}.add({key})")
+
+    @_write.register
+    def _aggregate(self, operator: op.Aggregate, body: Body) -> None:
+        source = self._source
+        groups, group, key = map(source.temporary, ("groups", "group", "key"))
+        keys = list(map(source.variable, operator.keys))
+        fresh = row_of([*keys, *(self._accumulator(call) for _, call in operator.aggregates)])
+        if keys:
+            body.before_pipeline(f"{groups} = {{}}")
+            body.emit(f"{group} = {groups}.get({key} := {self._group_key(operator.keys)})")
+            body.emit(f"if {group} is None: {group} = {groups}[{key}] = {fresh}")
+        else:
+            body.before_pipeline(f"{group} = {fresh}")
+        for slot, (_, call) in enumerate(operator.aggregates, len(keys)):
+            arguments = call.arguments if isinstance(call, tree.Call) else ()
+            body.offset = call.offset
+            body.emit(f"{group}[{slot}].add({', '.join(map(self._expressions.value, arguments))})")
+        body.end_pipeline()
+        # This pipeline may become a function, whose locals must not hide the last one's.
+        done = source.temporary("group")
+        body.loop(done, f"{groups}.values()" if keys else f"({group},)")
+        for slot, name in enumerate(operator.keys):
+            if name not in body.arguments:
+                body.emit(f"{source.variable(name)} = {done}[{slot}]")
+        for slot, (name, call) in enumerate(operator.aggregates, len(keys)):
+            body.offset = call.offset
+            body.emit(f"{source.declare(name)} = {done}[{slot}].result()")
+        body.keep_only(*operator.keys, *operator.binds())
+
+    @_write.register
+    def _sort(self, operator: op.Sort, body: Body) -> None:
+        source, live = self._source, body.live()
+        keys = row_of(
+            source.call(
+                ordering.descending_key if key.descending else ordering.sort_key,
+                self._expressions.value(key.expression),
+            )
+            for key in operator.keys
+        )
+        keep = " + ".join(map(self._row_count, operator.keep)) or "None"
+        unsorted = body.as_generator(row_of([keys, *live]))
+        body.loop(row_of(["_", *live]), source.call(rows.ordered, unsorted, keep))
+
+    @_write.register
+    def _slice(self, operator: op.Slice, body: Body) -> None:
+        skip = self._row_count(operator.skip) if operator.skip else "0"
+        limit = self._row_count(operator.limit) if operator.limit else "None"
+        row = row_of(body.live())
+        body.loop(row, self._source.call(rows.sliced, body.as_generator(row), skip, limit))
+
+    def _row_count(self, count: tree.Expression) -> str:
+        return self._source.call(rows.row_count, self._expressions.value(count))
+
+    def _group_key(self, names: tuple[str, ...]) -> str:
+        source = self._source
+        keys = [
+            source.call(ordering.group_key, source.variable(name))
+            if source.forms[name] is Form.VALUE
+            else source.variable(name)
+            for name in names
+        ]
+        return keys[0] if len(keys) == 1 else row_of(keys)
+
+    def _accumulator(self, call: tree.Call | tree.CountRows) -> str:
+        name = call.name if isinstance(call, tree.Call) else "count"
+        fresh = self._source.call(AGGREGATES[name].call)
+        return self._source.call(Distinct, fresh) if getattr(call, "distinct", False) else fresh
+
+
+def _all_operators(plan: op.Plan) -> Iterator[op.Operator]:
+    for operator in plan.operators:
+        yield operator
+        for inner in op.subplans(operator):
+            yield from _all_operators(inner)
+
+
+def _read_as_values(plan: op.Plan) -> set[str]:
+    """The variables that any part of the statement reads."""
+    plans = [plan, *(inner for each in _all_operators(plan) for inner in op.subplans(each))]
+    return set().union(*(each.reads() for each in plans))

@@ -1,0 +1,108 @@
+"""The Python source of one query, and the constants that it refers to.
+
+Nothing that a user wrote becomes source text: names and literals are constants, and variables are
+numbered. Only nrefs, which the engine made, are written out.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, NamedTuple
+
+from graphdb.errors import LimitError
+from graphdb.ontology.model import Ontology
+from graphdb.query.runtime.context import Context
+
+FILE_NAME = "<graphdb query>"
+
+
+class Form(enum.Enum):
+    """What a Python variable holds for a variable of the query."""
+
+    VALUE = enum.auto()
+    NODE = enum.auto()  # A node id.
+    NODE_OR_NULL = enum.auto()
+    EDGE = enum.auto()  # An EdgeRef, never null.
+    EDGE_ID = enum.auto()  # For a relationship that is only told apart from others.
+
+
+class Line(NamedTuple):
+    depth: int
+    text: str
+    offset: int  # Of the part of the query that it comes from.
+
+
+@dataclass(frozen=True)
+class Compiled:
+    run: Callable[[Context], Iterator[tuple[Any, ...]]]
+    offsets: list[int]  # By line of the source, from 0.
+    text: str
+
+
+class Source:
+    def __init__(self, ontology: Ontology, *, writes: bool) -> None:
+        self.ontology = ontology
+        self.writes = writes
+        self.forms: dict[str, Form] = {}
+        self._globals: dict[str, Any] = {"__builtins__": {}}
+        self._constants: dict[int, str] = {}
+        self._bindings: dict[str, str] = {}
+        self._variables: dict[str, str] = {}
+        self._functions: list[Line] = []
+        self._serials = count(1)
+
+    def temporary(self, stem: str = "t") -> str:
+        return f"{stem}{next(self._serials)}"
+
+    def variable(self, name: str) -> str:
+        if name not in self._variables:
+            self._variables[name] = self.temporary("v")
+        return self._variables[name]
+
+    def declare(self, name: str, form: Form = Form.VALUE) -> str:
+        self.forms[name] = form
+        return self.variable(name)
+
+    def constant(self, value: Any) -> str:
+        if value is None or type(value) is bool:
+            return repr(value)
+        if id(value) not in self._constants:
+            # Functions go by their own names, which makes the source readable.
+            stem = value.__name__.strip("<>") + "_" if hasattr(value, "__qualname__") else "k"
+            self._constants[id(value)] = name = self.temporary(stem)
+            self._globals[name] = value
+        return self._constants[id(value)]
+
+    def call(self, function: Callable[..., Any], *arguments: str) -> str:
+        return f"{self.constant(function)}({', '.join(arguments)})"
+
+    def bound(self, expression: str) -> str:
+        """A local for something that is looked up once for each run, such as `graph.local`."""
+        if expression not in self._bindings:
+            stem = expression.rpartition(".")[2]
+            self._bindings[expression] = self.temporary(stem + "_" if stem.isidentifier() else "p")
+        return self._bindings[expression]
+
+    def add_function(self, lines: list[Line]) -> None:
+        self._functions += lines
+
+    def compile(self, entry: str) -> Compiled:
+        lines = [
+            Line(-1, "def run(context):", 0),
+            Line(0, "graph = context.graph", 0),
+            *(Line(0, f"{name} = {value}", 0) for value, name in self._bindings.items()),
+            *self._functions,
+            Line(0, f"return {entry}()", 0),
+        ]
+        text = "\n".join("    " * (line.depth + 1) + line.text for line in lines)
+        try:
+            code = compile(text, FILE_NAME, "exec")
+        except SyntaxError as error:
+            if "too many" not in error.msg:
+                raise
+            raise LimitError("the query is nested too deeply to compile") from None
+        exec(code, self._globals)
+        return Compiled(self._globals["run"], [line.offset for line in lines], text)

@@ -1,0 +1,140 @@
+"""Running a parsed query on a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+from graphdb.errors import GraphDBError, ImmutableError, LimitError, QueryError, ValidationError
+from graphdb.instances.graph import Graph
+from graphdb.instances.writer import GraphWriter
+from graphdb.query.codegen.source import FILE_NAME
+from graphdb.query.failures import placed
+from graphdb.query.parsed import ParsedQuery
+from graphdb.query.programs import Program, program_for
+from graphdb.query.results import Result, Row, Stream, row_type
+from graphdb.query.runtime.context import Context
+from graphdb.query.runtime.exchange import imported
+from graphdb.query.runtime.updates import Updater
+from graphdb.values.types import brief, seconds
+
+Parameters = Mapping[str, Any] | None
+
+_FAILURES = (GraphDBError, RecursionError, MemoryError)
+
+
+def run(graph: Graph, query: ParsedQuery, given: Parameters, timeout: float | None) -> Result:
+    """For a query that writes, the graph is a writer."""
+    parameters, context = _parameters(graph, query, given), None
+    timeout = None if timeout is None else seconds(timeout)
+    if query.writes and isinstance(graph, GraphWriter):
+        context = Updater(graph, parameters, timeout)
+        _add_names(graph, query)
+    program = None
+    try:
+        running = context or Context(graph, parameters, timeout)
+        program = program_for(graph, query, parameters)
+        rows = list(_rows(program, query, running))
+    except _FAILURES as error:
+        raise _reported(error, query, program) from None
+    if context is not None:
+        try:
+            context.finish_deleting()
+        except GraphDBError as error:
+            raise placed(error, query.text, context.held_at) from None
+    return Result(
+        list(query.columns),
+        rows if query.columns else [],
+        program.warnings + running.warnings,
+        context.graph.stats if context else None,
+    )
+
+
+def stream(
+    reading: Callable[[], AbstractContextManager[Graph]],
+    end: Callable[[], None],
+    query: ParsedQuery,
+    given: Parameters,
+) -> Stream:
+    """`reading` lends a snapshot for each batch of rows, and `end` gives it up."""
+    try:
+        with reading() as graph:
+            parameters = _parameters(graph, query, given)
+            try:
+                program = program_for(graph, query, parameters)
+            except _FAILURES as error:
+                raise _reported(error, query, None) from None
+            rows = _rows(program, query, Context(graph, parameters, None))
+    except BaseException:
+        end()
+        raise
+
+    def lent() -> Iterator[Row]:
+        while True:
+            with reading():
+                try:
+                    row = next(rows, None)
+                except _FAILURES as error:
+                    raise _reported(error, query, program) from None
+            if row is None:
+                return
+            yield row
+
+    return Stream(list(query.columns), lent(), list(program.warnings), end)
+
+
+def refuse_to_write(query: ParsedQuery) -> GraphDBError:
+    refusal = ImmutableError("this query writes, but was run as read-only")
+    return placed(refusal, query.text, query._first_write, "compile time")
+
+
+def _rows(program: Program, query: ParsedQuery, context: Context) -> Iterator[Row]:
+    if program.code is None:
+        rows: Iterator[Any] = zip(program.explain(query._checked.columns), strict=True)
+    else:
+        rows = program.code.run(context)
+    return map(row_type(query.columns), rows)
+
+
+def _parameters(graph: Graph, query: ParsedQuery, given: Parameters) -> dict[str, Any]:
+    if given is None:
+        given = {}
+    elif type(given) is not dict and not isinstance(given, Mapping):
+        raise ValidationError(f"parameters must be a mapping from names, not {brief(given)}")
+    values = {}
+    for name, offset in query._checked.parameters.items():
+        if name in given:
+            try:
+                values[name] = imported(graph, given[name])
+            except GraphDBError as error:
+                cause = type(error)(f"parameter ${name}: {error}")
+                raise placed(cause, query.text, offset) from None
+        elif not query._checked.explain:
+            missing = QueryError(
+                f"no value was given for ${name}", "ParameterMissing", "MissingParameter"
+            )
+            raise missing.at(query.text, offset)
+    return values
+
+
+def _add_names(writer: GraphWriter, query: ParsedQuery) -> None:
+    for namespace, name, offset in query._written:
+        try:
+            # An alias goes by its nref, as the result's warnings will mention it.
+            writer.mention(namespace, writer.ontology.names[namespace].get(name, name))
+        except GraphDBError as error:
+            raise placed(error, query.text, offset) from None
+
+
+def _reported(error: BaseException, query: ParsedQuery, program: Program | None) -> GraphDBError:
+    if isinstance(error, RecursionError):
+        return LimitError("the query, or a value in it, is nested too deeply")
+    if not isinstance(error, GraphDBError):
+        return LimitError("the query ran out of memory")
+    offset, trace = 0, error.__traceback__
+    while trace is not None:
+        if program and program.code and trace.tb_frame.f_code.co_filename == FILE_NAME:
+            offset = program.code.offsets[trace.tb_lineno - 1]
+        trace = trace.tb_next
+    return placed(error, query.text, offset)

@@ -1,0 +1,88 @@
+"""A plan as the lines that EXPLAIN returns: one operator each, in the order in which they run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from graphdb.query.planning import operators as op
+from graphdb.query.planning.render import show, show_all, show_name
+from graphdb.query.syntax import tree
+
+_SIGNS = {"equal": ("=",), "in": ("IN",), "range": (">=", "<="), "prefix": ("STARTS WITH",)}
+
+
+def explain(plan: op.Plan, columns: tuple[str, ...]) -> list[str]:
+    return [*_lines(plan, "", ""), f"Return {', '.join(columns)}" if columns else "Finish"]
+
+
+def _lines(plan: op.Plan, indent: str, prefix: str) -> Iterator[str]:
+    for operator in plan.operators:
+        if isinstance(operator, op.OnArrays):
+            yield from _lines(operator.plan, indent, "Array")
+            continue
+        name, details = _describe(operator)
+        rows = f"{operator.rows:,.0f}" if operator.rows < 1e12 else f"{operator.rows:.0e}"
+        heading = f"{prefix}{name} {details}".rstrip()
+        yield f"{indent}{heading}  (~{rows} {'row' if rows == '1' else 'rows'})"
+        for inner in op.subplans(operator):
+            yield from _lines(inner, indent + "  ", "")
+
+
+def _describe(operator: op.Operator) -> tuple[str, str]:
+    name = type(operator).__name__
+    match operator:
+        case op.Scan(node, label):
+            return name, f"({show_name(node)}{'' if label is None else ':' + label})"
+        case op.Seek(node, kind, searches):
+            return "IndexSeek", ", ".join(
+                f"{show_name(node)}.{key} {sign} {show(operand)}"
+                for key, operands in searches
+                for sign, operand in zip(_SIGNS[kind], operands, strict=True)
+                if operand is not None
+            )
+        case op.SeekById(node, ids, many):
+            return name, f"id({show_name(node)}) {'IN' if many else '='} {show(ids)}"
+        case op.Walk(allow=allow):
+            accept = operator.accept if isinstance(operator, op.Shortest) else None
+            where = "".join(f" WHERE {show(test)}" for test in (allow and allow[1], accept) if test)
+            return name, operator.pattern + where
+        case op.CountExpand(tests=tests):
+            return name, operator.pattern + "".join(f" WHERE {show(test)}" for test in tests)
+        case op.Step():
+            return name + "Into" * operator.into, operator.pattern
+        case op.Narrow(value=value) | op.Filter(value) | op.RefuseNull(value=value):
+            return name, show(value)
+        case op.BuildPath(path):
+            return name, show_name(path)
+        case op.Project(variable, value):
+            return name, _as(value, variable)
+        case op.Aggregate(keys, aggregates):
+            results = ", ".join(_as(call, variable) for variable, call in aggregates)
+            return name, results + (f" BY {', '.join(map(show_name, keys))}" if keys else "")
+        case op.Distinct(keys):
+            return name, ", ".join(map(show_name, keys))
+        case op.Sort(keys, keep):
+            top = f"{' + '.join(map(show, keep))} BY " if keep else ""
+            return "Top" if keep else name, top + show_all(keys)
+        case op.Slice(skip, limit):
+            parts = (("SKIP", skip), ("LIMIT", limit))
+            return name, " ".join(f"{word} {show(count)}" for word, count in parts if count)
+        case op.CreateNode(node, labels, properties):
+            return name, f"({':'.join((show_name(node), *labels))}{_spaced(properties)})"
+        case op.CreateRelationship(_, type_, source, target, properties):
+            return name, f"({show(source)})-[:{type_}{_spaced(properties)}]->({show(target)})"
+        case op.Assign(assignment):
+            removes = isinstance(assignment, tree.SetLabels) and assignment.remove
+            return "Remove" if removes else "Set", show(assignment)
+        case op.Delete(targets, detach):
+            return "Detach" * detach + name, show_all(targets)
+    return name, ""
+
+
+def _as(value: tree.Syntax, variable: str) -> str:
+    text, name = show(value), show_name(variable)
+    return text if text == name else f"{text} AS {name}"
+
+
+def _spaced(properties: tree.Syntax | None) -> str:
+    return "" if properties is None else " " + show(properties)

@@ -1,0 +1,383 @@
+"""The operators of a plan. Each takes the rows of the one before it, and the first takes one.
+
+Variable names are unique in a statement. A variable that a pattern binds to a node holds the
+node's id; every other holds a value.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from typing import Literal
+
+from graphdb.instances.routes import Route
+from graphdb.query.syntax import tree
+from graphdb.query.syntax.tree import Expression
+
+
+@dataclass
+class Operator:
+    offset: int = field(default=0, kw_only=True)  # Where in the query an error is reported.
+    rows: float = field(default=1.0, kw_only=True)  # How many it is expected to give.
+
+    def binds(self) -> tuple[str, ...]:
+        return ()
+
+    def reads(self) -> set[str]:
+        """The variables whose values it needs. Some that it binds itself may be among them."""
+        return variables(*_parts(self))
+
+    def compares(self) -> tuple[str, ...]:
+        """The relationships of which it needs only the ids."""
+        return ()
+
+
+@dataclass
+class Plan:
+    operators: list[Operator]
+    outputs: tuple[str, ...]
+
+    def reads(self) -> set[str]:
+        return set(self.outputs).union(*(each.reads() for each in self.operators))
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedSubquery(Expression):
+    mode: Literal["exists", "count", "collect"]
+    plan: Plan
+    arguments: tuple[tree.Variable, ...]
+
+
+def variables(*parts: tree.Syntax | None) -> set[str]:
+    walked = (node for part in parts if part is not None for node in tree.walk(part))
+    return {node.name for node in walked if isinstance(node, tree.Variable)}
+
+
+def expressions(operator: Operator) -> Iterator[tree.Syntax]:
+    """Every node of the syntax that the operator evaluates, but not that of its plans."""
+    return (node for part in _parts(operator) for node in tree.walk(part))
+
+
+def subplans(operator: Operator) -> list[Plan]:
+    own = [each for each in _leaves(operator) if isinstance(each, Plan)]
+    return own + [each.plan for each in expressions(operator) if isinstance(each, PlannedSubquery)]
+
+
+def _parts(operator: Operator) -> list[tree.Syntax]:
+    return [each for each in _leaves(operator) if isinstance(each, tree.Syntax)]
+
+
+def _leaves(operator: Operator) -> Iterator[object]:
+    def flat(items: Iterable[object]) -> Iterator[object]:
+        for item in items:
+            if isinstance(item, tuple | list) and not isinstance(item, Route):
+                yield from flat(item)
+            else:
+                yield item
+
+    return flat(getattr(operator, each.name) for each in fields(operator))
+
+
+# Finding nodes
+
+
+@dataclass
+class Find(Operator):
+    """Binds a node to each candidate. `with_ontology` adds the classes that connections lead to."""
+
+    node: str
+    with_ontology: bool = field(default=False, kw_only=True)
+
+    def binds(self) -> tuple[str, ...]:
+        return (self.node,)
+
+
+@dataclass
+class Scan(Find):
+    """The members of a class and its subclasses; or, without a label, all instances."""
+
+    label: str | None
+
+
+@dataclass
+class Seek(Find):
+    """Candidates from the value index. Filters that follow check them.
+
+    Each search is a property and its operands. `equal` takes several, and uses the rarest value.
+    """
+
+    kind: Literal["equal", "in", "range", "prefix"]
+    searches: tuple[tuple[str, tuple[Expression | None, ...]], ...]
+    label: str | None  # What a scan in its place would go over.
+
+
+@dataclass
+class SeekById(Find):
+    ids: Expression
+    many: bool
+
+
+@dataclass
+class Narrow(Find):
+    """Takes a node from a value. A null gives no row."""
+
+    value: Expression
+
+
+# Following relationships
+
+
+@dataclass
+class Step(Operator):
+    source: str
+    relationship: str
+    target: str
+    route: Route
+    pattern: str  # As EXPLAIN shows it.
+    into: bool = field(default=False, kw_only=True)  # The target is bound already.
+    # The earlier relationships, and lists of them, that this one may not repeat.
+    distinct_from: tuple[str, ...] = field(default=(), kw_only=True)
+
+    def binds(self) -> tuple[str, ...]:
+        return (self.relationship,) if self.into else (self.relationship, self.target)
+
+    def reads(self) -> set[str]:
+        return super().reads() | ({self.source, self.target} if self.into else {self.source})
+
+    def compares(self) -> tuple[str, ...]:
+        return self.distinct_from
+
+
+@dataclass
+class Expand(Step):
+    pass
+
+
+@dataclass
+class CountExpand(Expand):
+    """On arrays: weights each row by how many of its pairs lead to nodes that pass the tests."""
+
+    tests: tuple[Expression, ...] = field(kw_only=True)
+
+
+@dataclass
+class Ends(Step):
+    """Binds both ends of a relationship that is bound already."""
+
+    def binds(self) -> tuple[str, ...]:
+        return self.source, self.target
+
+    def reads(self) -> set[str]:
+        return {self.relationship}
+
+
+@dataclass
+class Walk(Step):
+    """A step of variable length. `allow` is a variable and a test that each pair must pass."""
+
+    length: tuple[int, int | None]
+    backwards: bool  # It runs against the pattern, so its list must be turned round.
+    allow: tuple[str, Expression] | None
+
+
+@dataclass
+class Trails(Walk):
+    pass
+
+
+@dataclass
+class Reach(Walk):
+    """Each end of the trails once, where it doesn't matter how many lead there."""
+
+    def binds(self) -> tuple[str, ...]:
+        return () if self.into else (self.target,)
+
+
+@dataclass
+class Shortest(Walk):
+    every: bool
+    path: str | None
+    accept: Expression | None  # A test of the whole path, which may make a longer one the answer.
+
+
+@dataclass
+class BuildPath(Operator):
+    path: str
+    start: str
+    relationships: tuple[str, ...]
+
+    def binds(self) -> tuple[str, ...]:
+        return (self.path,)
+
+    def reads(self) -> set[str]:
+        return {self.start, *self.relationships}
+
+
+# Shaping rows
+
+
+@dataclass
+class Filter(Operator):
+    condition: Expression
+
+
+@dataclass
+class Project(Operator):
+    variable: str
+    value: Expression
+
+    def binds(self) -> tuple[str, ...]:
+        return (self.variable,)
+
+
+@dataclass
+class Unwind(Project):
+    pass
+
+
+@dataclass
+class Apply(Operator):
+    """Runs a plan for each row."""
+
+    plan: Plan
+
+    def binds(self) -> tuple[str, ...]:
+        return self.plan.outputs
+
+    def reads(self) -> set[str]:
+        return super().reads() | self.plan.reads()
+
+
+@dataclass
+class Optional(Apply):
+    pass
+
+
+@dataclass
+class Union(Operator):
+    plans: tuple[Plan, ...]
+    columns: tuple[str, ...]
+
+    def binds(self) -> tuple[str, ...]:
+        return self.columns
+
+    def reads(self) -> set[str]:
+        return set().union(*(plan.reads() for plan in self.plans))
+
+
+@dataclass
+class Aggregate(Operator):
+    """Only its keys and results are bound afterwards."""
+
+    keys: tuple[str, ...]
+    aggregates: tuple[tuple[str, tree.Call | tree.CountRows], ...]
+
+    def binds(self) -> tuple[str, ...]:
+        return tuple(variable for variable, _ in self.aggregates)
+
+    def reads(self) -> set[str]:
+        return super().reads() | set(self.keys)
+
+
+@dataclass
+class Distinct(Operator):
+    keys: tuple[str, ...]
+
+    def reads(self) -> set[str]:
+        return set(self.keys)
+
+
+@dataclass
+class Sort(Operator):
+    """`keep` is the SKIP and LIMIT that follow, if only their sum of rows is needed."""
+
+    keys: tuple[tree.SortKey, ...]
+    keep: tuple[Expression, ...]
+
+
+@dataclass
+class Slice(Operator):
+    skip: Expression | None
+    limit: Expression | None
+
+
+@dataclass
+class Eager(Operator):
+    """Holds back all rows, so that a clause sees all or none of another's writes."""
+
+
+# Writing
+
+
+@dataclass
+class Write(Operator):
+    pass
+
+
+@dataclass
+class CreateNode(Write):
+    node: str
+    labels: tuple[str, ...]
+    properties: Expression | None
+
+    def binds(self) -> tuple[str, ...]:
+        return (self.node,)
+
+
+@dataclass
+class CreateRelationship(Write):
+    relationship: str
+    type: str
+    source: tree.Variable
+    target: tree.Variable
+    properties: Expression | None
+
+    def binds(self) -> tuple[str, ...]:
+        return (self.relationship,)
+
+
+@dataclass
+class Assign(Write):
+    assignment: tree.Assignment
+
+
+@dataclass
+class Delete(Write):
+    targets: tuple[Expression, ...]
+    detach: bool
+
+
+@dataclass
+class RefuseNull(Operator):
+    """MERGE could never find what it created with a null value."""
+
+    key: str
+    value: Expression
+
+
+@dataclass
+class Merge(Write):
+    """Gives the rows of `match`, or if it has none, the one row of `create`."""
+
+    match: Plan
+    on_match: Plan
+    create: Plan
+
+    def binds(self) -> tuple[str, ...]:
+        return self.match.outputs
+
+    def reads(self) -> set[str]:
+        return self.match.reads() | self.on_match.reads() | self.create.reads()
+
+
+@dataclass
+class OnArrays(Operator):
+    """The start of a plan, run a batch at a time on NumPy arrays."""
+
+    plan: Plan
+
+    def binds(self) -> tuple[str, ...]:
+        return self.plan.outputs
+
+    def reads(self) -> set[str]:
+        return self.plan.reads()

@@ -1,0 +1,86 @@
+"""Changes to a finished plan that keep its rows and make it cheaper."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from graphdb.query.planning import operators as op
+from graphdb.query.planning.predicates import repeats
+from graphdb.query.syntax import tree
+
+# These treat each row by itself, so a repeated row only gives repeated rows.
+_ROW_BY_ROW = (op.Find, op.Step, op.BuildPath, op.Filter, op.Project, op.Optional)
+
+
+def apply(plan: op.Plan, *, as_set: bool) -> op.Plan:
+    return drop_needless_barriers(reach_instead_of_trails(drop_unread(plan), as_set=as_set))
+
+
+def drop_unread(plan: op.Plan) -> op.Plan:
+    """Build no path that nothing reads, and carry no such variable out of an OPTIONAL MATCH."""
+    needed, kept = set(plan.outputs), []
+    for operator in reversed(plan.operators):
+        if isinstance(operator, op.BuildPath) and operator.path not in needed:
+            continue
+        if isinstance(operator, op.Optional):
+            outputs = tuple(name for name in operator.plan.outputs if name in needed)
+            operator = replace(
+                operator, plan=drop_unread(op.Plan(operator.plan.operators, outputs))
+            )
+        needed |= operator.reads()
+        kept.append(operator)
+    return op.Plan(kept[::-1], plan.outputs)
+
+
+def reach_instead_of_trails(plan: op.Plan, *, as_set: bool) -> op.Plan:
+    """Search breadth-first where only the ends of trails matter, and not how often each comes.
+
+    This is wrong for a least length above 1, or if another relationship of the same MATCH could
+    repeat one of the trail's: then it matters which pairs a trail has used.
+    """
+    needed, rewritten = set(plan.outputs), []
+    for operator in reversed(plan.operators):
+        match operator:
+            case op.Trails(length=(0 | 1, _), distinct_from=()) if as_set:
+                if operator.relationship not in needed:
+                    operator = op.Reach(**vars(operator))
+            case op.Optional():
+                operator = replace(
+                    operator, plan=reach_instead_of_trails(operator.plan, as_set=as_set)
+                )
+        if isinstance(operator, op.Distinct | op.Aggregate):
+            as_set = _ignores_repeats(operator)
+        else:
+            as_set = as_set and isinstance(operator, _ROW_BY_ROW) and repeats(operator)
+        needed.update(operator.reads(), operator.compares())
+        rewritten.append(operator)
+    return op.Plan(rewritten[::-1], plan.outputs)
+
+
+def drop_needless_barriers(plan: op.Plan) -> op.Plan:
+    """Let rows stream into a write when nothing before it reads the graph, and out of the last."""
+    kept: list[op.Operator] = []
+    unread = True
+    for operator in plan.operators:
+        if not (isinstance(operator, op.Eager) and unread):
+            kept.append(operator)
+        unread = unread and (isinstance(operator, op.Eager) or _reads_no_graph(operator))
+    if kept and isinstance(kept[-1], op.Eager) and not plan.outputs:
+        kept.pop()
+    return op.Plan(kept, plan.outputs)
+
+
+def _ignores_repeats(operator: op.Distinct | op.Aggregate) -> bool:
+    calls = [call for _, call in operator.aggregates] if isinstance(operator, op.Aggregate) else []
+    return repeats(operator) and all(
+        isinstance(call, tree.Call) and (call.distinct or call.name in ("min", "max"))
+        for call in calls
+    )
+
+
+def _reads_no_graph(operator: op.Operator) -> bool:
+    plain = tree.Literal | tree.Parameter | tree.ListOf | tree.MapOf | tree.Arithmetic
+    return isinstance(operator, op.Project) and all(
+        isinstance(each, plain) or (isinstance(each, tree.Call) and each.name == "range")
+        for each in op.expressions(operator)
+    )

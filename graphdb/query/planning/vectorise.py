@@ -1,0 +1,193 @@
+"""Choosing how much of a plan runs on arrays.
+
+An array operator is far quicker for each row, but has a fixed cost, and its arrays must first be
+built. So a query that meets many rows uses arrays at once, and one that meets fewer does after it
+has run often enough to have paid for them. Costs are rough microseconds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from graphdb.instances.routes import Route
+from graphdb.query.planning import operators as op
+from graphdb.query.planning.predicates import repeats
+from graphdb.query.planning.statistics import Statistics
+from graphdb.query.syntax import tree
+from graphdb.storage.keys import Count
+
+_READ = 1.5  # Fetching one record, or one node's rows.
+_STEP = 0.2  # Anything else that is done for one row.
+_ARRAY_OPERATOR = 25.0
+_ARRAY_ROW = 0.02
+_BUILD_KEY = 0.8
+_BUILD_ENTRY = 0.03
+
+
+class Vectoriser:
+    def __init__(self, statistics: Statistics, runs: int | None) -> None:
+        """`runs` is how often the plan is expected to run. None uses arrays at any cost."""
+        self._statistics = statistics
+        self._runs = runs
+        # Whether more of the plan would be on arrays if it were run more often.
+        self.could_gain = False
+
+    def apply(self, plan: op.Plan) -> op.Plan:
+        first = plan.operators[0] if plan.operators else None
+        if isinstance(first, op.Union):
+            union = replace(first, plans=tuple(map(self.apply, first.plans)))
+            return op.Plan([union, *plan.operators[1:]], plan.outputs)
+        length = self._best_length(plan)
+        if not length:
+            return plan
+        head, rest = plan.operators[:length], plan.operators[length:]
+        if isinstance(head[-1], op.Sort):
+            rest = [head[-1], *rest]  # The arrays pick the candidates, and the rows are sorted.
+        needed = set(plan.outputs).union(*(each.reads() | set(each.compares()) for each in rest))
+        outputs = tuple(name for each in head for name in each.binds() if name in needed)
+        head = _count_unread([each for step in head for each in self._unseek(step)], set(outputs))
+        return op.Plan(
+            [op.OnArrays(op.Plan(head, outputs), rows=head[-1].rows), *rest], plan.outputs
+        )
+
+    def _best_length(self, plan: op.Plan) -> int:
+        if self._runs is None:
+            return len(list(self._eligible(plan)))
+        share = _share_needed(plan)
+        gain, rows_in, builds = 0.0, 1.0, dict[Hashable, float]()
+        best, best_at_length = (0.0, 0), (0.0, 0)
+        for length, operator in enumerate(self._eligible(plan), 1):
+            touched = max(rows_in, operator.rows)
+            gain += share * _row_cost(operator, rows_in) - _ARRAY_OPERATOR - _ARRAY_ROW * touched
+            builds.update(self._builds(operator))
+            rows_in = operator.rows
+            net = gain - (0 if isinstance(operator, op.Sort) else share * _STEP * rows_in)
+            best = max(best, (net - sum(builds.values()) / self._runs, length))
+            best_at_length = max(best_at_length, (net, length))
+        self.could_gain |= best_at_length[1] > best[1]
+        return best[1]
+
+    def _eligible(self, plan: op.Plan) -> Iterator[op.Operator]:
+        for position, operator in enumerate(plan.operators):
+            match operator:
+                case op.Scan() | op.Seek() | op.SeekById():
+                    able = not operator.with_ontology
+                case op.Expand(route=route):
+                    able = self._joins_instances(route)
+                case op.Reach(route=route, allow=None, into=False):
+                    able = self._joins_instances(route)
+                case op.Unwind():
+                    able = False
+                case op.Filter() | op.Project() | op.Aggregate() | op.Distinct():
+                    able = position > 0
+                case op.Sort(keep=keep):
+                    able = position > 0 and bool(keep)
+                case _:
+                    able = False
+            if not (able and repeats(operator)):
+                return
+            yield operator
+            if isinstance(operator, op.Sort):
+                return
+
+    def _joins_instances(self, route: Route) -> bool:
+        ontology = self._statistics.ontology
+        if route.lanes is None:
+            return not ontology.reaches_ontology()
+        return all(ontology.joins_instances(lane.label) for lane in route.lanes)
+
+    def _builds(self, operator: op.Operator) -> Iterator[tuple[Hashable, float]]:
+        statistics = self._statistics
+        instances = statistics.instances()
+        if isinstance(operator, op.Scan):
+            yield operator.label, instances * (_BUILD_ENTRY if operator.label else _STEP)
+        elif isinstance(operator, op.Step):
+            pairs = statistics.pairs(operator.route)
+            yield operator.route, _BUILD_ENTRY * pairs + _BUILD_KEY * min(pairs, instances)
+        for node in op.expressions(operator):
+            if isinstance(node, tree.HasLabels):
+                yield node.labels, _BUILD_ENTRY * instances
+            elif isinstance(node, tree.Property) and (
+                attribute := statistics.ontology.names["property"].get(node.key)
+            ):
+                distinct = statistics.count(Count.DISTINCT_VALUES, attribute)
+                on_pairs = statistics.edge_values(attribute)
+                yield attribute, _BUILD_ENTRY * instances + _BUILD_KEY * distinct + _STEP * on_pairs
+
+    def _unseek(self, operator: op.Operator) -> Iterator[op.Operator]:
+        """Walking a wide range of the index is slower than filtering a column."""
+        instances = self._statistics.instances()
+        wide = isinstance(operator, op.Seek) and operator.rows * _STEP > instances * _ARRAY_ROW
+        if isinstance(operator, op.Seek) and wide and not operator.reads():
+            yield op.Scan(operator.node, operator.label, offset=operator.offset, rows=instances)
+        else:
+            yield operator
+
+
+def _row_cost(operator: op.Operator, rows_in: float) -> float:
+    if isinstance(operator, op.Find | op.Step):
+        return _READ * rows_in + _STEP * operator.rows
+    reads = sum(
+        isinstance(each, tree.Property | tree.HasLabels) for each in op.expressions(operator)
+    )
+    grouping = 2 * _STEP * isinstance(operator, op.Aggregate | op.Sort)
+    return rows_in * (_STEP + grouping + _READ * min(reads, 1))
+
+
+def _share_needed(plan: op.Plan) -> float:
+    """How much of the work loops would do before a LIMIT stops them."""
+    for before, operator in zip(plan.operators, plan.operators[1:], strict=False):
+        if isinstance(operator, op.Aggregate | op.Sort | op.Eager):
+            break
+        if isinstance(operator, op.Slice):
+            return min(1.0, operator.rows / max(before.rows, 1e-9))
+    return 1.0
+
+
+def _count_unread(operators: list[op.Operator], outputs: set[str]) -> list[op.Operator]:
+    """Count the rows of an expansion, instead of listing them, where nothing reads its far end."""
+    needed, result = set(outputs), list[op.Operator]()
+    pending = list(operators)
+    while pending:
+        operator = pending.pop()
+        tests: list[op.Filter] = []
+        while isinstance(operator, op.Filter) and pending:
+            tests.insert(0, operator)
+            operator = pending.pop()
+        conditions = tuple(test.condition for test in tests)
+        if (
+            isinstance(operator, op.Expand)
+            and not operator.into
+            and needed.isdisjoint(operator.binds())
+            and all(_only_tests(operator.target, each) for each in conditions)
+        ):
+            rows = (tests[-1] if tests else operator).rows
+            operator, tests = (
+                op.CountExpand(**{**vars(operator), "rows": rows}, tests=conditions),
+                [],
+            )
+        for each in reversed([operator, *tests]):
+            needed |= each.reads()
+            result.append(each)
+    return result[::-1]
+
+
+def _only_tests(node: str, condition: tree.Expression) -> bool:
+    """Whether the condition reads that node alone, and can't fail for any node."""
+    match condition:
+        case tree.Logical(_, operands):
+            return all(_only_tests(node, each) for each in operands)
+        case tree.HasLabels(subject):
+            return subject == tree.Variable(node)
+        case tree.Comparison(sign, left, right) if sign not in ("IN", "=~"):
+            operands = left, right
+        case tree.Unary("IS NULL" | "IS NOT NULL", operand):
+            operands = (operand,)
+        case _:
+            return False
+    return all(
+        isinstance(each, tree.Literal | tree.Parameter)
+        or (isinstance(each, tree.Property) and each.subject == tree.Variable(node))
+        for each in operands
+    )

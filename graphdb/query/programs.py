@@ -1,0 +1,94 @@
+"""Compiled plans, kept for as long as the ontology and the counts that they rest on hold."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from graphdb.instances.graph import Graph
+from graphdb.query import names
+from graphdb.query.codegen.loops import compile_plan
+from graphdb.query.codegen.source import Compiled, Source
+from graphdb.query.parsed import ParsedQuery
+from graphdb.query.planning import operators as op
+from graphdb.query.planning.clauses import Planner
+from graphdb.query.planning.explain import explain
+from graphdb.query.planning.scope import Scope
+from graphdb.query.planning.statistics import Statistics
+from graphdb.query.planning.vectorise import Vectoriser
+
+_KEPT = 256  # For each project.
+_RECONSIDER = 4  # A plan that could use more arrays is made again after this many times its runs.
+
+
+@dataclasses.dataclass(frozen=True)
+class Tuning:
+    """Switches for tests, which compare the answers of every combination."""
+
+    optimise: bool = True
+    arrays: Literal["auto", "always", "never"] = "auto"
+
+
+tuning = Tuning()
+
+
+class Program:
+    def __init__(
+        self, graph: Graph, query: ParsedQuery, parameters: Mapping[str, Any], runs: int
+    ) -> None:
+        checked = query._checked
+        statistics = Statistics(graph, parameters, growing=checked.writes)
+        plan = Planner(statistics, Scope(), optimise=tuning.optimise).plan(checked.query)
+        self.runs = runs
+        self._good_for: float = math.inf
+        if _may_use_arrays(graph):
+            vectoriser = Vectoriser(statistics, None if tuning.arrays == "always" else runs + 1)
+            plan = vectoriser.apply(plan)
+            if vectoriser.could_gain:
+                self._good_for = _RECONSIDER * (runs + 1)
+        self.plan: op.Plan = plan
+        self.warnings = names.warnings(checked, graph.ontology)
+        self.code: Compiled | None = None
+        if not checked.explain:
+            self.code = compile_plan(plan, Source(graph.ontology, writes=checked.writes))
+        self._ontology_version = graph.ontology.version
+        self._counts = statistics.relied_on
+        self._checked_on: object = None
+
+    def explain(self, columns: tuple[str, ...]) -> list[str]:
+        return explain(self.plan, columns)
+
+    def suits(self, graph: Graph) -> bool:
+        tx = graph.tx
+        if self._ontology_version is not graph.ontology.version or self.runs >= self._good_for:
+            return False
+        if tx.memo is not self._checked_on or tx.dirty:
+            for key, then in self._counts.items():
+                now = tx.count(*key)
+                if max(now, then) > 2 * min(now, then) + 8:
+                    return False
+            self._checked_on = tx.memo
+        return True
+
+
+def program_for(graph: Graph, query: ParsedQuery, parameters: Mapping[str, Any]) -> Program:
+    kept, statement = graph.tx.store.programs, query.text
+    if query._checked.explain:
+        # Show the plan that the statement itself has come to.
+        known = kept.get((statement[query._checked.query.offset :], False, tuning))
+        return Program(graph, query, parameters, known.runs if known else 0)
+    key = statement, graph.tx.dirty, tuning
+    program: Program | None = kept.get(key)
+    if program is None or not program.suits(graph):
+        if len(kept) >= _KEPT:
+            kept.clear()
+        program = kept[key] = Program(graph, query, parameters, program.runs if program else 0)
+    program.runs += 1
+    return program
+
+
+def _may_use_arrays(graph: Graph) -> bool:
+    """Arrays show a project as it was committed."""
+    return tuning.arrays != "never" and graph.home.project > 0 and not graph.tx.dirty

@@ -1,0 +1,86 @@
+"""Values crossing between the caller and a query: parameters in, results out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from graphdb.errors import ValidationError
+from graphdb.instances.copies import copy_node, copy_row
+from graphdb.instances.graph import Graph
+from graphdb.ontology import lookup
+from graphdb.values.entities import Node, Path, Relationship, number_of
+from graphdb.values.nrefs import Nref
+from graphdb.values.refs import EdgeRef, NodeRef, PathRef
+from graphdb.values.types import MAX_NESTING, TYPE_NAMES, brief, native, storable
+
+_COMPOSITE = frozenset({list, dict, NodeRef, EdgeRef, PathRef})
+
+
+def imported(graph: Graph, value: Any, depth: int = 0) -> Any:
+    kind = type(value)
+    if value is None or kind is float or (kind is str and value.isascii()):
+        return value
+    if kind not in TYPE_NAMES and kind is not dict:
+        value = native(value)
+    if depth > 2 * MAX_NESTING:
+        raise ValidationError(f"lists and maps can be nested at most {2 * MAX_NESTING} deep")
+    if type(value) is list:
+        return [imported(graph, item, depth + 1) for item in value]
+    if type(value) in TYPE_NAMES:
+        return storable(value)
+    if isinstance(value, Mapping):
+        return {_key(key): imported(graph, item, depth + 1) for key, item in value.items()}
+    if isinstance(value, Node):
+        return NodeRef(_node_id(graph, value.nref))
+    if isinstance(value, Relationship):
+        return _edge(graph, value)
+    if isinstance(value, Path):
+        nodes = tuple(_node_id(graph, node.nref) for node in value.nodes)
+        return PathRef(nodes, tuple(_edge(graph, row) for row in value.relationships))
+    raise ValidationError(f"a query can't take a value of type {type(value).__name__}")
+
+
+def exported(graph: Graph, value: Any) -> Any:
+    kind = type(value)
+    if kind not in _COMPOSITE:
+        return value
+    if kind is list:
+        return [exported(graph, item) for item in value]
+    if kind is dict:
+        return {key: exported(graph, item) for key, item in value.items()}
+    if kind is NodeRef:
+        return copy_node(graph, value.id)
+    if kind is EdgeRef:
+        return copy_row(graph, value)
+    nodes = [copy_node(graph, node) for node in value.nodes]
+    return Path(nodes, [copy_row(graph, edge) for edge in value.edges])
+
+
+def _key(key: object) -> str:
+    if not isinstance(key, str):
+        raise ValidationError(f"a map's keys must be strings, not {brief(key)}")
+    text: str = storable(key)
+    return text
+
+
+def _node_id(graph: Graph, nref: Nref) -> int:
+    if nref.home == graph.ontology.home:
+        node = graph.ontology.node_id(lookup.existing(graph.ontology, nref))
+        if node < 0:
+            return node
+    return graph.instance(number_of(nref, graph.home))
+
+
+def _edge(graph: Graph, row: Relationship) -> EdgeRef:
+    start, end = _node_id(graph, row.start), _node_id(graph, row.end)
+    name = row.type or row.reciprocal or ""
+    label = graph.ontology.names["relationship"].get(name)
+    if label is not None:
+        first = graph.ontology.first_label(label)
+        if label != first or row.type is None:
+            start, end = end, start
+        for edge in EdgeRef(row.id, first, start, end), EdgeRef(row.id, first, end, start):
+            if graph.has_pair(edge):
+                return edge
+    raise ValidationError(f"relationship {row.id} is not a connection of this project")

@@ -1,0 +1,141 @@
+"""Small pieces that generated code calls by name."""
+
+from __future__ import annotations
+
+import heapq
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from operator import itemgetter
+from typing import Any
+
+from graphdb.errors import QueryError
+from graphdb.instances.paths import nodes_along
+from graphdb.query.runtime.operators import elements, truth, type_error, type_name
+from graphdb.values.refs import EdgeRef, NodeRef, PathRef
+from graphdb.values.special import Vector
+
+Row = tuple[Any, ...]
+Pace = Callable[[Iterable[Any]], Iterable[Any]]
+
+
+def node_ref(node: int | None) -> NodeRef | None:
+    return None if node is None else NodeRef(node)
+
+
+def node_id(value: Any) -> int | None:
+    if type(value) is NodeRef:
+        return value.id
+    if value is not None:
+        raise type_error(f"expected a node, not {type_name(value)}")
+    return None
+
+
+def pair_ids(*steps: int | EdgeRef | list[EdgeRef]) -> set[int]:
+    ids = set()
+    for step in steps:
+        if isinstance(step, list):
+            ids.update([edge.id for edge in step])
+        else:
+            ids.add(step if isinstance(step, int) else step.id)
+    return ids
+
+
+def build_path(start: int, *steps: EdgeRef | list[EdgeRef]) -> PathRef:
+    edges = [edge for step in steps for edge in (step if isinstance(step, list) else (step,))]
+    return PathRef(tuple(nodes_along(start, edges)), tuple(edges))
+
+
+def unwound(value: Any) -> Iterable[Any]:
+    if type(value) is list or type(value) is Vector:
+        return value
+    return () if value is None else (value,)
+
+
+def or_nulls(rows: Iterable[Row], nulls: Row) -> Iterator[Row]:
+    empty = True
+    for row in rows:
+        empty = False
+        yield row
+    if empty:
+        yield nulls
+
+
+def any_row(rows: Iterator[Row]) -> bool:
+    return next(rows, None) is not None
+
+
+def count_rows(rows: Iterable[Row]) -> int:
+    return sum(1 for _ in rows)
+
+
+def first_column(rows: Iterable[Row]) -> list[Any]:
+    return [row[0] for row in rows]
+
+
+def row_count(value: Any) -> int:
+    """The operand of SKIP or LIMIT."""
+    if type(value) is not int:
+        message = f"SKIP and LIMIT take an Integer, not {type_name(value)}"
+        raise QueryError(message, "SyntaxError", "InvalidArgumentType", "runtime")
+    if value < 0:
+        message = f"SKIP and LIMIT take a number from 0 up, not {value}"
+        raise QueryError(message, "SyntaxError", "NegativeIntegerArgument", "runtime")
+    return value
+
+
+def sliced(rows: Iterable[Row], skip: int, limit: int | None) -> Iterator[Row]:
+    return islice(rows, skip, None if limit is None else min(skip + limit, sys.maxsize))
+
+
+def ordered(rows: Iterable[Row], keep: int | None) -> list[Row]:
+    """The rows by their first item; only the first `keep`, if that is given."""
+    if keep is None or keep > 1 << 20:
+        return sorted(rows, key=itemgetter(0))
+    return heapq.nsmallest(keep, rows, key=itemgetter(0))
+
+
+def refuse_null(key: str, value: Any) -> None:
+    if value is None:
+        message = f"can't MERGE on a null value for {key!r}"
+        raise QueryError(message, "SemanticError", "MergeReadOwnWrites", "runtime")
+
+
+def fold(value: Any, *steps: tuple[Callable[[Any, Any], Any], Any]) -> Any:
+    """A chain of operators too long to write as nested calls."""
+    for operator, operand in steps:
+        value = operator(value, operand)
+    return value
+
+
+def first_true(
+    default: Callable[[], Any], *branches: tuple[Callable[[], Any], Callable[[], Any]]
+) -> Any:
+    """A CASE too long to write as nested conditionals."""
+    return next((value for test, value in branches if test()), default)()
+
+
+def comprehend(
+    paced: Pace, source: Any, keep: Callable[[Any], Any] | None, result: Callable[[Any], Any] | None
+) -> list[Any] | None:
+    items = elements(source)
+    if items is None:
+        return None
+    kept = paced(items) if keep is None else (item for item in paced(items) if truth(keep(item)))
+    return list(kept if result is None else map(result, kept))
+
+
+def quantify(
+    paced: Pace, combine: Callable[[Iterable[Any]], Any], source: Any, test: Callable[[Any], Any]
+) -> Any:
+    items = elements(source)
+    return None if items is None else combine(map(test, paced(items)))
+
+
+def reduce_list(paced: Pace, total: Any, source: Any, step: Callable[[Any, Any], Any]) -> Any:
+    items = elements(source)
+    if items is None:
+        return None
+    for item in paced(items):
+        total = step(total, item)
+    return total

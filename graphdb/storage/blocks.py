@@ -1,0 +1,146 @@
+"""Sorted lists of fixed-width entries, packed into blocks of at most a page.
+
+A list's first block is stored under the list's key, so that one `get` reads a short list whole. If
+more blocks follow, it ends in one extra byte, and each of them is stored under the list's key plus
+the least entry that belongs in it. An entry is one or two native i64. No list's key may be a
+prefix of another's.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import islice
+
+from graphdb.storage.cursors import Txn, scan
+from graphdb.storage.keys import sortable
+
+BLOCK_SIZE = 4064  # A multiple of 16 that fits one 4 KiB overflow page, with the extra byte.
+MORE = b"+"
+
+
+def read(txn: Txn, key: bytes) -> bytes:
+    head = txn.get(key, b"")
+    return b"".join(iterate(txn, key)) if len(head) & 1 else head
+
+
+def iterate(txn: Txn, key: bytes) -> Iterator[bytes]:
+    """A list block by block, for readers that may stop early."""
+    head = txn.get(key, b"")
+    if len(head) & 1:
+        yield head[:-1]
+        yield from (block for _, block in islice(scan(txn, key), 1, None))
+    else:
+        yield head
+
+
+def lists(txn: Txn, prefix: bytes, start: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
+    """The key and the entries of every list under the prefix, from the list `start` on."""
+    open_key, parts = b"", []
+    for key, block in scan(txn, prefix, start):
+        if open_key:
+            if key.startswith(open_key):
+                parts.append(block)
+                continue
+            yield open_key, b"".join(parts)
+            open_key = b""
+        if len(block) & 1:
+            open_key, parts = key, [block[:-1]]
+        else:
+            yield key, block
+    if open_key:
+        yield open_key, b"".join(parts)
+
+
+def starting_with(txn: Txn, key: bytes, first: int) -> Iterator[tuple[int, int]]:
+    """The two-number entries whose first number is `first`, without reading a long list whole."""
+    head = txn.get(key, b"")
+    if len(head) & 1:
+        start = _find_block(txn, key, key + sortable(first))[0]
+        candidates = (block for _, block in scan(txn, key, start))
+    else:
+        candidates = (block for block in (head,))
+    for block in candidates:
+        numbers = memoryview(block)[: len(block) & ~1].cast("q")
+        firsts = numbers[::2]
+        for position in range(bisect_right(firsts, first - 1), len(firsts)):
+            if firsts[position] != first:
+                return
+            yield first, numbers[2 * position + 1]
+
+
+def insert(txn: Txn, key: bytes, entry: bytes) -> bool:
+    """Add an entry after those with the same first number. True if the list is new."""
+    head = txn.get(key)
+    if head is None:
+        txn.put(key, entry)
+        return True
+    place, block = _find_block(txn, key, key + _bound(entry)) if len(head) & 1 else (key, head)
+    width, size = len(entry), len(block) & ~1
+    firsts = memoryview(block)[:size].cast("q")[:: width // 8]
+    at = width * bisect_right(firsts, memoryview(entry).cast("q")[0])
+    block = block[:at] + entry + block[at:]
+    if size < BLOCK_SIZE:
+        txn.put(place, block)
+        return False
+    # Ids mostly grow, so a block that overflows at its end is left full.
+    cut = size if at == size else BLOCK_SIZE // 2
+    upper = block[cut : size + width]
+    txn.put(place, block[:cut] + MORE if place == key else block[:cut])
+    txn.put(key + _bound(upper[:width]), upper)
+    return False
+
+
+def remove(txn: Txn, key: bytes, entry: bytes) -> tuple[bool, bool]:
+    """Take an entry out. Says whether it was there, and whether the list is now gone."""
+    head = txn.get(key, b"")
+    place, block = _find_block(txn, key, key + _bound(entry)) if len(head) & 1 else (key, head)
+    at = block.find(entry)
+    while at > 0 and at % len(entry):
+        at = block.find(entry, at + 1)
+    if at < 0:
+        return False, False
+    block = block[:at] + block[at + len(entry) :]
+    if block:
+        txn.put(place, block)
+        return True, False
+    txn.delete(place)
+    if place == key:
+        return True, True
+    if next(islice(scan(txn, key), 1, None), None):
+        return True, False
+    if head == MORE:
+        txn.delete(key)
+    else:
+        txn.put(key, head[:-1])
+    return True, head == MORE
+
+
+def split(key: bytes, entries: bytes, width: int) -> Iterator[tuple[bytes, bytes]]:
+    """The rows that store a list longer than one block."""
+    yield key, entries[:BLOCK_SIZE] + MORE
+    for at in range(BLOCK_SIZE, len(entries), BLOCK_SIZE):
+        yield key + _bound(entries[at : at + width]), entries[at : at + BLOCK_SIZE]
+
+
+def take(txn: Txn, key: bytes) -> bytes:
+    """Delete a list and return its entries."""
+    entries = read(txn, key)
+    for place in [place for place, _ in scan(txn, key)]:
+        txn.delete(place)
+    return entries
+
+
+def _bound(entry: bytes) -> bytes:
+    return sortable(*memoryview(entry).cast("q"))
+
+
+def _find_block(txn: Txn, key: bytes, bound: bytes) -> tuple[bytes, bytes]:
+    """The last block at or before the bound. The list's first block always is."""
+    cursor = txn.cursor()
+    if not cursor.set_range(bound):
+        cursor.last()
+    elif cursor.key() != bound:
+        cursor.prev()
+    assert cursor.key().startswith(key)
+    return cursor.item()

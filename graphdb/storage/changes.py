@@ -1,0 +1,73 @@
+"""The change log: what each of the last commits touched, so that any process can patch its arrays.
+
+Commits are numbered by `generation`. LMDB's own transaction ids won't do: a compacted copy starts
+them over.
+"""
+
+from __future__ import annotations
+
+import msgspec
+
+from graphdb.storage.cursors import Txn
+from graphdb.storage.keys import CHANGES, GENERATION, I64
+
+LOG_LENGTH = 256
+MAX_NODES = 2048
+
+
+class Change(msgspec.Struct, array_like=True):
+    """It may name more than was changed, never less."""
+
+    # Whose records or rows changed; None if they are too many to be worth patching.
+    nodes: set[int] | None = msgspec.field(default_factory=set)
+    attributes: set[int] = msgspec.field(default_factory=set)
+    classes: set[int] = msgspec.field(default_factory=set)
+    labels: set[int] = msgspec.field(default_factory=set)
+    edge_attributes: set[int] = msgspec.field(default_factory=set)
+    instances: bool = False  # One was created or deleted.
+
+    def touch(self, node: int) -> None:
+        if self.nodes is not None:
+            self.nodes.add(node)
+            if len(self.nodes) > MAX_NODES:
+                self.nodes = None
+
+    def absorb(self, other: Change) -> None:
+        if self.nodes is None or other.nodes is None:
+            self.nodes = None
+        else:
+            for node in other.nodes:
+                self.touch(node)
+        self.attributes |= other.attributes
+        self.classes |= other.classes
+        self.labels |= other.labels
+        self.edge_attributes |= other.edge_attributes
+        self.instances |= other.instances
+
+
+_decode = msgspec.msgpack.Decoder(Change).decode
+
+
+def generation(txn: Txn) -> int:
+    return int.from_bytes(txn.get(GENERATION, b""))
+
+
+def append(txn: Txn, change: Change) -> None:
+    number = generation(txn) + 1
+    txn.put(GENERATION, I64.pack(number))
+    txn.put(_key(number), msgspec.msgpack.encode(change))
+
+
+def since(txn: Txn, earlier: int) -> Change | None:
+    """All that changed after that generation, or None if the log doesn't reach back so far."""
+    latest = generation(txn)
+    if not 0 <= latest - earlier <= LOG_LENGTH:
+        return None
+    total = Change()
+    for number in range(earlier + 1, latest + 1):
+        total.absorb(_decode(txn.get(_key(number), b"")))
+    return total
+
+
+def _key(number: int) -> bytes:
+    return CHANGES + I64.pack(number % LOG_LENGTH)

@@ -1,0 +1,170 @@
+"""The file format: which tables there are, and how their keys are built.
+
+The environment and each project are LMDB databases with the same tables. A table is the range of
+keys that start with its byte. They share LMDB's one unnamed tree, because opening a named one
+takes the write lock, and a reader must never wait for a writer.
+
+    table        key, after the table's byte            value
+    META         a name                                 format version, counters, identity
+    COUNTS       a `Count`, then what it counts         i64
+    CHANGES      generation modulo the log's length     what that commit touched (`changes`)
+    VOCABULARY   (the `dictionary` package's)           name -> nref, in the environment
+    AUXILIARY    a byte that names its user, ...        free for constraints, text and chunks
+    RECORDS      node id                                one msgpack record (`records`)
+    INDEX        attribute, value key                   instances (`blocks`, one i64 each)
+    EDGE_VALUES  label, attribute, row, id // 128       id % 128 -> value (`edge_values`)
+    ADJACENCY    label, row, node id                    (node id, pair id) (`blocks`, two i64)
+
+Integers in keys are 8 bytes, big-endian. A node id is signed (see `values.refs`). A pair is filed
+under its first label alone: row 0 is listed at its start, and row 1, the reciprocal, at its end.
+
+A value key is a tag and a body. No key is a prefix of another, and keys of one tag sort as their
+values do:
+
+    boolean      0 or 1
+    number       the nearest double, its bits made to sort; then 2 bytes of what an integer differs
+                 from that double. So 1 and 1.0 share a key, and 2**53 and 2**53 + 1 don't.
+    string,      the bytes with 0 and 1 escaped as 1 1 and 1 2, then 0 0. Past `TEXT_LIMIT` they
+    bytes        are cut, and end in 0 1 and a hash; those sort by hash among themselves.
+    temporal     the fields of its sort key, offset by 2**63
+    list         a hash of its length and first items; it serves equality only
+
+A cut or hashed key may stand for several values, so a search checks what it finds.
+"""
+
+from __future__ import annotations
+
+import enum
+from hashlib import blake2b
+from struct import Struct
+from typing import Any, Final
+
+from graphdb.values.special import Unknown, Vector
+from graphdb.values.types import TYPE_CODES
+
+FORMAT_VERSION: Final = 1
+MAX_KEY_SIZE: Final = 511
+TEXT_LIMIT: Final = 200
+
+META = b"\x01"
+COUNTS = b"\x02"
+CHANGES = b"\x03"
+VOCABULARY = b"\x04"
+AUXILIARY = b"\x05"
+RECORDS = b"\x10"
+INDEX = b"\x20"
+EDGE_VALUES = b"\x30"
+ADJACENCY = b"\x40"
+
+FORMAT = META + b"format"
+IDENTITY = META + b"identity"
+GENERATION = META + b"generation"
+NEXT_NREF = META + b"nref"
+NEXT_PAIR_ID = META + b"pair"
+
+FIRST_ROW: Final = 0
+SECOND_ROW: Final = 1
+
+# A value key's tag is the code of its type. Floats file as integers, and vectors as lists.
+UNKNOWN_TAG, BOOLEAN_TAG, NUMBER_TAG, STRING_TAG, BYTES_TAG, LIST_TAG = (
+    bytes([TYPE_CODES[type_]]) for type_ in (Unknown, bool, int, str, bytes, list)
+)
+
+
+class Count(enum.IntEnum):
+    """What a row of COUNTS counts, and the numbers that follow in its key."""
+
+    INSTANCES = 0
+    MEMBERS = 1  # class
+    PAIRS = 2  # label
+    LOOPS = 3  # label
+    VALUES = 4  # attribute, type code
+    DISTINCT_VALUES = 5  # attribute
+    EDGE_VALUES = 6  # label, attribute, row, type code
+
+
+I64 = Struct(">q")
+record_key = Struct(">cq").pack  # RECORDS, node id
+index_prefix = record_key  # INDEX, attribute
+adjacency_key = Struct(">cqBq").pack  # ADJACENCY, label, row, node id
+edge_values_key = Struct(">cqqBq").pack  # EDGE_VALUES, label, attribute, row, chunk
+
+NUMBER = Struct(">QH")
+_DOUBLE = Struct(">d")
+_SIGN = 1 << 63
+_ALL_BITS = (1 << 64) - 1
+_EXACT = 1 << 15
+_LIST_ITEMS = 8
+
+
+def sortable(*numbers: int) -> bytes:
+    """Signed integers as bytes that sort as they do."""
+    return b"".join([(number + _SIGN).to_bytes(8) for number in numbers])
+
+
+def value_key(value: Any) -> bytes:
+    actual = type(value)
+    if actual is str:
+        return STRING_TAG + _text_key(value.encode(errors="surrogatepass"))
+    if actual is int or actual is float:
+        return NUMBER_TAG + _number_key(value)
+    if actual is bool:
+        return BOOLEAN_TAG + bytes([value])
+    if actual is bytes:
+        return BYTES_TAG + _text_key(value)
+    if actual is list or actual is Vector:
+        start = b"".join(map(value_key, value[:_LIST_ITEMS]))
+        return LIST_TAG + _hash(I64.pack(len(value)) + start)
+    if actual is Unknown:
+        return UNKNOWN_TAG
+    return bytes([TYPE_CODES[actual]]) + sortable(*value.sort_key())
+
+
+def key_stem(value: Any) -> bytes:
+    """The start of a value's key that bounds a range. For text, it starts every longer one too."""
+    if type(value) is str:
+        return STRING_TAG + _escaped(value.encode(errors="surrogatepass"))[:TEXT_LIMIT]
+    if type(value) is bytes:
+        return BYTES_TAG + _escaped(value)[:TEXT_LIMIT]
+    return value_key(value)
+
+
+def decode_string(key: bytes) -> str | None:
+    """The string that a string's key stands for, or None if it was cut."""
+    if len(key) > TEXT_LIMIT + 3:
+        return None
+    body = key[1:-2]
+    if 1 in body:
+        body = b"\x01".join(part.replace(b"\x01\x01", b"\x00") for part in body.split(b"\x01\x02"))
+    return body.decode()
+
+
+def decode_number(key: bytes) -> tuple[float, int]:
+    """The double in a number's key, and what an integer differs from it."""
+    bits, remainder = NUMBER.unpack_from(key, 1)
+    bits ^= _SIGN if bits & _SIGN else _ALL_BITS
+    return _DOUBLE.unpack(bits.to_bytes(8))[0], remainder - _EXACT
+
+
+def _number_key(number: float) -> bytes:
+    if number != number:
+        return NUMBER.pack(_ALL_BITS, _EXACT)
+    nearest = number + 0.0  # This also turns -0.0 into 0.0.
+    remainder = number - int(nearest) if type(number) is int else 0
+    bits = int.from_bytes(_DOUBLE.pack(nearest))
+    return NUMBER.pack(bits ^ (_ALL_BITS if bits & _SIGN else _SIGN), remainder + _EXACT)
+
+
+def _text_key(data: bytes) -> bytes:
+    body = _escaped(data)
+    if len(body) <= TEXT_LIMIT:
+        return body + b"\x00\x00"
+    return body[:TEXT_LIMIT] + b"\x00\x01" + _hash(data)
+
+
+def _escaped(data: bytes) -> bytes:
+    return data[: TEXT_LIMIT + 1].replace(b"\x01", b"\x01\x02").replace(b"\x00", b"\x01\x01")
+
+
+def _hash(data: bytes) -> bytes:
+    return blake2b(data, digest_size=8).digest()

@@ -1,0 +1,383 @@
+"""Reading and writing one database's records, rows and values.
+
+Nothing here knows the ontology. A write keeps the index, the counts and the change log in step
+with the records; whether the write makes sense is the caller's business.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from struct import Struct
+from typing import TYPE_CHECKING, Any
+
+from dictionary import Dictionary
+from graphdb.storage import blocks, changes, counts, edge_values, index
+from graphdb.storage.counts import CountKey
+from graphdb.storage.cursors import Txn, scan
+from graphdb.storage.keys import (
+    ADJACENCY,
+    FIRST_ROW,
+    I64,
+    NEXT_NREF,
+    NEXT_PAIR_ID,
+    RECORDS,
+    SECOND_ROW,
+    VOCABULARY,
+    Count,
+    adjacency_key,
+    record_key,
+)
+from graphdb.storage.records import ELSEWHERE, Record, decode_record, encode_record
+from graphdb.values.refs import EdgeRef
+from graphdb.values.types import INT64_MIN, TYPE_CODES
+from nref import Counter
+
+if TYPE_CHECKING:
+    from graphdb.storage.store import Store
+
+# The label of the rows from a class to its members. Their reciprocal rows are `Record.classes`.
+MEMBERSHIP = 30
+
+ENTRY = Struct("=qq")
+POSTING = Struct("=q")
+_unpack_entries = ENTRY.iter_unpack
+_CACHED = 4096  # Decoded records or chunks.
+
+
+class Transaction:
+    """A snapshot of one database."""
+
+    dirty = False
+    # Grows with every write, so that readers can tell when to forget what they worked out.
+    writes = 0
+
+    def __init__(self, store: Store, txn: Txn, memo: dict[Any, Any]) -> None:
+        self.store = store
+        self.txn = txn
+        # What follows from the snapshot alone. Transactions on the same snapshot share it.
+        self.memo = memo
+        self._records: dict[int, Record] = {}
+        self._chunks: dict[bytes, dict[int, Any]] = {}
+
+    def close(self) -> None:
+        """End the transaction, and discard what it wrote."""
+        if self.store.forked_in_use:
+            return self.store.disown(self)
+        self.txn.abort()
+        # The object keeps a slot in LMDB's table of readers until it is freed.
+        del self.txn
+        return self.store.release()
+
+    @property
+    def commit_number(self) -> int:
+        """`Store.last_commit` as it was when this read transaction began."""
+        return self.txn.id()
+
+    @property
+    def generation(self) -> int:
+        if "generation" not in self.memo:
+            self.memo["generation"] = changes.generation(self.txn)
+        return int(self.memo["generation"])
+
+    def last_nref(self) -> int:
+        return Counter(self.txn, NEXT_NREF).peek() - 1
+
+    def vocabulary(self, namespace: str) -> Dictionary:
+        return Dictionary(self.txn, namespace, prefix=VOCABULARY)
+
+    def record(self, node: int) -> Record | None:
+        record = self._records.get(node)
+        if record is None:
+            data = self.txn.get(record_key(RECORDS, node))
+            if data is None:
+                return None
+            if len(self._records) > _CACHED:
+                self._records.clear()
+            record = self._records[node] = decode_record(data)
+        return record
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        for key, data in scan(self.txn, RECORDS):
+            yield I64.unpack_from(key, 1)[0], decode_record(data)
+
+    def instances(self) -> Iterator[int]:
+        for key, _ in scan(self.txn, RECORDS):
+            if key[1] & 0x80:  # Negative ids come last.
+                return
+            yield int.from_bytes(key[1:])
+
+    def members(self, cls: int) -> Iterator[int]:
+        key = adjacency_key(ADJACENCY, MEMBERSHIP, FIRST_ROW, -cls)
+        return chain.from_iterable(
+            memoryview(block).cast("q")[::2] for block in blocks.iterate(self.txn, key)
+        )
+
+    def rows(self, label: int, row: int, node: int) -> Iterator[tuple[int, int]]:
+        """The far end and the id of each of the node's first or second rows under a label."""
+        key = adjacency_key(ADJACENCY, label, row, node)
+        block = self.txn.get(key, b"")
+        if len(block) & 1:
+            return chain.from_iterable(map(_unpack_entries, blocks.iterate(self.txn, key)))
+        return _unpack_entries(block)
+
+    def neighbours(self, label: int, row: int, node: int) -> Iterable[int]:
+        entries = blocks.read(self.txn, adjacency_key(ADJACENCY, label, row, node))
+        return memoryview(entries).cast("q")[::2]
+
+    def rows_to(self, label: int, row: int, node: int, other: int) -> Iterator[tuple[int, int]]:
+        return blocks.starting_with(self.txn, adjacency_key(ADJACENCY, label, row, node), other)
+
+    def edges(self, label: int) -> Iterator[EdgeRef]:
+        prefix = adjacency_key(ADJACENCY, label, FIRST_ROW, 0)[:-8]
+        for key, entries in blocks.lists(self.txn, prefix):
+            (start,) = I64.unpack_from(key, len(prefix))
+            for end, pair in _unpack_entries(entries):
+                yield EdgeRef(pair, label, start, end)
+
+    def edges_at(self, node: int, labels: Iterable[int]) -> list[EdgeRef]:
+        """The pairs that start or end at a node, each once."""
+        found = []
+        for label in labels:
+            for end, pair in self.rows(label, FIRST_ROW, node):
+                found.append(EdgeRef(pair, label, node, end))
+            for start, pair in self.rows(label, SECOND_ROW, node):
+                if start != node:
+                    found.append(EdgeRef(pair, label, start, node))
+        return found
+
+    def ontology_ends(self, label: int) -> Iterator[int]:
+        """The negative node ids that have rows under the label."""
+        for row in FIRST_ROW, SECOND_ROW:
+            lowest = adjacency_key(ADJACENCY, label, row, INT64_MIN)
+            for key, _ in blocks.lists(self.txn, lowest[:-8], lowest):
+                yield I64.unpack(key[-8:])[0]
+
+    def edge_value(self, label: int, pair: int, attribute: int, row: int = FIRST_ROW) -> Any:
+        key = edge_values.chunk_key((label, attribute, row), pair)
+        slot = pair & edge_values.SLOT_MASK
+        value = self._chunk(key).get(slot)
+        return edge_values.read_large(self.txn, key, slot) if value is ELSEWHERE else value
+
+    def edge_values(self, edge: EdgeRef, row: int) -> dict[int, Any]:
+        found = {}
+        for _, _, attribute, its_row, _ in self.counted(Count.EDGE_VALUES, edge.label):
+            if its_row == row and attribute not in found:
+                found[attribute] = self.edge_value(edge.label, edge.id, attribute, row)
+        return {attribute: value for attribute, value in found.items() if value is not None}
+
+    def holders(self, attribute: int) -> Iterator[int]:
+        return index.holders(self.txn, attribute)
+
+    def holders_of(self, attribute: int, value: Any) -> Iterable[int]:
+        return index.equal_to(self.txn, attribute, value)
+
+    def commonness(self, attribute: int, value: Any) -> int:
+        """Grows with the value's holders, as far as one block of them shows."""
+        return len(self.txn.get(index.posting_key(attribute, value), b""))
+
+    def holders_between(self, attribute: int, low: Any, high: Any) -> Iterable[int]:
+        return index.between(self.txn, attribute, low, high)
+
+    def holders_starting_with(self, attribute: int, text: str) -> Iterable[int]:
+        return index.starting_with(self.txn, attribute, text)
+
+    def count(self, *key: int) -> int:
+        if ("count", key) not in self.memo:
+            self.memo["count", key] = counts.read(self.txn, key)
+        return int(self.memo["count", key])
+
+    def counted(self, *prefix: int) -> list[CountKey]:
+        """The keys under the prefix whose counts are, or lately were, above zero."""
+        found: list[CountKey] | None = self.memo.get(prefix)
+        if found is None:
+            found = self.memo[prefix] = counts.keys_under(self.txn, prefix)
+        return found
+
+    def _chunk(self, key: bytes) -> dict[int, Any]:
+        chunk = self._chunks.get(key)
+        if chunk is None:
+            if len(self._chunks) > _CACHED:
+                self._chunks.clear()
+            chunk = self._chunks[key] = edge_values.read_chunk(self.txn, key)
+        return chunk
+
+
+class WriteTransaction(Transaction):
+    """The one transaction that may change a database. Its thread must also end it."""
+
+    def __init__(self, store: Store, txn: Txn) -> None:
+        super().__init__(store, txn, {})
+        self.change = changes.Change()
+        self._deltas: dict[CountKey, int] = {}
+        self._counted: dict[CountKey, list[CountKey]] = {}
+
+    def commit(self) -> bool:
+        """Make the changes lasting, and say whether there were any. `close` must still follow."""
+        self.store.check_not_forked()
+        if self.dirty:
+            counts.apply(self.txn, self._deltas)
+            changes.append(self.txn, self.change)
+            self.txn.commit()
+            self.store.committed()
+        return self.dirty
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """A block whose writes are undone if it raises."""
+        self.store.check_not_forked()
+        parent, deltas = self.txn, dict(self._deltas)
+        self.txn = child = self.store.begin_child(parent)
+        try:
+            yield
+            self.store.check_not_forked()
+            child.commit()
+        except BaseException:
+            if self.store.forked_in_use:
+                self.store.disown(child)
+            else:
+                child.abort()
+            self._deltas = deltas
+            self.writes += 1
+            self._counted.clear()
+            self._records.clear()
+            self._chunks.clear()
+            raise
+        finally:
+            self.txn = parent
+
+    def nrefs(self) -> Counter:
+        return Counter(self.txn, NEXT_NREF)
+
+    def pair_ids(self) -> Counter:
+        return Counter(self.txn, NEXT_PAIR_ID)
+
+    def count(self, *key: int) -> int:
+        return super().count(*key) + self._deltas.get(key, 0)
+
+    def counted(self, *prefix: int) -> list[CountKey]:
+        found = self._counted.get(prefix)
+        if found is None:
+            pending = (key for key in self._deltas if key[: len(prefix)] == prefix)
+            found = self._counted[prefix] = sorted({*super().counted(*prefix), *pending})
+        return found
+
+    def tally(self, key: CountKey, delta: int) -> None:
+        if key not in self._deltas:
+            self._deltas[key] = 0
+            self._counted.clear()
+        self._deltas[key] += delta
+
+    def wrote(self, *nodes: int) -> None:
+        self.dirty = True
+        self.writes += 1
+        for node in nodes:
+            self.change.touch(node)
+
+    def put_record(self, node: int, old: Record | None, new: Record | None) -> None:
+        """Create, replace or delete a record, with its membership rows and index entries."""
+        self.wrote(node)
+        if new is None:
+            self.txn.delete(record_key(RECORDS, node))
+        else:
+            self.txn.put(record_key(RECORDS, node), encode_record(new))
+        self._records.pop(node, None)
+        if node < 0:
+            return
+        if old is None or new is None:
+            self.tally((Count.INSTANCES,), -1 if new is None else 1)
+            self.change.instances = True
+        old, new = old or _NOTHING, new or _NOTHING
+        if old.classes != new.classes:
+            self._update_membership(node, old.classes, new.classes)
+        for attribute, value in old.values.items():
+            if new.values.get(attribute) is not value:
+                self._index(node, attribute, value, -1)
+        for attribute, value in new.values.items():
+            if old.values.get(attribute) is not value:
+                self._index(node, attribute, value, 1)
+
+    def link(self, label: int, start: int, end: int) -> EdgeRef:
+        """Write both rows of a new pair."""
+        edge = EdgeRef(self.pair_ids().get_nref(), label, start, end)
+        for key, entry in _rows_of(edge):
+            blocks.insert(self.txn, key, entry)
+        self._tally_pair(edge, 1)
+        return edge
+
+    def unlink(self, edge: EdgeRef) -> bool:
+        """Remove both rows of a pair, and their values. False if it wasn't there."""
+        for key, entry in _rows_of(edge):
+            if not blocks.remove(self.txn, key, entry)[0]:
+                return False
+        self._tally_pair(edge, -1)
+        self._clear_edge_values(edge)
+        return True
+
+    def set_edge_value(self, edge: EdgeRef, attribute: int, row: int, value: Any) -> bool:
+        """Set a value, or remove it if None. False if there was none to remove."""
+        old = self.edge_value(edge.label, edge.id, attribute, row)
+        if old is None and value is None:
+            return False
+        self.wrote()
+        self.change.edge_attributes.add(attribute)
+        column = (edge.label, attribute, row)
+        for each, delta in (old, -1), (value, 1):
+            if each is not None:
+                self.tally((Count.EDGE_VALUES, *column, TYPE_CODES[type(each)]), delta)
+        self.write_edge_chunk(column, edge.id, {edge.id & edge_values.SLOT_MASK: value})
+        return True
+
+    def write_edge_chunk(
+        self, column: edge_values.EdgeColumn, pair: int, by_slot: dict[int, Any]
+    ) -> None:
+        key = edge_values.chunk_key(column, pair)
+        edge_values.write_chunk(self.txn, key, self._chunk(key), by_slot)
+
+    def _clear_edge_values(self, edge: EdgeRef) -> None:
+        for _, _, attribute, row, _ in self.counted(Count.EDGE_VALUES, edge.label):
+            self.set_edge_value(edge, attribute, row, None)
+
+    def _tally_pair(self, edge: EdgeRef, delta: int) -> None:
+        self.wrote(edge.start, edge.end)
+        self.change.labels.add(edge.label)
+        self.tally((Count.PAIRS, edge.label), delta)
+        if edge.start == edge.end:
+            self.tally((Count.LOOPS, edge.label), delta)
+
+    def _update_membership(self, node: int, old: tuple[int, ...], new: tuple[int, ...]) -> None:
+        for cls in old + new:
+            if cls in old and cls in new:
+                continue
+            key = adjacency_key(ADJACENCY, MEMBERSHIP, FIRST_ROW, -cls)
+            if cls in new:
+                blocks.insert(self.txn, key, ENTRY.pack(node, self.pair_ids().get_nref()))
+            else:
+                ((_, pair),) = self.rows_to(MEMBERSHIP, FIRST_ROW, -cls, node)
+                blocks.remove(self.txn, key, ENTRY.pack(node, pair))
+                self._clear_edge_values(EdgeRef(pair, MEMBERSHIP, -cls, node))
+            self.tally((Count.MEMBERS, cls), 1 if cls in new else -1)
+            self.change.classes.add(cls)
+
+    def _index(self, node: int, attribute: int, value: Any, delta: int) -> None:
+        key, entry = index.posting_key(attribute, value), POSTING.pack(node)
+        if delta > 0:
+            list_came_or_went = blocks.insert(self.txn, key, entry)
+        else:
+            list_came_or_went = blocks.remove(self.txn, key, entry)[1]
+        if list_came_or_went:
+            self.tally((Count.DISTINCT_VALUES, attribute), delta)
+        self.tally((Count.VALUES, attribute, TYPE_CODES[type(value)]), delta)
+        self.change.attributes.add(attribute)
+
+
+_NOTHING = Record({})
+
+
+def _rows_of(edge: EdgeRef) -> Iterator[tuple[bytes, bytes]]:
+    yield adjacency_key(ADJACENCY, edge.label, FIRST_ROW, edge.start), ENTRY.pack(edge.end, edge.id)
+    yield (
+        adjacency_key(ADJACENCY, edge.label, SECOND_ROW, edge.end),
+        ENTRY.pack(edge.start, edge.id),
+    )

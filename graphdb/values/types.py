@@ -1,0 +1,154 @@
+"""Which Python values can be stored, and the types that an attribute can declare."""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from typing import Any
+
+from graphdb.errors import ValidationError, did_you_mean
+from graphdb.values import temporal
+from graphdb.values.special import Unknown, Vector
+
+INT64_MIN = -(2**63)
+INT64_MAX = 2**63 - 1
+MAX_NESTING = 32
+
+# The order is part of the file format: a type is stored as its position here.
+TYPE_NAMES: dict[type, str] = {
+    Unknown: "unknown",
+    bool: "boolean",
+    int: "integer",
+    float: "float",
+    str: "string",
+    bytes: "bytes",
+    list: "list",
+    Vector: "vector",
+    temporal.Date: "date",
+    temporal.LocalTime: "localtime",
+    temporal.Time: "time",
+    temporal.LocalDateTime: "localdatetime",
+    temporal.DateTime: "datetime",
+    temporal.Duration: "duration",
+}
+TYPE_CODES = {type_: code for code, type_ in enumerate(TYPE_NAMES)}
+_DECLARABLE = {name: type_ for type_, name in TYPE_NAMES.items() if type_ is not Unknown}
+_SYNONYMS = {
+    "bool": "boolean",
+    "int": "integer",
+    "long": "integer",
+    "double": "float",
+    "str": "string",
+    "text": "string",
+    "zonedtime": "time",
+    "zoneddatetime": "datetime",
+}
+
+
+class WrongValueError(ValidationError):
+    """A value that can't be stored, at all or under its attribute."""
+
+
+def declared_type(given: object) -> str | None:
+    """The name under which a declaration's type is kept. None means any type."""
+    if given is None:
+        return None
+    name = TYPE_NAMES.get(given, given.__name__) if isinstance(given, type) else str(given)
+    name = name.lower().replace(" ", "").replace("_", "")
+    name = _SYNONYMS.get(name, name)
+    if name not in _DECLARABLE:
+        hint = did_you_mean(name, _DECLARABLE) or f"; the types are {', '.join(_DECLARABLE)}"
+        raise ValidationError(f"unknown type {given!r}{hint}")
+    return name
+
+
+def fitting_types(declared: str) -> set[type]:
+    """The types of stored values that a declaration accepts."""
+    fitting = {_DECLARABLE[declared], Unknown}
+    return fitting | {int} if declared == "float" else fitting
+
+
+def conform(value: Any, declared: str) -> Any:
+    """The storable value as the declared type. Only conversions that lose nothing are made."""
+    actual = type(value)
+    if actual is _DECLARABLE[declared] or actual is Unknown:
+        return value
+    if declared == "float" and actual is int and float(value) == value:
+        return float(value)
+    if declared == "vector" and actual is list and all(type(x) in (int, float) for x in value):
+        return Vector(value)
+    raise WrongValueError(f"expected {declared}, got the {TYPE_NAMES[actual]} {brief(value)}")
+
+
+def storable(value: Any, depth: int = 0) -> Any:
+    """The value as the engine keeps it, sharing nothing mutable with the caller's."""
+    if type(value) not in TYPE_NAMES:
+        value = native(value)
+    actual = type(value)
+    if actual is str:
+        if not value.isascii():
+            check_text(value)
+    elif actual is int:
+        if not INT64_MIN <= value <= INT64_MAX:
+            raise WrongValueError("an integer must fit in 64 bits")
+    elif actual is list:
+        if depth == MAX_NESTING:
+            raise WrongValueError(f"lists can be nested at most {MAX_NESTING} deep")
+        return [storable(item, depth + 1) for item in value]
+    elif depth and (value is None or actual is Unknown):
+        raise WrongValueError("a stored list can't hold null")
+    elif actual not in TYPE_NAMES:
+        what = "map" if actual is dict else actual.__name__.removesuffix("Ref")
+        raise WrongValueError(
+            f"a value of type {what} can't be stored; values are booleans, numbers, strings, "
+            "bytes, temporal values, vectors and lists of these"
+        )
+    return value
+
+
+def native(value: Any) -> Any:
+    """A subclass's, NumPy's or datetime's value as one of ours. Any other comes back as it is."""
+    numpy = sys.modules.get("numpy")
+    if numpy and isinstance(value, numpy.ndarray | numpy.generic):
+        if value.ndim == 1 and value.dtype == numpy.float32:
+            return Vector.from_bytes(value.tobytes())
+        if value.dtype.kind in "mM":
+            return value  # `tolist` would turn nanoseconds into a bare integer.
+        value = value.tolist()
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value)
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, bytes | bytearray | memoryview):
+        return bytes(value)
+    if isinstance(value, array) and value.typecode == "f":
+        return Vector(value)
+    if isinstance(value, list | tuple | range | array):
+        return list(value)
+    converted = temporal.from_python(value)
+    return value if converted is None else converted
+
+
+def check_text(text: str) -> None:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise WrongValueError(
+            f"a string must be valid Unicode, but character {error.start} is a lone surrogate"
+        ) from None
+
+
+def seconds(timeout: object) -> float:
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout >= 0:
+        raise ValidationError(f"a timeout is a number of seconds from 0 up, not {brief(timeout)}")
+    return timeout
+
+
+def brief(value: object) -> str:
+    """A value as messages show it."""
+    text = str(value) if isinstance(value, temporal.Temporal) else repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
