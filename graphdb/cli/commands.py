@@ -1,0 +1,215 @@
+"""The commands and their options."""
+
+from __future__ import annotations
+
+import json
+import logging
+import math
+import sys
+import time
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+import graphdb
+from graphdb.cli import databases
+from graphdb.cli.output import FORMATS, write_rows
+from graphdb.cli.settings import DEFAULT_PATH, Settings, logging_to, read_settings
+from graphdb.cli.terminal import counted, progress_bar, say
+from graphdb.errors import ValidationError
+
+logger = logging.getLogger("graphdb.cli")
+
+db_option = click.option(
+    "--db",
+    metavar="PATH",
+    envvar="GRAPHDB_PATH",
+    help="The database's directory.  "
+    f"[default: $GRAPHDB_PATH, else data_path in graphdb.toml, else {DEFAULT_PATH}]",
+)
+project_option = click.option(
+    "--project", metavar="NAME", default="default", show_default=True, help="The project to use."
+)
+help_option = click.help_option("-h", "--help")
+
+
+def _start(db: str | None) -> Settings:
+    """Read the settings, and keep the log open until any failure has been written to it."""
+    context, settings = click.get_current_context(), read_settings(db)
+    context.find_root().with_resource(logging_to(settings.log_path))
+    logger.info("%s on %s", context.info_name, settings.data_path)
+    return settings
+
+
+def _report(message: str) -> None:
+    logger.info("%s", message)
+    say(message)
+
+
+@click.command()
+@db_option
+@click.option(
+    "--bootstrap",
+    metavar="FILE",
+    help="A .terms file to found the ontology on.  "
+    "[default: bootstrap_file in graphdb.toml, else the built-in scaffold]",
+)
+@help_option
+def init(db: str | None, bootstrap: str | None) -> None:
+    """Create a database, unless it exists.
+
+    \b
+    Example:
+      graphdb init --db fleet.db --bootstrap fleet.terms
+    """
+    settings = _start(db)
+    if bootstrap is not None:
+        settings = settings._replace(bootstrap_file=bootstrap)
+    if databases.create(settings):
+        _report(f"Created a database at {settings.data_path}")
+    elif bootstrap is None:
+        _report(f"A database already exists at {settings.data_path}")
+    else:
+        raise ValidationError(
+            f"a database already exists at {settings.data_path}, so {bootstrap} was not loaded; "
+            "a bootstrap file only founds a new database"
+        )
+
+
+def _parameters(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    parameters = {}
+    for entry in given:
+        name, equals, text = entry.partition("=")
+        if not name or not equals:
+            raise click.BadParameter(f"expected NAME=JSON, got {entry!r:.60}")
+        if name in parameters:
+            raise click.BadParameter(f"{name!r} is given twice")
+        try:
+            parameters[name] = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise click.BadParameter(
+                f"the value of {name!r} is not JSON ({error}); "
+                "a string needs double quotes, as in --param 'code=\"AUS\"'"
+            ) from None
+    return parameters
+
+
+def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise click.BadParameter("expected a number of seconds above zero")
+    return seconds
+
+
+@click.command()
+@click.argument("text")
+@db_option
+@project_option
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(list(FORMATS)),
+    default="table",
+    show_default=True,
+    help="How to print the rows.",
+)
+@click.option(
+    "--param",
+    "parameters",
+    metavar="NAME=JSON",
+    multiple=True,
+    callback=_parameters,
+    help="The value of $NAME. Repeat it for each parameter.",
+)
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=float,
+    callback=_seconds,
+    help="Stop the query, and undo its writes, after this long.",
+)
+@help_option
+def query(
+    text: str,
+    db: str | None,
+    project: str,
+    format_: str,
+    parameters: dict[str, Any],
+    timeout: float | None,
+) -> None:
+    """Run one openCypher statement.
+
+    A TEXT of - reads the statement from standard input. One that writes creates the database
+    and the project if they are missing.
+
+    \b
+    Example:
+      graphdb query 'MATCH (a {code: $c}) RETURN a.city' --param 'c="AUS"'
+    """
+    settings = _start(db)
+    statement = graphdb.parse_query(_read_stdin() if text == "-" else text)
+    opened = databases.writing if statement.writes else databases.reading
+    with opened(settings, project) as target:
+        result = target.query(statement, parameters, timeout=timeout)
+    try:
+        write_rows(format_, result.columns, result, sys.stdout)
+    finally:
+        # The writes are committed, and that must be said even if the rows can't be printed.
+        for warning in result.warnings:
+            say(f"Warning: {warning}")
+        if statement.writes:
+            _report(_changes(result.stats))
+
+
+def _read_stdin() -> str:
+    if sys.stdin is None:
+        raise ValidationError("standard input is closed")
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValidationError("the query on standard input must be UTF-8 text") from None
+
+
+def _changes(stats: Mapping[str, int]) -> str:
+    changes = [f"{name.replace('_', ' ')}: {count:,}" for name, count in stats.items() if count]
+    return ", ".join(changes).capitalize() or "No changes"
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@db_option
+@project_option
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(list(FORMATS)),
+    help="Also print the counts to standard output, as one row.",
+)
+@help_option
+def import_(files: tuple[str, ...], db: str | None, project: str, format_: str | None) -> None:
+    """Load node and edge CSV files: all of them, or nothing.
+
+    Headers are in Gremlin's style (~id, ~label, ~from, ~to, age:int) or in neo4j-admin's (:ID,
+    :LABEL, :START_ID, :END_ID, :TYPE). The files may come in any order, but edges find only the
+    nodes of the same command. A FILE of - is standard input.
+
+    \b
+    Example:
+      graphdb import nodes.csv edges.csv --db routes.db
+    """
+    settings = _start(db)
+    paths = ["/dev/stdin" if file == "-" else file for file in files]
+    started = time.perf_counter()
+    with databases.writing(settings, project) as target, progress_bar("Importing") as progress:
+        stats = target.import_csv(*paths, progress=progress)
+    _report(
+        f"Imported {counted(stats['nodes_created'], 'node')}, "
+        f"{counted(stats['relationships_created'], 'relationship')} and "
+        f"{counted(stats['properties_set'], 'property', 'properties')} "
+        f"in {time.perf_counter() - started:.1f} s"
+    )
+    if format_ is not None:
+        write_rows(format_, list(stats), [list(stats.values())], sys.stdout)
+
+
+commands: list[click.Command] = [init, query, import_]

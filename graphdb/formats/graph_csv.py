@@ -1,0 +1,167 @@
+"""Loading node and edge CSV files, with Gremlin's headers or neo4j-admin's."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from graphdb.errors import ValidationError
+from graphdb.formats.cells import parse_column
+from graphdb.formats.delimited import Batch, Cells, Reader
+from graphdb.formats.graph_header import Column, Header, read_header
+from graphdb.formats.id_space import IdSpace
+from graphdb.formats.sources import Source, source_at
+from graphdb.instances.bulk import BulkWriter, RowError
+from graphdb.storage.arrays import Ints
+from graphdb.values.types import brief
+
+# Each batch of nodes is merged into the value index, so few large ones are best. Edges wait in
+# the writer anyway, and small batches of them stay in the processor's cache.
+NODE_BATCH_BYTES = 1 << 22
+EDGE_BATCH_BYTES = 1 << 16
+
+IdSpaces = defaultdict[str, IdSpace]
+
+
+def load(
+    bulk: BulkWriter,
+    paths: Sequence[str | os.PathLike[str]],
+    progress: Callable[[int, int], None] | None = None,
+) -> None:
+    """Write the files' nodes, and then their edges. `progress` gets bytes done and bytes in all.
+
+    Every header is checked before a row is written. The caller flushes the writer afterwards, or
+    rolls back after a `ValidationError` or `NotFoundError`, which names the file and the line.
+    """
+    if not paths:
+        raise ValidationError("name at least one file to import")
+    report = progress or (lambda done, total: None)
+    spaces: IdSpaces = defaultdict(IdSpace)
+    with ExitStack() as stack:
+        sources = [stack.enter_context(source_at(path)) for path in paths]
+        files = [_GraphFile(source, bulk, spaces) for source in sources]
+        done, total = 0, sum(source.size for source in sources)
+        report(done, total)
+        for file in sorted(files, key=lambda file: file.header.holds_edges):
+            with file.source.open() as stream:
+                reader = Reader(file.source, stream)
+                size = EDGE_BATCH_BYTES if file.header.holds_edges else NODE_BATCH_BYTES
+                # Neptune ignores spaces around a cell, and neo4j-admin keeps them.
+                for batch in reader.batches(size, trim=file.header.gremlin):
+                    file.write(batch)
+                    report(min(done + reader.position, total), total)
+            done += file.source.size
+        report(total, total)
+
+
+class _GraphFile:
+    """Writes one file's rows. `spaces` maps ids to nrefs, and is shared by all the files."""
+
+    def __init__(self, source: Source, bulk: BulkWriter, spaces: IdSpaces) -> None:
+        self.source = source
+        self._bulk = bulk
+        self._spaces = spaces
+        with source.open() as stream:
+            reader = Reader(source, stream)
+        self.header: Header = read_header(source, reader.header_line, reader.header)
+
+    def write(self, batch: Batch) -> None:
+        for position in self.header.untitled:
+            for line, cell in zip(batch.lines, batch.columns[position], strict=True):
+                if cell and cell.strip():
+                    cause = (
+                        f"field {position + 1} holds {brief(cell)}, but has no name in the header"
+                    )
+                    raise self.source.error(line, cause)
+        values = {}
+        for name, column in self.header.properties.items():
+            try:
+                values[name] = parse_column(column.parser, batch.columns[column.position])
+            except RowError as error:
+                raise self.source.error(batch.lines[error.row], error, column.title) from None
+        if self.header.holds_edges:
+            self._write_edges(batch, values)
+        else:
+            self._write_nodes(batch, values)
+
+    def _write_nodes(self, batch: Batch, values: dict[str, Sequence[Any]]) -> None:
+        ids, labels = self.header.roles.get("id"), self.header.roles.get("label")
+        if ids is not None:
+            self._check_new_ids(batch, ids)
+        cells = [None] * len(batch.lines) if labels is None else batch.columns[labels.position]
+        classes = {cell: _split_labels(cell) for cell in set(cells)}
+        try:
+            nrefs = self._bulk.add_instances([classes[cell] for cell in cells], values)
+        except RowError as error:
+            raise self.source.error(batch.lines[error.row], error) from None
+        if ids is not None:
+            self._spaces[ids.space].add(batch.columns[ids.position], nrefs)
+
+    def _check_new_ids(self, batch: Batch, column: Column) -> None:
+        known = self._spaces[column.space]
+        seen: set[str] = set()
+        for line, cell in zip(batch.lines, batch.columns[column.position], strict=True):
+            if not cell or cell.isspace():
+                raise self.source.error(line, "the id is empty", column.title)
+            if cell in seen or cell in known:
+                cause = f"an earlier node has the id {brief(cell)} too"
+                raise self.source.error(line, cause, column.title)
+            seen.add(cell)
+
+    def _write_edges(self, batch: Batch, values: dict[str, Sequence[Any]]) -> None:
+        starts = self._nrefs(batch, self.header.roles["start"])
+        ends = self._nrefs(batch, self.header.roles["end"])
+        column = self.header.roles["type"]
+        for cell, rows in _group(batch.columns[column.position]).items():
+            name = (cell or "").strip()
+            if not name:
+                raise self.source.error(batch.lines[rows[0]], "the edge has no type", column.title)
+            if self.header.gremlin and ";" in name:
+                cause = f"an edge has one label, not {brief(name)}"
+                raise self.source.error(batch.lines[rows[0]], cause, column.title)
+            try:
+                if len(rows) == len(batch.lines):
+                    self._bulk.add_relationships(name, starts, ends, values)
+                else:
+                    own = {key: [cells[row] for row in rows] for key, cells in values.items()}
+                    self._bulk.add_relationships(name, starts.take(rows), ends.take(rows), own)
+            except RowError as error:
+                raise self.source.error(batch.lines[rows[error.row]], error) from None
+
+    def _nrefs(self, batch: Batch, column: Column) -> Ints:
+        cells = batch.columns[column.position]
+        try:
+            return self._spaces[column.space].find(cells)
+        except KeyError as error:
+            (cell,) = error.args
+            cause = self._why_dangling(cell, column.space) if cell else "the id is empty"
+            raise self.source.error(batch.lines[cells.index(cell)], cause, column.title) from None
+
+    def _why_dangling(self, cell: str, space: str) -> str:
+        cause = f"no node has the id {brief(cell)}" + (
+            f" in the id space {space!r}" if space else ""
+        )
+        if cell.strip() in self._spaces[space]:
+            return f"{cause}; remove the spaces around it"
+        for other, ids in self._spaces.items():
+            if cell in ids:
+                where = f"the id space {other!r}" if other else "a file without an id space"
+                return f"{cause}, but one in {where} has"
+        return f"{cause}; ids last for one import, so name the node files in the same command"
+
+
+def _split_labels(cell: str | None) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, (cell or "").split(";"))))
+
+
+def _group(cells: Cells) -> dict[str | None, Sequence[int]]:
+    """The rows of each distinct cell."""
+    if cells.count(cells[0]) == len(cells):
+        return {cells[0]: range(len(cells))}
+    rows = defaultdict(list)
+    for row, cell in enumerate(cells):
+        rows[cell].append(row)
+    return dict(rows)
