@@ -131,6 +131,8 @@ class PlanWriter:
     def _eager(self, operator: op.Eager, body: Body) -> None:
         if body.depth:
             body.loop(row_of(body.live()), body.materialise())
+        else:
+            body.end_pipeline()  # The one row is in hand, and a LIMIT can no longer skip it.
 
     @_write.register
     def _distinct(self, operator: op.Distinct, body: Body) -> None:

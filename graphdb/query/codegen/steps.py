@@ -99,7 +99,8 @@ class StepWriter:
     def _walk(self, step: op.Walk, body: Body) -> None:
         source, expressions = self._source, self._expressions
         allow = expressions.function([step.allow[0]], step.allow[1]) if step.allow else "None"
-        search = f"context.search({source.constant(step.route)}, {source.constant(step.length)}, {allow})"
+        route, length = source.constant(step.route), source.constant(step.length)
+        search = f"context.search({route}, {length}, {allow})"
         here = source.variable(step.source)
         there = (
             source.variable(step.target) if step.into else source.declare(step.target, Form.NODE)

@@ -1,0 +1,58 @@
+"""Every way of running a query gives the same rows, also after commits that patch the arrays."""
+
+import os
+from collections import Counter
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import graphdb
+from graphdb.query import programs
+from graphdb.query.arrays import reduction, traversal
+from graphdb.query.programs import Tuning
+from tests.query import generators
+
+AS_WRITTEN = Tuning(optimise=False, arrays="never")
+OTHERS = [Tuning(arrays="never"), Tuning(arrays="always"), Tuning(optimise=False, arrays="always")]
+
+
+def comparable(value):
+    """Which of 1 and 1.0 stands for a group is up to the plan."""
+    match value:
+        case graphdb.Path():
+            return tuple(value.nodes), tuple(value.relationships)
+        case list() | tuple():
+            return tuple(map(comparable, value))
+        case bool():
+            return "boolean", value
+        case float():
+            return round(value, 9)
+    return value
+
+
+def rows(db, text, ordered, tuning, patch):
+    patch.setattr(programs, "tuning", tuning)
+    found = map(comparable, db.query(text, generators.PARAMETERS))
+    return list(found) if ordered else Counter(found)
+
+
+@settings(max_examples=int(os.environ.get("EQUIVALENCE_GRAPHS", 25)))
+@given(seed=st.integers(0, 2**32), batch=st.sampled_from([3, 1 << 20]))
+def test_optimisations_and_arrays_change_no_answer(seed, batch):
+    random, nodes = Random(seed), []
+    with graphdb.temporary() as env, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(traversal, "BATCH", batch)
+        patch.setattr(reduction, "BATCH", batch)
+        generators.declare(env, random)
+        db = env.project()
+        for _ in range(random.randint(5, 22)):
+            generators.change(db, nodes, random)
+        for round_ in range(30):
+            if round_ % 4 == 3:
+                generators.change(db, nodes, random)
+            text, ordered = generators.Queries(random).query()
+            expected = rows(db, text, ordered, AS_WRITTEN, patch)
+            for tuning in OTHERS:
+                assert rows(db, text, ordered, tuning, patch) == expected, (text, tuning)
