@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, NamedTuple
 
 ROOT: Final = 1
 CLASSES: Final = 3
@@ -17,15 +17,17 @@ CLASS: Final = 29
 INSTANCE: Final = 30
 LAST: Final = 30
 
+# In the order in which a bootstrap file's nodes load.
 KINDS: Final = ("category", "attribute", "class", "instance")
 
 # By the kind of the node that is named, and of the child.
 NAME_ATTRIBUTES: Final = dict(zip(KINDS, (17, 18, 19, NAME), strict=True))
+PARENT_LABELS: Final = dict(zip(KINDS, (21, 23, 25, PARENT), strict=True))
 CHILD_LABELS: Final = dict(zip(KINDS, (22, 24, 26, CHILD), strict=True))
 
 # The labels of hierarchy and membership: first name, reciprocal, and the kinds that they lead to.
 STRUCTURE: Final = (
-    *((label, label - 1, kind, kind) for kind, label in CHILD_LABELS.items()),
+    *((CHILD_LABELS[kind], PARENT_LABELS[kind], kind, kind) for kind in KINDS),
     (INSTANCE, CLASS, "instance", "class"),
 )
 
@@ -34,3 +36,43 @@ TARGET_KIND: Final = "target_kind"
 RELATIONSHIP_AVP: Final = "relationship_avp"
 QUALIFYING_CHARACTERISTIC: Final = "qualifying_characteristic"
 ENGINE_ATTRIBUTES: Final = (TARGET_KIND, RELATIONSHIP_AVP, QUALIFYING_CHARACTERISTIC)
+
+
+class ScaffoldNode(NamedTuple):
+    kind: str
+    name: str
+    parent: int | None
+
+
+_CHILDREN: Final[dict[int | None, dict[int, str]]] = {
+    None: {1: "Root"},
+    1: {2: "Attributes", 3: "Classes", 4: "Languages", 5: "Projects"},
+    2: {6: "Names", 7: "Literals", 8: "Relationships"},
+    6: {
+        9: "Category Name Attributes",
+        10: "Attribute Name Attributes",
+        11: "Class Name Attributes",
+        12: "Instance Name Attributes",
+    },
+    8: {
+        13: "Category Relationships",
+        14: "Attribute Relationships",
+        15: "Class Relationships",
+        16: "Instance Relationships",
+    },
+    9: {17: "Name"},
+    10: {18: "Name"},
+    11: {19: "Name"},
+    12: {20: "Name"},
+    13: {21: "Parent", 22: "Child"},
+    14: {23: "Parent", 24: "Child"},
+    15: {25: "Parent", 26: "Child"},
+    16: {27: "Parent", 28: "Child", 29: "Class", 30: "Instance"},
+}
+
+# What every bootstrap file must say about nodes 1 to 30.
+SCAFFOLD: Final = {
+    nref: ScaffoldNode("category" if nref <= PROJECTS else "attribute", name, parent)
+    for parent, children in _CHILDREN.items()
+    for nref, name in children.items()
+}

@@ -6,9 +6,9 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Final
 
+from graphdb.ontology.scaffold import CLASSES, ROOT, SCAFFOLD
 from graphdb.ontology.terms.blueprint import Kind, Values
 from graphdb.ontology.terms.nodes import Node, NodeTable
-from graphdb.ontology.terms.scaffold import CLASSES, ROOT, SCAFFOLD
 from graphdb.ontology.terms.term import LineError, Term
 
 _PARENT_KINDS: Final[dict[Kind, tuple[Kind, ...]]] = {

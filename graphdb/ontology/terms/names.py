@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Container, Mapping
 from typing import Final
 
+from graphdb.ontology.scaffold import PROJECTS, RELATIONSHIPS, SCAFFOLD
 from graphdb.ontology.terms.blueprint import Role
 from graphdb.ontology.terms.hierarchy import Hierarchy
 from graphdb.ontology.terms.nodes import Node, NodeTable
-from graphdb.ontology.terms.scaffold import PROJECTS, RELATIONSHIPS, SCAFFOLD
 from graphdb.ontology.terms.term import LineError
 
 _RESERVED: Final = {("property", "name"), ("relationship", "Parent"), ("relationship", "Child")}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Final, cast
 
 from graphdb.errors import did_you_mean
+from graphdb.ontology.scaffold import NAME_ATTRIBUTES, SCAFFOLD
 from graphdb.ontology.terms.blueprint import Kind
-from graphdb.ontology.terms.scaffold import NAME_ATTRIBUTES, SCAFFOLD
 from graphdb.ontology.terms.statements import NodeStatement, Statements, one_of
 from graphdb.ontology.terms.term import LineError, Term
 

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
+from graphdb.ontology.scaffold import CHILD_LABELS, CLASS, INSTANCE, PARENT_LABELS, SCAFFOLD
 from graphdb.ontology.terms.blueprint import LabelSpec, PairSpec, Values
 from graphdb.ontology.terms.hierarchy import Hierarchy
 from graphdb.ontology.terms.nodes import Node, NodeTable
-from graphdb.ontology.terms.scaffold import (
-    CHILD_LABELS,
-    CLASS_LABEL,
-    INSTANCE_LABEL,
-    PARENT_LABELS,
-    SCAFFOLD,
-)
 from graphdb.ontology.terms.statements import PairStatement
 from graphdb.ontology.terms.term import LineError, Term
 from graphdb.ontology.terms.values import ValueReader
+
+_DOWNWARD: Final = frozenset(CHILD_LABELS.values())
+_UPWARD: Final = frozenset(PARENT_LABELS.values())
 
 
 class _Row(NamedTuple):
@@ -44,32 +41,32 @@ class PairReader:
     def add(self, pair: PairStatement) -> None:
         label, reciprocal = self._label(pair.label), self._label(pair.reciprocal)
         source = self._nodes.find(
-            pair.source, "missing parent" if label.nref in CHILD_LABELS else "unknown end"
+            pair.source, "missing parent" if label.nref in _DOWNWARD else "unknown end"
         )
         target = self._nodes.find(
-            pair.target, "missing parent" if label.nref in PARENT_LABELS else "unknown end"
+            pair.target, "missing parent" if label.nref in _UPWARD else "unknown end"
         )
         values, back_values = map(self._values.of_row, (pair.values, pair.reciprocal_values))
         row = _Row(source, label, values, reciprocal, target, pair.line)
         back = _Row(target, reciprocal, back_values, label, source, pair.line)
         if label.nref not in SCAFFOLD and reciprocal.nref not in SCAFFOLD:
             self._add_connection(row, back)
-        elif label.nref in PARENT_LABELS or label.nref == CLASS_LABEL:
+        elif label.nref in _UPWARD or label.nref == CLASS:
             self._add_structure(back, row)
         else:
             self._add_structure(row, back)
 
     def _label(self, term: Term) -> Node:
         label = self._nodes.find(term, "unknown label")
-        if label.kind != "attribute" or label.nref < min(PARENT_LABELS):
+        if label.kind != "attribute" or label.nref < min(_UPWARD):
             raise LineError(term.line, f"{label} can't label a relationship")
         return label
 
     def _add_structure(self, down: _Row, up: _Row) -> None:
         # Any kind's Child goes with any kind's Parent: the ends say which hierarchy is meant.
-        if down.label.nref in CHILD_LABELS and up.label.nref in PARENT_LABELS:
+        if down.label.nref in _DOWNWARD and up.label.nref in _UPWARD:
             self._hierarchy.add_parent(down.source, down.target, down.line)
-        elif (down.label.nref, up.label.nref) == (INSTANCE_LABEL, CLASS_LABEL):
+        elif (down.label.nref, up.label.nref) == (INSTANCE, CLASS):
             self._hierarchy.add_member(down.source, down.target, down.line)
         else:
             raise LineError(

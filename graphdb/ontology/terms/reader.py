@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Final
 
 from graphdb.errors import BootstrapError
+from graphdb.ontology.scaffold import KINDS
 from graphdb.ontology.terms.blueprint import Blueprint, NodeSpec
 from graphdb.ontology.terms.hierarchy import Hierarchy
 from graphdb.ontology.terms.names import assign_roles, check_names
 from graphdb.ontology.terms.nodes import NodeTable
 from graphdb.ontology.terms.pairs import PairReader
-from graphdb.ontology.terms.scaffold import NAME_ATTRIBUTES
 from graphdb.ontology.terms.statements import Statements, read_statements
 from graphdb.ontology.terms.term import LineError
 from graphdb.ontology.terms.values import ValueReader
@@ -84,7 +84,6 @@ def _build(statements: Statements) -> Blueprint:
     roles = assign_roles(nodes, hierarchy, pairs.first_rows, values.used)
     check_names(nodes, hierarchy, roles)
 
-    kinds = list(NAME_ATTRIBUTES)
     specs = tuple(
         NodeSpec(
             node.nref,
@@ -95,7 +94,7 @@ def _build(statements: Statements) -> Blueprint:
             node_values[node],
             roles.get(node),
         )
-        for node in sorted(nodes, key=lambda node: (kinds.index(node.kind), node.nref))
+        for node in sorted(nodes, key=lambda node: (KINDS.index(node.kind), node.nref))
     )
     return Blueprint(
         nodes.floor, specs, tuple(pairs.connections), tuple(pairs.labels.values()), hierarchy.values

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from graphdb.ontology.scaffold import NAME_ATTRIBUTES, SCAFFOLD
 from graphdb.ontology.terms.blueprint import Values
 from graphdb.ontology.terms.nodes import Node, NodeTable, split_pair
-from graphdb.ontology.terms.scaffold import NAME_ATTRIBUTES, SCAFFOLD
 from graphdb.ontology.terms.term import LineError, Term
-
-MAX_DEPTH: Final = 32
+from graphdb.values.types import MAX_NESTING
 
 _BOOLEANS: Final = {"true": True, "false": False}
 
@@ -58,7 +57,7 @@ def _convert(term: Term, depth: int = 0) -> object:
     if term.type == "atom":
         return _BOOLEANS.get(term.value, term.value)
     if term.type in ("list", "tuple"):
-        if depth == MAX_DEPTH:
-            raise LineError(term.line, f"can't store a value nested more than {MAX_DEPTH} deep")
+        if depth == MAX_NESTING:
+            raise LineError(term.line, f"can't store a value nested more than {MAX_NESTING} deep")
         return [_convert(item, depth + 1) for item in term.value]
     return term.value
