@@ -20,7 +20,9 @@ from graphdb.query.planning.statistics import Statistics
 from graphdb.query.planning.vectorise import Vectoriser
 
 _KEPT = 256  # For each project.
-_RECONSIDER = 4  # A plan that could use more arrays is made again after this many times its runs.
+# A query is expected to run this many times as often again as it has. While more arrays might
+# pay, it is planned again each time its runs have tripled.
+_FUTURE = 16
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,10 +46,11 @@ class Program:
         self.runs = runs
         self._good_for: float = math.inf
         if _may_use_arrays(graph):
-            vectoriser = Vectoriser(statistics, None if tuning.arrays == "always" else runs + 1)
+            expected = None if tuning.arrays == "always" else 1 + _FUTURE * runs
+            vectoriser = Vectoriser(statistics, expected)
             plan = vectoriser.apply(plan)
             if vectoriser.could_gain:
-                self._good_for = _RECONSIDER * (runs + 1)
+                self._good_for = 3 * runs + 1
         self.plan: op.Plan = plan
         self.warnings = names.warnings(checked, graph.ontology)
         self.code: Compiled | None = None

@@ -36,19 +36,15 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     return places
 
 
-class _SelfNamed:
-    """A recipe that is plain data, and so its own key."""
-
-    @property
-    def key(self) -> Hashable:
-        return self
-
-
 @dataclass(frozen=True)
-class Extent(_SelfNamed):
+class Extent:
     """The sorted direct members of a class, or all instances."""
 
     cls: int | None
+
+    @property
+    def key(self) -> Hashable:
+        return "extent", self.cls
 
     def build(self, tx: Transaction) -> Ints:
         if self.cls is None:
@@ -98,11 +94,15 @@ class Csr:
 
 
 @dataclass(frozen=True)
-class Adjacency(_SelfNamed):
+class Adjacency:
     """One row of every pair under a label that joins instances."""
 
     label: int
     row: int
+
+    @property
+    def key(self) -> Hashable:
+        return "adjacency", self.label, self.row
 
     def build(self, tx: Transaction) -> Csr:
         prefix = keys.adjacency_key(keys.ADJACENCY, self.label, self.row, 0)[:-8]
@@ -180,10 +180,14 @@ class Column:
 
 
 @dataclass(frozen=True)
-class LocalValues(_SelfNamed):
+class LocalValues:
     """The instances' own values of an attribute, read from the index where its keys are exact."""
 
     attribute: int
+
+    @property
+    def key(self) -> Hashable:
+        return "values", self.attribute
 
     def build(self, tx: Transaction) -> Column:
         prefix = keys.index_prefix(keys.INDEX, self.attribute)
@@ -222,11 +226,15 @@ class LocalValues(_SelfNamed):
 
 
 @dataclass(frozen=True)
-class EdgeValues(_SelfNamed):
+class EdgeValues:
     """The values of an attribute on the first rows of pairs with any of the labels."""
 
     labels: tuple[int, ...]
     attribute: int
+
+    @property
+    def key(self) -> Hashable:
+        return "edge values", self.labels, self.attribute
 
     def build(self, tx: Transaction) -> Column:
         ids, values = [np.zeros(0, np.int64)], list[Any]()

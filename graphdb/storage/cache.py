@@ -70,6 +70,10 @@ class ArrayCache:
             self._keep(key, _Entry(generation, array, array.nbytes))
         return array
 
+    def holds(self, tx: Transaction, *key: Hashable) -> bool:
+        """Whether the array has been built, for this snapshot or another."""
+        return (tx.store.identity, key) in self._entries
+
     def _keep(self, key: Hashable, entry: _Entry) -> None:
         with self._mutex:
             if old := self._entries.pop(key, None):

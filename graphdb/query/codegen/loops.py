@@ -212,11 +212,11 @@ class PlanWriter:
 def _all_operators(plan: op.Plan) -> Iterator[op.Operator]:
     for operator in plan.operators:
         yield operator
-        for inner in op.subplans(operator):
+        for inner in operator.subplans():
             yield from _all_operators(inner)
 
 
 def _read_as_values(plan: op.Plan) -> set[str]:
     """The variables that any part of the statement reads."""
-    plans = [plan, *(inner for each in _all_operators(plan) for inner in op.subplans(each))]
+    plans = [plan, *(inner for each in _all_operators(plan) for inner in each.subplans())]
     return set().union(*(each.reads() for each in plans))

@@ -24,7 +24,7 @@ def _lines(plan: op.Plan, indent: str, prefix: str) -> Iterator[str]:
         rows = f"{operator.rows:,.0f}" if operator.rows < 1e12 else f"{operator.rows:.0e}"
         heading = f"{prefix}{name} {details}".rstrip()
         yield f"{indent}{heading}  (~{rows} {'row' if rows == '1' else 'rows'})"
-        for inner in op.subplans(operator):
+        for inner in operator.subplans():
             yield from _lines(inner, indent + "  ", "")
 
 

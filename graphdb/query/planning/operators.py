@@ -6,13 +6,15 @@ node's id; every other holds a value.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal, TypeVar
 
 from graphdb.instances.routes import Route
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
+
+T = TypeVar("T", bound="Operator")
 
 
 @dataclass
@@ -25,11 +27,24 @@ class Operator:
 
     def reads(self) -> set[str]:
         """The variables whose values it needs. Some that it binds itself may be among them."""
-        return variables(*_parts(self))
+        return {node.name for node in self.expressions if isinstance(node, tree.Variable)}
 
     def compares(self) -> tuple[str, ...]:
         """The relationships of which it needs only the ids."""
         return ()
+
+    @cached_property
+    def expressions(self) -> list[tree.Syntax]:
+        """Every node of the syntax that it evaluates, but not that of its plans."""
+        parts = tree.nodes_in(getattr(self, each.name) for each in fields(self))
+        return [node for part in parts for node in tree.walk(part)]
+
+    def subplans(self) -> list[Plan]:
+        return [node.plan for node in self.expressions if isinstance(node, PlannedSubquery)]
+
+    def recast(self, kind: type[T], **more: Any) -> T:
+        """An operator of a related kind, with the same fields."""
+        return kind(**{each.name: getattr(self, each.name) for each in fields(self)} | more)
 
 
 @dataclass
@@ -51,31 +66,6 @@ class PlannedSubquery(Expression):
 def variables(*parts: tree.Syntax | None) -> set[str]:
     walked = (node for part in parts if part is not None for node in tree.walk(part))
     return {node.name for node in walked if isinstance(node, tree.Variable)}
-
-
-def expressions(operator: Operator) -> Iterator[tree.Syntax]:
-    """Every node of the syntax that the operator evaluates, but not that of its plans."""
-    return (node for part in _parts(operator) for node in tree.walk(part))
-
-
-def subplans(operator: Operator) -> list[Plan]:
-    own = [each for each in _leaves(operator) if isinstance(each, Plan)]
-    return own + [each.plan for each in expressions(operator) if isinstance(each, PlannedSubquery)]
-
-
-def _parts(operator: Operator) -> list[tree.Syntax]:
-    return [each for each in _leaves(operator) if isinstance(each, tree.Syntax)]
-
-
-def _leaves(operator: Operator) -> Iterator[object]:
-    def flat(items: Iterable[object]) -> Iterator[object]:
-        for item in items:
-            if isinstance(item, tuple | list) and not isinstance(item, Route):
-                yield from flat(item)
-            else:
-                yield item
-
-    return flat(getattr(operator, each.name) for each in fields(operator))
 
 
 # Finding nodes
@@ -237,7 +227,7 @@ class Unwind(Project):
 
 @dataclass
 class Apply(Operator):
-    """Runs a plan for each row."""
+    """Runs a plan of its own, and binds that plan's outputs."""
 
     plan: Plan
 
@@ -245,7 +235,10 @@ class Apply(Operator):
         return self.plan.outputs
 
     def reads(self) -> set[str]:
-        return super().reads() | self.plan.reads()
+        return self.plan.reads()
+
+    def subplans(self) -> list[Plan]:
+        return [self.plan]
 
 
 @dataclass
@@ -263,6 +256,9 @@ class Union(Operator):
 
     def reads(self) -> set[str]:
         return set().union(*(plan.reads() for plan in self.plans))
+
+    def subplans(self) -> list[Plan]:
+        return list(self.plans)
 
 
 @dataclass
@@ -369,15 +365,10 @@ class Merge(Write):
     def reads(self) -> set[str]:
         return self.match.reads() | self.on_match.reads() | self.create.reads()
 
+    def subplans(self) -> list[Plan]:
+        return [self.match, self.on_match, self.create]
+
 
 @dataclass
-class OnArrays(Operator):
+class OnArrays(Apply):
     """The start of a plan, run a batch at a time on NumPy arrays."""
-
-    plan: Plan
-
-    def binds(self) -> tuple[str, ...]:
-        return self.plan.outputs
-
-    def reads(self) -> set[str]:
-        return self.plan.reads()

@@ -66,9 +66,9 @@ def is_deterministic(part: tree.Syntax) -> bool:
 
 def repeats(operator: op.Operator) -> bool:
     """Whether equal rows get equal results from it."""
-    calls = (each for each in op.expressions(operator) if isinstance(each, tree.Call))
+    calls = (each for each in operator.expressions if isinstance(each, tree.Call))
     return all(map(is_deterministic, calls)) and all(
-        repeats(inner) for plan in op.subplans(operator) for inner in plan.operators
+        repeats(inner) for plan in operator.subplans() for inner in plan.operators
     )
 
 

@@ -43,7 +43,7 @@ def reach_instead_of_trails(plan: op.Plan, *, as_set: bool) -> op.Plan:
         match operator:
             case op.Trails(length=(0 | 1, _), distinct_from=()) if as_set:
                 if operator.relationship not in needed:
-                    operator = op.Reach(**vars(operator))
+                    operator = operator.recast(op.Reach)
             case op.Optional():
                 operator = replace(
                     operator, plan=reach_instead_of_trails(operator.plan, as_set=as_set)
@@ -82,5 +82,5 @@ def _reads_no_graph(operator: op.Operator) -> bool:
     plain = tree.Literal | tree.Parameter | tree.ListOf | tree.MapOf | tree.Arithmetic
     return isinstance(operator, op.Project) and all(
         isinstance(each, plain) or (isinstance(each, tree.Call) and each.name == "range")
-        for each in op.expressions(operator)
+        for each in operator.expressions
     )

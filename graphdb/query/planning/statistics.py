@@ -47,7 +47,7 @@ class Statistics:
     def pairs(self, route: Route) -> float:
         return sum(self.count(Count.PAIRS, lane.label) for lane in self.graph.lanes(route))
 
-    def edge_values(self, attribute: int) -> float:
+    def edge_values(self, attribute: int) -> int:
         keys = self.graph.tx.counted(Count.EDGE_VALUES)
         return sum(self.graph.tx.count(*key) for key in keys if key[2] == attribute)
 

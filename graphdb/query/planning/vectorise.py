@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from graphdb.instances.routes import Route
 from graphdb.query.planning import operators as op
@@ -17,11 +18,11 @@ from graphdb.query.planning.statistics import Statistics
 from graphdb.query.syntax import tree
 from graphdb.storage.keys import Count
 
-_READ = 1.5  # Fetching one record, or one node's rows.
+_READ = 3.0  # Fetching one record, or one node's rows.
 _STEP = 0.2  # Anything else that is done for one row.
-_ARRAY_OPERATOR = 25.0
+_ARRAY_OPERATOR = 30.0
 _ARRAY_ROW = 0.02
-_BUILD_KEY = 0.8
+_BUILD_KEY = 1.0
 _BUILD_ENTRY = 0.03
 
 
@@ -98,22 +99,25 @@ class Vectoriser:
         return all(ontology.joins_instances(lane.label) for lane in route.lanes)
 
     def _builds(self, operator: op.Operator) -> Iterator[tuple[Hashable, float]]:
-        statistics = self._statistics
-        instances = statistics.instances()
-        if isinstance(operator, op.Scan):
-            yield operator.label, instances * (_BUILD_ENTRY if operator.label else _STEP)
+        """The arrays that the operator needs and the cache lacks, with what each costs to build."""
+        statistics, graph = self._statistics, self._statistics.graph
+        instances, is_built = statistics.instances(), partial(graph.tx.store.arrays.holds, graph.tx)
+        if isinstance(operator, op.Scan) and operator.label is None:
+            yield "instances", 0 if is_built("extent", None) else _BUILD_KEY * instances
         elif isinstance(operator, op.Step):
-            pairs = statistics.pairs(operator.route)
-            yield operator.route, _BUILD_ENTRY * pairs + _BUILD_KEY * min(pairs, instances)
-        for node in op.expressions(operator):
+            for label, row, _ in graph.lanes(operator.route):
+                if not is_built("adjacency", label, row):
+                    pairs = statistics.count(Count.PAIRS, label)
+                    yield (label, row), _BUILD_ENTRY * pairs + _BUILD_KEY * min(pairs, instances)
+        for node in operator.expressions:
             if isinstance(node, tree.HasLabels):
                 yield node.labels, _BUILD_ENTRY * instances
-            elif isinstance(node, tree.Property) and (
-                attribute := statistics.ontology.names["property"].get(node.key)
-            ):
-                distinct = statistics.count(Count.DISTINCT_VALUES, attribute)
-                on_pairs = statistics.edge_values(attribute)
-                yield attribute, _BUILD_ENTRY * instances + _BUILD_KEY * distinct + _STEP * on_pairs
+            elif isinstance(node, tree.Property):
+                attribute = statistics.ontology.names["property"].get(node.key)
+                if attribute and not is_built("values", attribute):
+                    keys = statistics.count(Count.DISTINCT_VALUES, attribute)
+                    keys += statistics.edge_values(attribute) // 4
+                    yield attribute, _BUILD_ENTRY * instances + 2 * _BUILD_KEY * keys
 
     def _unseek(self, operator: op.Operator) -> Iterator[op.Operator]:
         """Walking a wide range of the index is slower than filtering a column."""
@@ -128,9 +132,7 @@ class Vectoriser:
 def _row_cost(operator: op.Operator, rows_in: float) -> float:
     if isinstance(operator, op.Find | op.Step):
         return _READ * rows_in + _STEP * operator.rows
-    reads = sum(
-        isinstance(each, tree.Property | tree.HasLabels) for each in op.expressions(operator)
-    )
+    reads = sum(isinstance(each, tree.Property | tree.HasLabels) for each in operator.expressions)
     grouping = 2 * _STEP * isinstance(operator, op.Aggregate | op.Sort)
     return rows_in * (_STEP + grouping + _READ * min(reads, 1))
 
@@ -164,7 +166,7 @@ def _count_unread(operators: list[op.Operator], outputs: set[str]) -> list[op.Op
         ):
             rows = (tests[-1] if tests else operator).rows
             operator, tests = (
-                op.CountExpand(**{**vars(operator), "rows": rows}, tests=conditions),
+                operator.recast(op.CountExpand, rows=rows, tests=conditions),
                 [],
             )
         for each in reversed([operator, *tests]):

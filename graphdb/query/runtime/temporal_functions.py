@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from graphdb.errors import ValidationError
 from graphdb.query.runtime.failures import argument_error, wrong_argument
@@ -27,6 +27,7 @@ from graphdb.values.temporal.gregorian import SECOND
 if TYPE_CHECKING:
     from graphdb.query.runtime.context import Context
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 _NOT_GIVEN: Any = object()
@@ -34,9 +35,9 @@ _SOURCE = Type.STRING | Type.MAP | Type.TEMPORAL
 _ZONE = Type.STRING | Type.MAP
 
 
-def _attempt(call: Callable[..., T], *arguments: Any) -> T:
+def _attempt(call: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
     try:
-        return call(*arguments)
+        return call(*arguments, **options)
     except ValidationError as error:
         raise argument_error(error) from None
 

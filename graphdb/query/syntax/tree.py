@@ -7,7 +7,7 @@ no part in that. Chains of one precedence level are flat, so a long one is not a
 from __future__ import annotations
 
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
 
@@ -344,15 +344,21 @@ class Statement(Syntax):
     explain: bool = False
 
 
-def children(node: Syntax) -> Iterator[Syntax]:
+def children(node: Syntax) -> list[Syntax]:
     """The nodes directly under this one, in the order of its fields."""
-    pending = [getattr(node, each.name) for each in reversed(fields(node))]
-    while pending:
-        part = pending.pop()
+    names: tuple[str, ...] = node.__match_args__
+    return nodes_in([getattr(node, name) for name in names])
+
+
+def nodes_in(parts: Iterable[object]) -> list[Syntax]:
+    """The parts that are nodes, and the nodes in those that are tuples."""
+    found = []
+    for part in parts:
         if isinstance(part, Syntax):
-            yield part
-        elif isinstance(part, tuple):
-            pending.extend(reversed(part))
+            found.append(part)
+        elif type(part) is tuple:
+            found += nodes_in(part)
+    return found
 
 
 def walk(node: Syntax) -> Iterator[Syntax]:
@@ -361,7 +367,8 @@ def walk(node: Syntax) -> Iterator[Syntax]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(list(children(node))))
+        if type(node) is not Variable and type(node) is not Literal:
+            pending += reversed(children(node))
 
 
 def map_children(node: T, change: Callable[[Any], Syntax]) -> T:

@@ -1,0 +1,78 @@
+"""Variable-length and shortest paths, against a search that tries every trail."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import graphdb
+
+NODES = 5
+pairs = st.lists(st.tuples(st.integers(1, NODES), st.integers(1, NODES), st.booleans()), max_size=6)
+
+
+def trails(edges, node, directed, used=()):
+    yield node, used
+    for number, (start, end, _) in enumerate(edges):
+        ways = {(start, end)} if directed else {(start, end), (end, start)}
+        for there in [there for here, there in ways if here == node and number not in used]:
+            yield from trails(edges, there, directed, (*used, number))
+
+
+@settings(max_examples=60)
+@given(pairs, st.booleans(), st.integers(0, 1), st.sampled_from([1, 2, 3, None]))
+def test_paths_agree_with_trying_every_trail(edges, directed, least, most):
+    every = [
+        (start, end, used)
+        for start in range(1, NODES + 1)
+        for end, used in trails(edges, start, directed)
+        if least <= len(used) <= (most or len(edges))
+    ]
+
+    def shortest(some):
+        best = {(a, b): len(used) for a, b, used in sorted(some, key=lambda t: -len(t[2]))}
+        return Counter((a, b, len(used)) for a, b, used in some if len(used) == best[a, b])
+
+    chain = f"(a)-[:R*{least}..{most or ''}]-{'>' * directed}(b)"
+    with graphdb.temporary() as env:
+        db = env.project()
+        db.query("UNWIND range(1, $n) AS n CREATE ({n: n})", {"n": NODES})
+        db.query(
+            "UNWIND $edges AS e MATCH (a {n: e[0]}), (b {n: e[1]}) CREATE (a)-[:R {ok: e[2]}]->(b)",
+            {"edges": edges},
+        )
+
+        def found(pattern, where="true"):
+            return Counter(
+                db.query(f"MATCH p = {pattern} WHERE {where} RETURN a.n, b.n, length(p)")
+            )
+
+        assert found(chain) == Counter((a, b, len(used)) for a, b, used in every)
+        assert Counter(db.query(f"MATCH {chain} RETURN DISTINCT a.n, b.n")) == Counter(
+            {(a, b) for a, b, _ in every}
+        )
+        assert found(f"allShortestPaths({chain})") == shortest(every)
+        assert found(f"shortestPath({chain})") == Counter(set(shortest(every)))
+        assert found(f"allShortestPaths({chain})", "all(r IN relationships(p) WHERE r.ok)") == (
+            shortest([t for t in every if all(edges[number][2] for number in t[2])])
+        )
+        assert found(f"allShortestPaths({chain})", "length(p) > 1") == (
+            shortest([t for t in every if len(t[2]) > 1])
+        )
+
+
+@pytest.mark.usefixtures("every_way")
+def test_a_path_is_listed_in_the_order_of_its_pattern(db):
+    db.query("CREATE ({n: 1})-[:R {n: 1}]->({n: 2})<-[:R {n: 2}]-(:End {n: 3})")
+    (row,) = db.query("MATCH p = ({n: 1})-[rs*2]-(:End) RETURN p, [r IN rs | r.n]")
+    assert [node["n"] for node in row[0].nodes] == [1, 2, 3]
+    assert [(r.start, r.end) for r in row[0].relationships] == [(1, 2), (3, 2)]
+    assert row[1] == [1, 2]
+
+
+def test_a_path_can_be_longer_than_the_stack_is_deep(db):
+    db.query("UNWIND range(0, 3000) AS n CREATE ({n: n})")
+    db.query("MATCH (a), (b {n: a.n + 1}) CREATE (a)-[:NEXT]->(b)")
+    for pattern in "shortestPath(({n: 0})-[*]->({n: 3000}))", "({n: 0})-[*]->({n: 3000})":
+        assert db.query(f"MATCH p = {pattern} RETURN length(p)").scalar() == 3000
