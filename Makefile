@@ -1,0 +1,37 @@
+# Each target makes the virtual environment that it needs. PYTHON picks the interpreter (3.11+).
+PYTHON ?= python3
+
+# Grafeo needs Python 3.12, so the benchmark takes the first interpreter that is new enough.
+BENCH_PYTHON ?= $(shell for python in $(PYTHON) python3.12 python3.13 python3.14 \
+		$$(pyenv root 2>/dev/null)/versions/3.1[2-9]*/bin/python; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null \
+		&& echo $$python && exit; done; echo $(PYTHON))
+
+.PHONY: demo test lint bench clean
+.PRECIOUS: .venv-%/installed
+
+demo: .venv-demo/installed
+	@.venv-demo/bin/python examples/fleet/demo.py
+
+test: .venv-test/installed
+	.venv-test/bin/pytest -q -n auto $(ARGS)
+
+lint: .venv-lint/installed
+	.venv-lint/bin/ruff check
+	.venv-lint/bin/ruff format --check
+	.venv-lint/bin/mypy
+	.venv-lint/bin/lint-imports
+
+bench: .venv-bench/installed
+	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+clean:
+	rm -rf .venv-* build dist *.egg-info
+
+.venv-test/installed: EXTRAS = [test]
+.venv-lint/installed: EXTRAS = [lint]
+.venv-bench/installed: EXTRAS = [bench]
+.venv-%/installed: pyproject.toml
+	$(if $(filter bench,$*),$(BENCH_PYTHON),$(PYTHON)) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS)'
+	@touch $@
