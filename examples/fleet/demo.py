@@ -40,9 +40,8 @@ def tour(env: graphdb.Environment, db: graphdb.Project) -> None:
     )
     why = db.explain_value(db.query("MATCH (n:Latch) RETURN n").scalar(), "color")
     assert why.source is not None
-    print(
-        f"  The latch is {why.value} at the {why.level} level, as {db.get_node(why.source).name} is."
-    )
+    holder = db.get_node(why.source).name
+    print(f"  The latch is {why.value} at the {why.level} level, as {holder} is.")
 
     env.set_value("Vehicle", "color", "yellow")
     show(
@@ -70,10 +69,8 @@ def main() -> None:
         print("A new database's scaffold:", ", ".join(node.name for node in env.children(1)))
         declare(env)
         db = env.project("depot")
-        loaded = db.import_csv(HERE / "nodes.csv", HERE / "edges.csv")
-        print(
-            f"Loaded {loaded['nodes_created']} instances and {loaded['relationships_created']} pairs."
-        )
+        counts = db.import_csv(HERE / "nodes.csv", HERE / "edges.csv")
+        print(f"Loaded {counts['nodes_created']} instances.")
         tour(env, db)
 
 

@@ -24,6 +24,7 @@ Ints = NDArray[Any]
 
 NULL_CODE = 0
 UNKNOWN_CODE = 1
+_SPARE_CODES = 4096  # Each patch adds codes; a column starts over before too many go unused.
 _VALUE_BYTES = 64  # A guess at what a Python value takes, beyond its text.
 
 
@@ -178,6 +179,11 @@ class Column:
     def nbytes(self) -> int:
         return self.codes.nbytes + self.book.nbytes
 
+    def patched(self, ids: list[int], values: list[Any]) -> Column:
+        codes, book = _grown(self.codes, ids), self.book.copy()
+        codes[ids] = book.encode(values)
+        return Column(codes, book)
+
 
 @dataclass(frozen=True)
 class LocalValues:
@@ -212,13 +218,10 @@ class LocalValues:
         if self.attribute not in change.attributes:
             return old
         distinct = tx.count(keys.Count.DISTINCT_VALUES, self.attribute)
-        # Each patch adds codes. Start over before unused ones outweigh the rest.
-        if change.nodes is None or len(old.book.values) > 2 * distinct + 4096:
+        if change.nodes is None or len(old.book.values) > 2 * distinct + _SPARE_CODES:
             return None
         touched = [node for node in change.nodes if node > 0]
-        codes, book = _grown(old.codes, touched), old.book.copy()
-        codes[touched] = book.encode(self._stored(tx, touched))
-        return Column(codes, book)
+        return old.patched(touched, self._stored(tx, touched))
 
     def _stored(self, tx: Transaction, nodes: list[int]) -> list[Any]:
         records = map(tx.record, nodes)
@@ -248,7 +251,17 @@ class EdgeValues:
         return Column(codes, book)
 
     def update(self, old: Column, change: Change, tx: Transaction) -> Column | None:
-        return None if self.attribute in change.edge_attributes else old
+        if self.attribute not in change.edge_attributes:
+            return old
+        if change.nodes is None or len(old.book.values) > len(old.codes) + _SPARE_CODES:
+            return None
+        values = {
+            pair: tx.edge_value(label, pair, self.attribute)
+            for label in self.labels
+            for node in change.nodes
+            for _, pair in tx.rows(label, keys.FIRST_ROW, node)
+        }
+        return old.patched(list(values), list(values.values()))
 
 
 def _exact_value(key: bytes, any_integers: bool, any_floats: bool) -> Any:

@@ -50,6 +50,9 @@ def change(db, nodes, random):
         values = {"w": random.choice([None, *NUMBERS, 1.5, "a"])}
         label = random.choice(["R", "R", "R", "S", "BACK", "PEER"])
         db.add_relationship(node, label, random.choice(nodes), values=values)
+    elif action == "value" and random.random() < 0.3:
+        text = "MATCH (n)-[r]->() WHERE id(n) = $n SET r.w = $w"
+        db.query(text, {"n": node, "w": random.choice([None, *NUMBERS])})
     elif action == "value":
         key = random.choice(KEYS)
         db.set_value(node, key, random.choice([None, value_for(key, random)]))

@@ -24,12 +24,12 @@ def ring(tmp_path, monkeypatch):
 
 
 def test_another_processs_commit_patches_the_arrays(ring, tmp_path, monkeypatch):
-    write = "MATCH (a {x: 9}) SET a.x = 19 CREATE (a)-[:R]->(:N {x: 100})"
+    write = "MATCH (a {x: 9}) SET a.x = 19 CREATE (a)-[:R {w: 5}]->(:N {x: 100})"
     program = "import graphdb, sys; graphdb.open(sys.argv[1]).project().query(sys.argv[2])"
     subprocess.run([sys.executable, "-c", program, tmp_path, write], check=True)
     for recipe in arrays.Adjacency, arrays.LocalValues, arrays.EdgeValues:
         monkeypatch.delattr(recipe, "build")
-    assert list(ring.query(TOTALS)) == [(11, 74, 10)]
+    assert list(ring.query(TOTALS)) == [(11, 74, 15)]
 
 
 def test_arrays_older_than_the_log_are_built_again(ring):

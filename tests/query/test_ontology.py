@@ -137,7 +137,7 @@ def test_a_strict_project_refuses_unknown_names(env):
 WARNINGS = {
     "MATCH (n:Vehicel) RETURN n": "there is no class 'Vehicel'; did you mean 'Vehicle'?",
     "MATCH ()-[r:MAKE]->() RETURN r": "there is no relationship 'MAKE'; did you mean 'MAKES'?",
-    "MATCH (n) WHERE n.colour = 1 RETURN n": "there is no attribute 'colour'; did you mean 'color'?",
+    "MATCH (n {colour: 1}) RETURN n": "there is no attribute 'colour'; did you mean 'color'?",
     "MATCH ()-[r]->() WHERE type(r) = 'MADE_BY' RETURN r": (
         "type() gives a relationship's first name, 'MAKES', and never 'MADE_BY'"
     ),

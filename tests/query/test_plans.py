@@ -72,6 +72,11 @@ def test_distinct_ends_need_no_trails(town, result, operator):
     assert f"{operator} (a)-[:KNOWS*1..2]->(b)" in steps
 
 
+def test_a_far_end_is_not_scanned_when_a_walk_leads_there(town):
+    steps = plan(town, "MATCH (a {id: 1})-[:KNOWS*1..7]->(b:Person) RETURN count(DISTINCT b)")
+    assert not any("Scan" in step for step in steps)
+
+
 def test_a_query_moves_to_arrays_once_it_has_run_often(town):
     text = "MATCH ({id: $id})-[:KNOWS*1..5]->(b:Person) WHERE b.id <> 0 RETURN count(DISTINCT b)"
     town._access.store.arrays._entries.clear()

@@ -9,7 +9,8 @@ pytestmark = pytest.mark.usefixtures("every_way")
 def harbours(db):
     db.query(
         """
-        CREATE (a:Port {name: 'Aven', berths: 4, desc: 'north'}), (b:Port {name: 'Brig', berths: 2}),
+        CREATE (a:Port {name: 'Aven', berths: 4, desc: 'north'}),
+               (b:Port {name: 'Brig', berths: 2}),
                (c:Port:Yard {name: 'Cove', berths: 2.0}), (d:Port {name: 'Dune'}), (:Buoy),
                (a)-[:FERRY {hours: 3}]->(b), (a)-[:FERRY {hours: 5}]->(b),
                (b)-[:FERRY {hours: 1}]->(c), (c)-[:FERRY {hours: 2}]->(a),

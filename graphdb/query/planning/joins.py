@@ -90,18 +90,28 @@ class JoinPlanner:
             start.add(operator, 1)
         self._settle(start)
         tried = _STARTS_TRIED if self._optimise and len(graph.nodes) <= _LARGEST_SEARCHED else 1
-        orders = self._moves(start, last)[:tried] or [start]
-        for position, order in enumerate(orders):
-            while moves := self._moves(order, last):
-                orders[position] = order = moves[0]
+        orders = [
+            self._completed(first, last, jumps)
+            for first in self._moves(start, last, jumps=self._optimise)[:tried] or [start]
+            for jumps in (False, True)[: 1 + (tried > 1 and bool(links))]
+        ]
         best = min(orders, key=lambda order: order.cost)
         for link in shortest:
             best = self._shortest(best, link)
         self._settle(best, finished=True)
         return best.operators
 
-    def _moves(self, order: _Order, excluded: set[str]) -> list[_Order]:
-        """The orders that are one step longer, the most promising first."""
+    def _completed(self, order: _Order, excluded: set[str], jumps: bool) -> _Order:
+        while moves := self._moves(order, excluded, jumps=jumps):
+            order = moves[0]
+        return order
+
+    def _moves(self, order: _Order, excluded: set[str], *, jumps: bool) -> list[_Order]:
+        """The orders that are one step longer, the most promising first.
+
+        With `jumps`, a node may be found by itself though a link leads on. That can look cheap and
+        cost dearly later, so orders are tried both with and without.
+        """
         moves = [
             self._follow(order, link, source)
             for link in order.links
@@ -110,7 +120,7 @@ class JoinPlanner:
                 link.right if link.left in order.unbound and not link.bound else link.left
             ]
         ]
-        if self._optimise or not moves:
+        if jumps or not moves:
             nodes = [n for n in self._graph.nodes if n in order.unbound and n not in excluded]
             if len(self._graph.nodes) > _LARGEST_SEARCHED and order.operators:
                 nodes = [] if moves else nodes[:1]
