@@ -51,6 +51,9 @@ class Catalog:
     def current(self) -> Ontology:
         if self._editing and (editor := self.own_editor()):
             return editor.ontology
+        return self.committed()
+
+    def committed(self) -> Ontology:
         committed = self._committed
         if committed and committed[0] == self.store.last_commit():
             return committed[1]

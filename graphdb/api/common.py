@@ -14,7 +14,9 @@ from graphdb.instances.writer import GraphWriter
 from graphdb.ontology.lookup import Named
 from graphdb.query import ParsedQuery, Result, engine, parse_query
 from graphdb.values.entities import Relationship
-from graphdb.values.types import brief
+from graphdb.values.types import brief, flag
+
+_FLIPS = {"outgoing": (0,), "incoming": (1,), "both": (0, 1)}
 
 
 class Common(abc.ABC):
@@ -44,10 +46,10 @@ class Common(abc.ABC):
 
         A pair has a row each way, and hierarchy and membership are pairs too.
         """
-        flips = {"outgoing": (0,), "incoming": (1,), "both": (0, 1)}.get(str(direction))
+        flips = _FLIPS.get(direction) if isinstance(direction, str) else None
         if flips is None:
             raise ValidationError(
-                f"direction must be outgoing, incoming or both, not {direction!r}"
+                f"direction must be outgoing, incoming or both, not {brief(direction)}"
             )
         with self._reading() as graph:
             own = list(rows_from(graph, self._node(graph, nref)))
@@ -68,7 +70,7 @@ class Common(abc.ABC):
         Raises `QueryError` for a query that is wrong, or that writes when `readonly` is set, and
         `LimitError` after `timeout` seconds.
         """
-        query = parse_query(text)
+        query, readonly = parse_query(text), flag(readonly, "readonly")
         if not query.writes:
             with self._reading() as graph:
                 return engine.run(graph, query, params, timeout)

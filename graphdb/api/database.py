@@ -15,7 +15,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from graphdb.api.catalog import Catalog
-from graphdb.errors import NotFoundError, StorageError
+from graphdb.errors import NotFoundError, StorageError, ValidationError
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Ontology
 from graphdb.storage import store
@@ -45,7 +45,7 @@ class Database:
         self._handles = 0
         self._arrays = ArrayCache()
         self._projects: dict[int, Store] = {}
-        environment = Store(_environment_path(path), self._arrays, sync=sync, pinned=True)
+        environment = Store.at(_environment_path(path), self._arrays, sync=sync, pinned=True)
         self.catalog = Catalog(environment, self._survey, self._own_shares)
 
     @classmethod
@@ -60,11 +60,10 @@ class Database:
                 raise NotFoundError(f"there is no database at {path}")
             _found(path, bootstrap_file, sync=sync)
         try:
-            status = os.stat(os.path.join(_environment_path(path), store.DATA_FILE))
+            identity = store.file_identity(_environment_path(path))
         except OSError as error:
             raise storage_error(path, error) from None
         with _mutex:
-            identity = status.st_dev, status.st_ino
             database = _open_databases.get(identity) or cls(path, identity, sync=sync)
             _open_databases[identity] = database
             database._handles += 1
@@ -80,15 +79,13 @@ class Database:
             if not self._handles:
                 for each in self._stores():
                     each.close()
-                # Until its last transaction ends, another open must still share this one's files.
-                if not any(each.is_open for each in self._stores()):
-                    del _open_databases[self._identity]
+                del _open_databases[self._identity]
 
     def store_of(self, project: int) -> Store:
         with _mutex:
             if project not in self._projects:
                 path = _project_path(self.path, project)
-                self._projects[project] = Store(path, self._arrays, sync=self._sync)
+                self._projects[project] = Store.at(path, self._arrays, sync=self._sync)
             return self._projects[project]
 
     def create_files(self, project: int) -> None:
@@ -109,13 +106,18 @@ class Database:
         return [self.catalog.store, *self._projects.values()]
 
     def _own_shares(self) -> list[FileLock]:
-        return [each.gate for each in list(self.sessions.values()) if each.owner.is_calling()]
+        return [each.gate for each in list(self.sessions.values()) if each.owner.shares_thread()]
 
     def _survey(self, ontology: Ontology) -> Iterator[tuple[str, Transaction]]:
         for name, project in list(ontology.names["project"].items()):
-            # The caller's own changes may yet be committed or rolled back, so both states count.
+            # This thread's changes may yet be committed or rolled back, so both states count.
             session = self.sessions.get(project)
-            if session and session.owner.is_calling():
+            if session and session.owner.shares_thread():
+                if session.tx.hides_data:
+                    raise ValidationError(
+                        f"this change can't be checked against project {name!r} while a nested "
+                        "transaction that has changed data may still roll back; make it after that"
+                    )
                 yield name, session.tx
             with closing(self.store_of(project).read()) as tx:
                 yield name, tx

@@ -25,7 +25,7 @@ from graphdb.ontology.model import Namespace, Ontology
 from graphdb.storage.failures import translated
 from graphdb.values.entities import Node
 from graphdb.values.nrefs import Nref
-from graphdb.values.types import brief, seconds
+from graphdb.values.types import brief, flag, seconds
 
 R = TypeVar("R")
 FilePath = str | os.PathLike[str]
@@ -55,7 +55,7 @@ def open(
     crash of the machine can damage the database. A writer waits up to `timeout` seconds for
     another, then raises `BusyError`.
     """
-    timeout = seconds(timeout)
+    timeout, readonly, sync = seconds(timeout), flag(readonly, "readonly"), flag(sync, "sync")
     database = Database.acquire(
         os.path.abspath(_path(path)),
         bootstrap_file=None if bootstrap_file is None else _path(bootstrap_file),
@@ -124,6 +124,7 @@ class Environment(Common):
         On a read-only handle, a default project that was never created reads as empty.
         """
         self._handle.check_open()
+        create, strict = flag(create, "create"), None if strict is None else flag(strict, "strict")
         name, ontology = lookup.checked_name(name, "project"), self._catalog.current()
         nref = ontology.names["project"].get(name)
         if nref is None and create and self._handle.readonly and name == "default":
@@ -184,7 +185,7 @@ class Environment(Common):
 
         def delete(editor: Editor) -> None:
             doomed = lookup.any_node(editor.ontology, nref, prefer_class=False)
-            nodes.delete(editor, doomed, detach=detach, parts=parts)
+            nodes.delete(editor, doomed, detach=flag(detach, "detach"), parts=flag(parts, "parts"))
 
         self._change(delete)
 
@@ -234,7 +235,7 @@ class Environment(Common):
 
         It is needed only for a name that is both.
         """
-        namespaces = _ATTRIBUTE_KINDS.get(kind if kind is None else str(kind))
+        namespaces = _ATTRIBUTE_KINDS.get(kind) if isinstance(kind, str | None) else None
         if namespaces is None:
             raise ValidationError(f"kind must be 'literal' or 'relationship', not {brief(kind)}")
         return self._copies(lambda ontology: [lookup.attribute(ontology, namespaces, name)])[0]
@@ -355,7 +356,10 @@ class Environment(Common):
 
 
 def _path(given: FilePath) -> str:
-    path = os.fsdecode(given) if isinstance(given, str | bytes | os.PathLike) else ""
+    try:
+        path = os.fsencode(given).decode()  # LMDB takes no other encoding.
+    except (TypeError, UnicodeError):
+        path = ""
     if not path or "\0" in path:
         raise ValidationError(f"expected a path, got {brief(given)}")
     return path

@@ -21,6 +21,7 @@ from graphdb.ontology.lookup import Named, NodeArgument
 from graphdb.query import ParsedQuery, Stream, engine, parse_query
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
+from graphdb.values.types import brief, flag
 
 
 class Project(Common):
@@ -51,9 +52,9 @@ class Project(Common):
 
     def snapshot(self) -> Snapshot:
         """A read-only view of what is committed now. Close it soon: it keeps pages from reuse."""
-        graph = self._access.committed()
-        if self._handle.database.catalog.own_editor():
-            graph.ontology = graph.ontology.copy()
+        graph, catalog = self._access.committed(), self._handle.database.catalog
+        if catalog.own_editor():
+            graph.ontology = catalog.committed()
         return Snapshot(self._handle, self.name, Frozen(graph))
 
     def stream(self, text: str | ParsedQuery, params: Mapping[str, Any] | None = None) -> Stream:
@@ -82,10 +83,13 @@ class Project(Common):
             whole = None if parent is None else writer.instance(parent)
             classes = [writer.mention("class", each) for each in as_list(cls)]
             own = writer.mention_values(as_mapping(values, "values"))
-            named = own if name is None else {scaffold.NAME: name} | own
-            if name is not None and named[scaffold.NAME] != name:
-                raise ValidationError("the name is given twice, as an argument and in values")
-            return writer.nref(writer.create(classes, named, whole))
+            if name is not None:
+                name = writer.checked(scaffold.NAME, name)
+                again = own.pop(scaffold.NAME, None)
+                if again is not None and writer.checked(scaffold.NAME, again) != name:
+                    raise ValidationError("the name is given twice, as an argument and in values")
+                own = {scaffold.NAME: name} | own
+            return writer.nref(writer.create(classes, own, whole))
 
     def get_node(self, nref: NodeArgument) -> Node:
         with self._reading() as graph:
@@ -121,6 +125,7 @@ class Project(Common):
         `parts` deletes its whole part-of subtree too. `detach` deletes the connections, and makes
         any parts that are not deleted top-level.
         """
+        detach, parts = flag(detach, "detach"), flag(parts, "parts")
         with self._writing() as writer:
             doomed = [writer.instance(nref)]
             if parts:
@@ -227,6 +232,8 @@ class Project(Common):
 
         `progress` is told the bytes read and the bytes in all. Returns counts as in `Result.stats`.
         """
+        if progress is not None and not callable(progress):
+            raise ValidationError(f"progress must be a function, not {brief(progress)}")
         # These bring in NumPy, which a program that only asks point queries never needs.
         from graphdb.formats import graph_csv
         from graphdb.instances.bulk import BulkWriter

@@ -64,7 +64,7 @@ def find(
     elif isinstance(source, int) and not isinstance(source, Nref | bool):
         labels = [*connection_labels(graph.tx), scaffold.CHILD, scaffold.INSTANCE]
         edges = (edge for label in labels for edge in graph.tx.edges(label))
-        found, what = _with_id(edges, source), f"relationship {source}"
+        found, what = _with_id(edges, source), f"relationship {brief(source)}"
     else:
         raise ValidationError(f"expected a relationship or its id, got the node {brief(source)}")
     if not found:
@@ -121,10 +121,11 @@ def _end(graph: Graph, given: Any, kind: str) -> int:
 def _agree_on_reciprocal(writer: GraphWriter, label: int, given: Named) -> None:
     declared = writer.ontology.reciprocal(label)
     if declared is None:
-        other = writer.mention("relationship", given)
         editor = writer.editor()
-        names = editor.ontology.name(label), editor.ontology.name(other)
-        attributes.declare_pair(editor, *names, "instance", None)
+        ontology = editor.ontology
+        # A new name goes in as it is: one that is known already must be checked in every project.
+        other = given if isinstance(given, str) else ontology.name(lookup.label(ontology, given))
+        attributes.declare_pair(editor, ontology.name(label), other, "instance", None)
         return
     ontology = writer.ontology
     if isinstance(given, str):

@@ -63,7 +63,7 @@ class Graph:
     # Values
 
     def local(self, node: int, attribute: int) -> Any:
-        value = (self.tx.record(node) or self.record(node)).values.get(attribute)
+        value = ((node > 0 and self.tx.record(node)) or self.record(node)).values.get(attribute)
         return None if value is UNKNOWN else value
 
     def by_name(self, values: dict[int, Any]) -> dict[str, Any]:

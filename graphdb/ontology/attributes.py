@@ -10,7 +10,7 @@ from graphdb.ontology import lookup, scaffold, usage
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Depth, Namespace, Ontology
-from graphdb.values.types import declared_type, fitting_types
+from graphdb.values.types import brief, declared_type, fitting_types, flag
 
 
 def add_implicit(editor: Editor, namespace: Namespace, name: str) -> int:
@@ -34,6 +34,7 @@ def add_implicit(editor: Editor, namespace: Namespace, name: str) -> int:
 
 
 def declare_name(editor: Editor, name: str) -> int:
+    name = lookup.checked_name(name, "attribute")
     if name == "name":
         return scaffold.NAME
     return _declare_property(editor, name, scaffold.NAMES, None, "none", False)
@@ -42,6 +43,8 @@ def declare_name(editor: Editor, name: str) -> int:
 def declare_literal(
     editor: Editor, name: str, type_: object, inherit: str | None, relationship_avp: bool
 ) -> int:
+    name = lookup.checked_name(name, "attribute")
+    relationship_avp = flag(relationship_avp, "relationship_avp")
     if inherit is not None:
         inherit = _one_of("inherit", inherit, [depth.name.lower() for depth in Depth])
     type_ = declared_type(type_)
@@ -54,7 +57,8 @@ def declare_literal(
 
 def declare_group(editor: Editor, name: str) -> int:
     ontology = editor.ontology
-    nref = lookup.find(ontology, "relationship", _relationship_name(name))
+    name = _relationship_name(name)
+    nref = lookup.find(ontology, "relationship", name)
     if nref is None:
         return editor.create("attribute", name, [scaffold.RELATIONSHIPS], traits={"role": "group"})
     if ontology.trait(nref, "implicit"):
@@ -110,7 +114,7 @@ def _declare_property(
     relationship_avp: bool,
 ) -> int:
     ontology = editor.ontology
-    nref = lookup.find(ontology, "property", lookup.checked_name(name, "attribute"))
+    nref = lookup.find(ontology, "property", name)
     if nref is None:
         nref = add_implicit(editor, "property", name)
     elif not ontology.trait(nref, "implicit"):
@@ -120,7 +124,7 @@ def _declare_property(
             (
                 "relationship_avp",
                 bool(ontology.engine_value(nref, scaffold.RELATIONSHIP_AVP)),
-                bool(relationship_avp),
+                relationship_avp,
             ),
         ):
             if declared != given:
@@ -175,12 +179,13 @@ def _group(ontology: Ontology, given: Named) -> int:
 
 
 def _relationship_name(name: str) -> str:
+    name = lookup.checked_name(name, "relationship")
     if name in ("Parent", "Child"):
         raise ValidationError(f"the relationship name {name!r} is reserved for the part-of tree")
-    return lookup.checked_name(name, "relationship")
+    return name
 
 
 def _one_of(argument: str, given: object, choices: list[str]) -> str:
     if not isinstance(given, str) or given.lower() not in choices:
-        raise ValidationError(f"{argument} must be one of {', '.join(choices)}, not {given!r}")
+        raise ValidationError(f"{argument} must be one of {', '.join(choices)}, not {brief(given)}")
     return given.lower()

@@ -9,14 +9,16 @@ from graphdb.ontology import lookup, scaffold, usage
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Ontology
+from graphdb.values.types import flag
 
 
 def declare(editor: Editor, name: str, parents: Sequence[Named], abstract: bool) -> int:
     ontology = editor.ontology
     wanted = list(dict.fromkeys(parent_of_class(ontology, each) for each in parents))
     wanted = [each for each in wanted if each != scaffold.CLASSES]
-    cls = lookup.find(ontology, "class", lookup.checked_name(name, "class"))
-    traits = {"abstract": bool(abstract), "declared": sorted(wanted)}
+    name, abstract = lookup.checked_name(name, "class"), flag(abstract, "abstract")
+    cls = lookup.find(ontology, "class", name)
+    traits = {"abstract": abstract, "declared": sorted(wanted)}
     if cls is None:
         return editor.create("class", name, wanted or [scaffold.CLASSES], traits=traits)
     if ontology.trait(cls, "implicit"):
@@ -32,7 +34,7 @@ def declare(editor: Editor, name: str, parents: Sequence[Named], abstract: bool)
     if not (as_declared or (set(wanted) <= set(current) if wanted else not current)):
         under = ", ".join(repr(ontology.name(each)) for each in current) or "no other class"
         raise ValidationError(f"class {name!r} is already declared, under {under}")
-    if bool(ontology.trait(cls, "abstract")) != bool(abstract):
+    if bool(ontology.trait(cls, "abstract")) != abstract:
         raise ValidationError(f"class {name!r} is already declared with abstract={not abstract}")
     return cls
 

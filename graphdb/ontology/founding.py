@@ -29,6 +29,7 @@ def found(tx: WriteTransaction, blueprint: Blueprint) -> None:
     for name in scaffold.ENGINE_ATTRIBUTES:
         editor.add_name("engine", name, editor.create("attribute", name, [scaffold.LITERALS]))
     _pair_labels(editor, blueprint)
+    _keep_names_local(editor)
 
     for pair in blueprint.relationships:
         edge = tx.link(pair.label, ids[pair.source], ids[pair.target])
@@ -70,6 +71,13 @@ def _pair_labels(editor: Editor, blueprint: Blueprint) -> None:
         editor.set_traits(first, implicit=False, reciprocal=second)
         editor.set_engine_value(second, scaffold.TARGET_KIND, source_kind)
         editor.set_engine_value(first, scaffold.TARGET_KIND, target_kind)
+
+
+def _keep_names_local(editor: Editor) -> None:
+    ontology = editor.ontology
+    for nref in sorted(ontology.family(scaffold.NAMES)):
+        if nref > scaffold.LAST and ontology.namespace(nref) == "property":
+            editor.set_traits(nref, inherit="none")
 
 
 def _write_values(

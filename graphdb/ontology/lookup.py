@@ -27,7 +27,7 @@ logger = logging.getLogger("graphdb")
 
 def checked_name(name: object, noun: str) -> str:
     if not isinstance(name, str) or not name:
-        raise ValidationError(f"the name of a {noun} must be a non-empty string, not {brief(name)}")
+        raise ValidationError(f"the {noun}'s name must be a non-empty string, not {brief(name)}")
     check_text(name)
     return str.__str__(name)
 

@@ -50,7 +50,7 @@ def set_value(editor: Editor, nref: int, given: Named, value: Any) -> None:
 def rename(editor: Editor, nref: int, name: Any) -> None:
     """The old name of a class or attribute stays, as an alias."""
     ontology = editor.ontology
-    if name == ontology.name(nref):
+    if isinstance(name, str) and name == ontology.name(nref):
         return
     _refuse_builtin(ontology, nref, "renamed")
     kind = ontology.records[nref].kind

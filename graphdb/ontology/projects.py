@@ -22,7 +22,7 @@ def declare(
         nref = editor.create("instance", name, [scaffold.PROJECTS], traits=new_traits())
         create_files(nref)
     if strict is not None:
-        editor.set_traits(nref, strict=bool(strict))
+        editor.set_traits(nref, strict=strict)
 
 
 def drop(editor: Editor, nref: int) -> None:

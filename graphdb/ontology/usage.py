@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from itertools import islice
 from typing import Any
 
@@ -16,27 +17,32 @@ from graphdb.values.types import TYPE_CODES, brief
 
 EXAMPLES = 3
 
+Examples = Generator[str, None, None]
 
-def refuse_if_any(examples: Iterable[str], change: str) -> None:
-    # A project is surveyed as committed and as this thread is changing it, so examples repeat.
-    if some := list(dict.fromkeys(islice(examples, EXAMPLES))):
+
+def refuse_if_any(examples: Examples, change: str) -> None:
+    # A search that is cut short holds a snapshot, which would live as long as the error.
+    with closing(examples):
+        # A project is surveyed as committed and as this thread is changing it, so examples repeat.
+        some = list(dict.fromkeys(islice(examples, EXAMPLES)))
+    if some:
         raise ConstraintError(f"can't {change}: {'; '.join(some)}")
 
 
-def members(editor: Editor, cls: int) -> Iterator[str]:
+def members(editor: Editor, cls: int) -> Examples:
     for where, tx in editor.databases():
         for node in tx.members(cls):
             yield f"{_instance(tx, node)} of {where} is a {editor.ontology.name(cls)}"
 
 
-def pairs(editor: Editor, label: int) -> Iterator[str]:
+def pairs(editor: Editor, label: int) -> Examples:
     name = editor.ontology.name(label)
     for where, tx in editor.databases():
         for edge in tx.edges(label):
             yield f"{where} has a {name} from {abs(edge.start)} to {abs(edge.end)}"
 
 
-def connections_from_projects(editor: Editor, nref: int) -> Iterator[str]:
+def connections_from_projects(editor: Editor, nref: int) -> Examples:
     for where, tx in editor.databases():
         if tx is not editor.tx:
             for edge in tx.edges_at(-nref, connection_labels(tx)):
@@ -44,7 +50,7 @@ def connections_from_projects(editor: Editor, nref: int) -> Iterator[str]:
                 yield f"{instance} of {where} has a {editor.ontology.name(edge.label)} to it"
 
 
-def values(editor: Editor, attribute: int, except_types: set[type]) -> Iterator[str]:
+def values(editor: Editor, attribute: int, except_types: set[type]) -> Examples:
     """The attribute's values on nodes and on relationships, but for those of some types."""
     ontology, skipped = editor.ontology, {TYPE_CODES[type_] for type_ in except_types}
 

@@ -135,7 +135,7 @@ def decode_string(key: bytes) -> str | None:
         return None
     body = key[1:-2]
     if 1 in body:
-        body = b"\x01".join(part.replace(b"\x01\x01", b"\x00") for part in body.split(b"\x01\x02"))
+        body = body.replace(b"\x01\x01", b"\x00").replace(b"\x01\x02", b"\x01")
     return body.decode()
 
 

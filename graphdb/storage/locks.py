@@ -5,6 +5,7 @@ LMDB's own write lock can do neither of the first two, so a writer takes one of 
 
 from __future__ import annotations
 
+import copy
 import fcntl
 import os
 import time
@@ -13,6 +14,7 @@ from graphdb.errors import BusyError
 from graphdb.storage.failures import storage_error
 
 _LONGEST_PAUSE = 0.004
+_CLOSED = -1
 
 
 class FileLock:
@@ -56,6 +58,14 @@ class FileLock:
         if self._pid == os.getpid():
             fcntl.flock(self._descriptor, fcntl.LOCK_UN)
 
+    def hand_over(self) -> FileLock:
+        """The same hold as a new object. Closing this one then does nothing."""
+        heir = copy.copy(self)
+        self._descriptor = _CLOSED
+        return heir
+
     def close(self) -> None:
-        self.unlock()
-        os.close(self._descriptor)
+        if self._descriptor != _CLOSED:
+            self.unlock()
+            os.close(self._descriptor)
+            self._descriptor = _CLOSED

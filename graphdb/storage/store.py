@@ -7,6 +7,7 @@ import shutil
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import lmdb
@@ -34,6 +35,12 @@ _open_stores: dict[Store, None] = {}  # In the order of their last use.
 
 def exists(path: str) -> bool:
     return os.path.lexists(os.path.join(path, DATA_FILE))
+
+
+def file_identity(path: str) -> tuple[int, int]:
+    """What LMDB tells databases apart by. It passes on once the file is deleted and closed."""
+    status = os.stat(os.path.join(path, DATA_FILE))
+    return status.st_dev, status.st_ino
 
 
 def create(
@@ -83,10 +90,20 @@ class Store:
         self._close_when_idle = False
         self.forked_in_use = False
         self._snapshot: tuple[int, dict[Any, Any]] = (-1, {})
+        self._file: tuple[int, int] | None = None  # The open data file's device and inode.
+        self._turn: FileLock | None = None
+        self._stranded: tuple[WriteTransaction, FileLock] | None = None
 
-    @property
-    def is_open(self) -> bool:
-        return self._env is not None
+    @classmethod
+    def at(cls, path: str, arrays: ArrayCache, *, sync: bool, pinned: bool = False) -> Store:
+        """A new store, unless a transaction that outlived its database keeps these files open."""
+        with _mutex, suppress(OSError):
+            file = file_identity(path)
+            for store in _open_stores:
+                if store._file == file:
+                    store.path, store.arrays, store.sync = path, arrays, sync
+                    return store
+        return cls(path, arrays, sync=sync, pinned=pinned)
 
     def read(self) -> Transaction:
         txn = self._begin(write=False)
@@ -99,7 +116,21 @@ class Store:
     def lock(self, timeout: float) -> FileLock:
         """Wait for the turn to `write`. The caller closes the lock after the transaction."""
         self.check_not_forked()
-        return FileLock.taken(os.path.join(self.path, "writer.lock"), timeout, "another writer")
+        if (stranded := self._stranded) and stranded[0].in_own_thread():
+            self._stranded = None
+            for each in stranded:
+                each.close()
+        turn = FileLock.taken(os.path.join(self.path, "writer.lock"), timeout, "another writer")
+        self._turn = turn
+        return turn
+
+    def strand(self, tx: WriteTransaction) -> None:
+        """Keep a write, and its turn, for the thread that began it to roll back.
+
+        Only that thread can free LMDB's write lock, on which other writers would wait for ever.
+        """
+        assert self._turn is not None
+        self._stranded = tx, self._turn.hand_over()
 
     def write(self) -> WriteTransaction:
         return WriteTransaction(self, self._begin(write=True))
@@ -174,6 +205,7 @@ class Store:
             # LMDB would take a missing or empty file for a new database.
             if not os.path.getsize(os.path.join(self.path, DATA_FILE)):
                 raise StorageError(f"can't use the database at {self.path}: its data file is empty")
+            self._file = file_identity(self.path)
             env = _open_lmdb(self.path, sync=self.sync, new=False)
             try:
                 env.reader_check()

@@ -6,6 +6,7 @@ with the records; whether the write makes sense is the caller's business.
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -13,6 +14,7 @@ from struct import Struct
 from typing import TYPE_CHECKING, Any
 
 from dictionary import Dictionary
+from graphdb.errors import ValidationError
 from graphdb.storage import blocks, changes, counts, edge_values, index
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn, scan
@@ -212,10 +214,32 @@ class WriteTransaction(Transaction):
         self.change = changes.Change()
         self._deltas: dict[CountKey, int] = {}
         self._counted: dict[CountKey, list[CountKey]] = {}
+        self._removals = 0
+        # `_removals` as of the outermost open savepoint that began after a write.
+        self._mark: int | None = None
+        self._thread = threading.current_thread()
+
+    @property
+    def hides_data(self) -> bool:
+        """Whether a savepoint's rollback could bring back data that is not committed either."""
+        return self._mark not in (None, self._removals)
+
+    def in_own_thread(self) -> bool:
+        return self._thread is threading.current_thread()
+
+    def close(self) -> None:
+        if self.store.forked_in_use or self.in_own_thread():
+            return super().close()
+        return self.store.strand(self)
 
     def commit(self) -> bool:
         """Make the changes lasting, and say whether there were any. `close` must still follow."""
         self.store.check_not_forked()
+        if not self.in_own_thread():
+            raise ValidationError(
+                "a transaction must be ended by the thread that began it; this one is rolled back "
+                "when that thread next writes"
+            )
         if self.dirty:
             counts.apply(self.txn, self._deltas)
             changes.append(self.txn, self.change)
@@ -227,8 +251,10 @@ class WriteTransaction(Transaction):
     def savepoint(self) -> Iterator[None]:
         """A block whose writes are undone if it raises."""
         self.store.check_not_forked()
-        parent, deltas = self.txn, dict(self._deltas)
+        parent, deltas, mark = self.txn, dict(self._deltas), self._mark
         self.txn = child = self.store.begin_child(parent)
+        if self.dirty and mark is None:
+            self._mark = self._removals
         try:
             yield
             self.store.check_not_forked()
@@ -245,7 +271,7 @@ class WriteTransaction(Transaction):
             self._chunks.clear()
             raise
         finally:
-            self.txn = parent
+            self.txn, self._mark = parent, mark
 
     def nrefs(self) -> Counter:
         return Counter(self.txn, NEXT_NREF)
@@ -268,6 +294,7 @@ class WriteTransaction(Transaction):
             self._deltas[key] = 0
             self._counted.clear()
         self._deltas[key] += delta
+        self._removals += delta < 0
 
     def wrote(self, *nodes: int) -> None:
         self.dirty = True
@@ -320,7 +347,7 @@ class WriteTransaction(Transaction):
         old = self.edge_value(edge.label, edge.id, attribute, row)
         if old is None and value is None:
             return False
-        self.wrote()
+        self.wrote(edge.start)
         self.change.edge_attributes.add(attribute)
         column = (edge.label, attribute, row)
         for each, delta in (old, -1), (value, 1):

@@ -53,7 +53,9 @@ def declared_type(given: object) -> str | None:
     """The name under which a declaration's type is kept. None means any type."""
     if given is None:
         return None
-    name = TYPE_NAMES.get(given, given.__name__) if isinstance(given, type) else str(given)
+    if not isinstance(given, type | str):
+        raise ValidationError(f"expected a type or its name, got {brief(given)}")
+    name = TYPE_NAMES.get(given, given.__name__) if isinstance(given, type) else given
     name = name.lower().replace(" ", "").replace("_", "")
     name = _SYNONYMS.get(name, name)
     if name not in _DECLARABLE:
@@ -145,10 +147,21 @@ def check_text(text: str) -> None:
 def seconds(timeout: object) -> float:
     if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout >= 0:
         raise ValidationError(f"a timeout is a number of seconds from 0 up, not {brief(timeout)}")
-    return timeout
+    return min(timeout, sys.float_info.max)  # A larger integer can't be added to the clock.
+
+
+def flag(given: object, argument: str) -> bool:
+    """Truthiness won't do: `detach="no"` would delete."""
+    value = given if type(given) is bool else native(given)
+    if type(value) is not bool:
+        raise ValidationError(f"{argument} must be True or False, not {brief(given)}")
+    return value
 
 
 def brief(value: object) -> str:
     """A value as messages show it."""
-    text = str(value) if isinstance(value, temporal.Temporal) else repr(value)
+    try:
+        text = str(value) if isinstance(value, temporal.Temporal) else repr(value)
+    except (ValueError, RecursionError):  # Python won't write very long integers or deep lists.
+        text = f"<a huge {type(value).__name__}>"
     return text if len(text) <= 60 else text[:57] + "..."
