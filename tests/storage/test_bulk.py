@@ -1,0 +1,126 @@
+"""The bulk path must leave what the same writes leave when they are made one at a time."""
+
+import random
+
+import numpy as np
+import pytest
+
+from graphdb import UNKNOWN, Date
+from graphdb.instances import bulk
+from graphdb.instances.bulk import BulkWriter, RowError
+from graphdb.storage import blocks, keys
+from graphdb.storage import bulk as packing
+from graphdb.storage.cursors import scan
+from tests.api.support import refused
+from tests.storage.integrity import assert_sound
+
+NODE_VALUES = [None, 1, 1.0, True, -(2**63), "1", "é" * 300, [1], Date.parse("2024-01-01"), UNKNOWN]
+LABELS = [(), ("Car",), ("Car", "Asset"), ("Bus", "Bus")]
+
+
+def random_batches(rng, nodes):
+    """Node 1 is a hub."""
+    count = rng.randint(1, 60)
+    columns = {"x": rng.choices(NODE_VALUES, k=count), "mass": rng.choices([1, 2], k=count)}
+    yield None, rng.choices(LABELS, k=count), columns | {"empty": [None] * count}
+    nodes += count
+    for name in "makes", "made_by", "near", "makes":
+        count = rng.randint(0, 150)
+        ends = [[rng.choice((1, rng.randint(1, nodes))) for _ in range(count)] for _ in range(2)]
+        yield name, ends, {"x": rng.choices(NODE_VALUES[:-1], k=count), "n": list(range(count))}
+
+
+def load_at_once(db, batches):
+    with db._writing() as writer:
+        loader = BulkWriter(writer)
+        for name, rows, columns in batches:
+            if name is None:
+                loader.add_instances(rows, columns)
+            else:
+                loader.add_relationships(name, *(np.array(e, np.int64) for e in rows), columns)
+        loader.flush()
+
+
+def load_one_by_one(db, batches):
+    with db.transaction():
+        for name, rows, columns in batches:
+            for place, row in enumerate(rows if name is None else zip(*rows, strict=True)):
+                values = {key: column[place] for key, column in columns.items()}
+                if name is None:
+                    db.create_instance(None, row, values=values)
+                else:
+                    side = "reciprocal_values" if name == "made_by" else "values"
+                    db.add_relationship(row[0], name, row[1], **{side: values})
+
+
+def stored(db):
+    """Blocks may be cut at other places, so lists are compared whole."""
+    with db._reading() as graph:
+        tx = graph.tx
+        return (
+            [list(scan(tx.txn, table)) for table in (keys.RECORDS, keys.COUNTS, keys.EDGE_VALUES)],
+            [list(blocks.lists(tx.txn, table)) for table in (keys.INDEX, keys.ADJACENCY)],
+        )
+
+
+@pytest.mark.parametrize("small", [False, True])
+@pytest.mark.parametrize("seed", range(2))
+def test_bulk_writes_equal_single_ones(env, monkeypatch, small, seed):
+    if small:
+        monkeypatch.setattr(blocks, "BLOCK_SIZE", 32)
+        monkeypatch.setattr(packing, "_LISTS_AT_ONCE", 7)
+        monkeypatch.setattr(bulk, "MAX_WAITING_PAIRS", 100)
+    env.create_literal_attribute("mass", "float")
+    env.create_relationship_attribute("makes", "made_by")
+    env.create_relationship_attribute("near", "near")
+    rng, fast, slow = random.Random(seed), env.project("fast"), env.project("slow")
+    nodes = 0
+    for load in load_at_once, load_at_once, load_one_by_one, load_at_once:
+        batches = list(random_batches(rng, nodes))
+        nodes += len(batches[0][1])
+        load(fast, batches)
+        load_one_by_one(slow, batches)
+        assert stored(fast) == stored(slow)
+        for db in fast, slow:
+            db.query("MATCH (a)-[r]->() WHERE id(a) = 1 AND r.n < 70 DELETE r")
+        assert_sound(fast)
+    fast.query("MATCH (n) DETACH DELETE n")
+    assert stored(fast) == ([[], [], []], [[], []])
+
+
+def test_empty_batches_write_nothing(db):
+    load_at_once(db, [(None, [], {"x": []}), ("to", [[], []], {"x": []})])
+    assert stored(db) == ([[], [], []], [[], []])
+    assert db.create_instance(None, None) == 1
+
+
+def test_parts_are_loaded_under_either_name(db):
+    nodes = None, [()] * 3, {}
+    load_at_once(db, [nodes, ("Child", [[1], [2]], {"x": [5]}), ("Parent", [[3], [2]], {})])
+    assert [node.nref for node in db.compositional_ancestors(3)] == [2, 1]
+    assert db.get_relationships(1)[0]["x"] == 5
+    assert_sound(db)
+
+
+@pytest.mark.parametrize(
+    ("batch", "cause"),
+    [
+        ((None, [("New",), ("Thing",)], {}), "abstract"),
+        ((None, [(), ()], {"mass": [1, 2**53 + 1]}), "expected float"),
+        ((None, [(), ()], {"new": [1, 2**63]}), "64 bits"),
+        ((None, [(), ()], {"new": ["a", "\ud800"]}), "surrogate"),
+        (("new", [[1, 1], [2, 2]], {"x": [1, UNKNOWN]}), "UNKNOWN"),
+        (("Child", [[1, 2], [2, 1]], {}), "cycle"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_kept(env, db, batch, cause):
+    env.create_class("Thing", abstract=True)
+    env.create_literal_attribute("mass", "float")
+    with refused(env, RowError, cause) as caught:
+        load_at_once(db, [(None, [("Car",)] * 2, {}), batch])
+    assert caught.value.row == 1
+
+
+def test_ids_too_far_apart_for_one_sort_key_are_still_ordered():
+    major, minor = np.array([2**62, -5, 2**62, -5]), np.array([2**40, 3, -1, 3])
+    assert packing._order(major, minor).tolist() == [1, 3, 2, 0]
