@@ -117,7 +117,7 @@ def _declare_property(
     nref = lookup.find(ontology, "property", name)
     if nref is None:
         nref = add_implicit(editor, "property", name)
-    elif not ontology.trait(nref, "implicit"):
+    elif not (ontology.trait(nref, "implicit") or ontology.trait(nref, "loaded")):
         for what, declared, given in (
             ("type", ontology.trait(nref, "type"), type_),
             ("inherit", ontology.trait(nref, "inherit"), inherit),
@@ -133,7 +133,7 @@ def _declare_property(
     elif type_ is not None:
         misfits = usage.values(editor, nref, except_types=fitting_types(type_))
         usage.refuse_if_any(misfits, f"give attribute {name!r} the type {type_}")
-    editor.set_traits(nref, implicit=False, type=type_, inherit=inherit)
+    editor.set_traits(nref, implicit=False, loaded=False, type=type_, inherit=inherit)
     if parent != scaffold.LITERALS:
         editor.set_parents(nref, [parent])
     if relationship_avp:

@@ -49,7 +49,7 @@ def _traits(node: NodeSpec) -> dict[str, Any]:
     if node.role == "label":
         return {"role": "label", "implicit": True}  # Until a pair shows its reciprocal.
     if node.role is not None:
-        return {"role": node.role}
+        return {"role": node.role, "loaded": True}
     if node.kind == "class":
         return {"declared": sorted(set(node.parents) - {scaffold.CLASSES})}
     return (

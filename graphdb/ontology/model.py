@@ -5,6 +5,7 @@ attribute for is in a record's `traits`:
 
     role        of an attribute: "property", "label" or "group"; the engine's own have none
     implicit    added by a write that mentioned it, and not declared since
+    loaded      from the bootstrap file, which gives no types, so a declaration may add one
     dropped     a tombstone: it has no name in the vocabulary and no place in the hierarchy
     type, inherit           of a property
     reciprocal, second      of a label: the other name, and whether that one is the first

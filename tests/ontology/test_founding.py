@@ -198,3 +198,13 @@ def test_founders_that_race_share_one_database(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(start, range(4))) == [1, 2, 3, 4]
     assert sorted(path.name for path in (tmp_path / "db").iterdir()) == ["environment", "projects"]
+
+
+def test_a_files_property_can_be_given_a_type_once(tmp_path):
+    (tmp_path / "fleet.terms").write_text(FIRST + FLEET, encoding="utf-8")
+    with graphdb.open(tmp_path / "db", bootstrap_file=tmp_path / "fleet.terms") as env:
+        with pytest.raises(ConstraintError, match="has the value 'grey'"):
+            env.create_literal_attribute("color", "integer")
+        assert env.create_literal_attribute("color", "string") == 100
+        with pytest.raises(graphdb.ValidationError, match="already declared"):
+            env.create_literal_attribute("color")
