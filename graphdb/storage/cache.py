@@ -53,8 +53,9 @@ class ArrayCache:
         self._mutex = threading.Lock()
 
     def get(self, tx: Transaction, recipe: Recipe[A]) -> A:
-        """The array as of the transaction's snapshot, which must have no changes of its own."""
-        assert not tx.dirty
+        """The array as the transaction sees it. One with changes of its own shares none."""
+        if tx.dirty:
+            return recipe.build(tx)
         key, generation = (tx.store.identity, recipe.key), tx.generation
         entry = self._entries.get(key)
         array: A | None = None

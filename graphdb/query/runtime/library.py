@@ -10,6 +10,8 @@ from graphdb.query.runtime import (  # noqa: F401
     temporal_functions,
 )
 from graphdb.query.runtime.aggregates import AGGREGATES
-from graphdb.query.runtime.signatures import FUNCTIONS
+from graphdb.query.runtime.signatures import FUNCTIONS, PROCEDURES, Library
 
-__all__ = ["AGGREGATES", "FUNCTIONS"]
+__all__ = ["AGGREGATES", "BUILT_IN", "FUNCTIONS"]
+
+BUILT_IN = Library(FUNCTIONS, PROCEDURES)

@@ -1,11 +1,11 @@
-"""What the checks and the compiler know of a function: its types and how to call it."""
+"""What the checks and the compiler know of a function or procedure: its types, and its code."""
 
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,8 +40,47 @@ class Function:
     contextual: bool = False  # `call` takes the query's `Context` first.
 
 
-# By lower-case name.
+class Field(NamedTuple):
+    """A procedure's argument or column. A FLOAT argument takes an integer too."""
+
+    name: str
+    type: Type = Type.ANY
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """`call` takes the query's `Context`, then the arguments, and gives a tuple for each row."""
+
+    name: str
+    call: Callable[..., Iterable[tuple[Any, ...]]]
+    inputs: tuple[Field, ...]
+    outputs: tuple[Field, ...]
+    optional: int = 0  # How many of the last inputs may be left out.
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """The functions, other than aggregates, and the procedures that a query may call."""
+
+    functions: dict[str, Function]
+    procedures: dict[str, Procedure]
+
+
+# The built-in ones, by lower-case name.
 FUNCTIONS: dict[str, Function] = {}
+PROCEDURES: dict[str, Procedure] = {}
+
+
+def procedure(
+    name: str, *inputs: Field, outputs: tuple[Field, ...], optional: int = 0
+) -> Callable[[F], F]:
+    """Register a built-in procedure. An argument is null, or of its declared type."""
+
+    def register(call: F) -> F:
+        PROCEDURES[name.lower()] = Procedure(name, call, inputs, outputs, optional)
+        return call
+
+    return register
 
 
 def function(

@@ -328,6 +328,37 @@ class Delete(Clause):
 
 
 @dataclass(frozen=True)
+class ProcedureCall(Clause):
+    """`CALL name(...) YIELD field AS variable WHERE ...`. `name` is in lower case.
+
+    `arguments` is None where they are left to parameters, and `yields` where all are wanted.
+    """
+
+    name: str
+    arguments: tuple[Expression, ...] | None
+    yields: tuple[tuple[str, str], ...] | None
+    where: Expression | None
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class SubqueryCall(Clause):
+    """`CALL { }`, run for each row. The checks set `variables`, one for each of its columns.
+
+    Without columns it only writes, and leaves the row as it is. FOREACH is one of those.
+    """
+
+    query: Query | Union
+    optional: bool = False
+    variables: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Command(Syntax):
+    """A statement that is not a query. `commands` has the kinds."""
+
+
+@dataclass(frozen=True)
 class Query(Syntax):
     clauses: tuple[Clause, ...]
 
@@ -340,8 +371,9 @@ class Union(Syntax):
 
 @dataclass(frozen=True)
 class Statement(Syntax):
-    query: Query | Union
+    query: Query | Union | Command
     explain: bool = False
+    profile: bool = False
 
 
 def children(node: Syntax) -> list[Syntax]:
