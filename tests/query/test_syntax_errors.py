@@ -49,9 +49,20 @@ def failure(marked):
         ("RETURN COUNT { »CALL { RETURN 1 } }", "CALL is not supported"),
         ("MATCH (n) »FOREACH (x IN [] | DELETE n)", "FOREACH is not supported"),
         ("»load csv FROM 'f' AS row", "LOAD CSV is not supported"),
-        ("»PROFILE RETURN 1", "PROFILE is not supported"),
-        ("»CREATE CLASS Car", "CREATE CLASS is not supported"),
-        ("»CREATE INDEX FOR (n:X) ON (n.k)", "CREATE INDEX is not supported"),
+        ("»CREATE VECTOR INDEX FOR (n:X) ON (n.k)", "CREATE VECTOR INDEX is not supported"),
+        ("»PROFILE SHOW CLASSES", "PROFILE is for queries"),
+        ("»explain CREATE CLASS Car", "EXPLAIN is for queries"),
+        ("CREATE »1", "expected a pattern or what to declare"),
+        ("CREATE CLASS»", "expected a name"),
+        ("CREATE »CLAS Car", "did you mean 'CLASS'?"),
+        ("MATCH (n) CREATE »CLASS Car", "a statement of its own"),
+        ("CREATE ATTRIBUTE a INHERIT »UP", "CLASS, CONNECTED, DEFAULT, NONE or PARENT"),
+        ("ALTER PROJECT p »ABSTRACT", "expected NOT, REMOVE, RENAME, SET or STRICT"),
+        ("CREATE CONSTRAINT FOR »(n:A:B) REQUIRE n.k IS UNIQUE", "one label or type"),
+        ("CREATE INDEX FOR »(:A)-[r:R]-() ON (r.k)", "one label or type"),
+        ("CREATE CONSTRAINT FOR (n:A) REQUIRE »n.k IS REL KEY", "its pattern is a node"),
+        ("CREATE CONSTRAINT FOR (n:A) REQUIRE (n.k, »n.k) IS KEY", "listed twice"),
+        ("CREATE CONSTRAINT FOR (n:A) REQUIRE »(n.j, n.k) IS NOT NULL", "takes one property"),
     ],
 )
 def test_messages(query, message):
@@ -67,6 +78,7 @@ def test_messages(query, message):
         ("RETURN »-9223372036854775809", "IntegerOverflow"),
         pytest.param("RETURN »" + "9" * 5000, "IntegerOverflow", id="thousands of digits"),
         ("MATCH ()-[*»9223372036854775808]-()", "IntegerOverflow"),
+        ("CREATE CONSTRAINT FOR (n:A) REQUIRE »m.k IS UNIQUE", "UndefinedVariable"),
         ("RETURN »2e308", "FloatingPointOverflow"),
         ("RETURN »12kg", "InvalidNumberLiteral"),
         ("RETURN »007", "InvalidNumberLiteral"),
@@ -95,6 +107,7 @@ def test_an_error_shows_its_line():
 
 WORDS = sorted({t for row in tables.load().moves for t in row if not t.islower()})
 PREFIXES = ["", "RETURN ", "RETURN [", "MATCH (", "MATCH ()-[", "RETURN EXISTS {", "MERGE () "]
+PREFIXES += ["CREATE ", "ALTER CLASS a ", "CREATE CONSTRAINT "]
 
 
 @given(st.sampled_from(PREFIXES), st.lists(st.sampled_from([*WORDS, "a", "1", "'s'", "$p"])))

@@ -8,7 +8,7 @@ from graphdb.errors import did_you_mean
 from graphdb.query.checks import inference
 from graphdb.query.checks.inference import ENTITY, KEYED, NULL, Static, describe, list_of, of
 from graphdb.query.checks.scope import Scope
-from graphdb.query.runtime.library import AGGREGATES, FUNCTIONS
+from graphdb.query.runtime.library import AGGREGATES
 from graphdb.query.runtime.signatures import Type
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
@@ -187,9 +187,10 @@ class ExpressionChecker:
         if node.name == "exists":
             return self._exists(node), _BOOLEAN
         analysis = self.scope.analysis
-        function = AGGREGATES.get(node.name) or FUNCTIONS.get(node.name)
+        function = AGGREGATES.get(node.name) or analysis.function(node.name)
         if function is None:
-            names = [each.name for table in (FUNCTIONS, AGGREGATES) for each in table.values()]
+            tables = (analysis.library.functions, AGGREGATES)
+            names = [each.name for table in tables for each in table.values()]
             message = f"unknown function {node.name!r}{did_you_mean(node.name[:100], names)}"
             raise analysis.error(node, message, "UnknownFunction")
         title = f"{function.name}()"

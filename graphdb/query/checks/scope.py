@@ -8,7 +8,8 @@ from typing import Literal
 
 from graphdb.errors import QueryError, did_you_mean
 from graphdb.query.checks.inference import Static, describe, fits
-from graphdb.query.runtime.signatures import Type
+from graphdb.query.runtime.library import BUILT_IN
+from graphdb.query.runtime.signatures import Function, Library, Procedure, Type
 from graphdb.query.syntax.tree import Query, Syntax, Union
 
 Role = Literal["statement", "exists", "count", "collect"]
@@ -16,13 +17,25 @@ QueryCheck = Callable[[Query | Union, "Scope", Role], Query | Union]
 
 
 class Analysis:
-    def __init__(self, text: str, check_query: QueryCheck) -> None:
+    def __init__(self, text: str, library: Library, check_query: QueryCheck) -> None:
         self.text = text
+        self.library = library
+        self.only_built_ins = True
         self.check_query = check_query  # Passed in, since clauses and expressions hold each other.
         self.types: dict[str, Static] = {}
         self.parameters: dict[str, int] = {}
         self.writes = False
         self._uses: Counter[str] = Counter()
+
+    def function(self, name: str) -> Function | None:
+        found = self.library.functions.get(name)
+        self.only_built_ins &= found is BUILT_IN.functions.get(name)
+        return found
+
+    def procedure(self, name: str) -> Procedure | None:
+        found = self.library.procedures.get(name)
+        self.only_built_ins &= found is BUILT_IN.procedures.get(name)
+        return found
 
     def fresh(self, name: str | None, known: Static) -> str:
         """A new variable, unique in the statement and named after `name` if there is one."""

@@ -8,6 +8,7 @@
   After DISTINCT or aggregation, ORDER BY and WHERE use only the items' variables.
 - Patterns in expressions become subqueries, which see the variables around them throughout.
 - The branches of a UNION list their columns in the same order.
+- A command's query returns one item: the map of the values that the command sets.
 """
 
 from __future__ import annotations
@@ -17,8 +18,12 @@ from dataclasses import dataclass
 from graphdb.errors import LimitError
 from graphdb.query.checks.clauses import check_query, columns
 from graphdb.query.checks.scope import Analysis, Scope
-from graphdb.query.runtime.signatures import Type
-from graphdb.query.syntax.tree import Query, Statement, Union
+from graphdb.query.runtime.library import BUILT_IN
+from graphdb.query.runtime.signatures import Library, Type
+from graphdb.query.syntax import commands, tree
+from graphdb.query.syntax.tree import Command, Query, Statement, Union
+
+_READ_ONLY = (commands.Show, commands.Describe, commands.CreateIndex)
 
 
 @dataclass(frozen=True)
@@ -29,21 +34,42 @@ class Checked:
     parameters: dict[str, int]  # Where in the text each is first used.
     writes: bool
     types: dict[str, Type]  # By unique variable name.
+    command: Command | None = None
+    profile: bool = False
+    library: Library = BUILT_IN  # The caller's, only if the query needs more than the built-ins.
 
 
-def check(statement: Statement, text: str) -> Checked:
+def check(statement: Statement, text: str, library: Library = BUILT_IN) -> Checked:
     """Raise `QueryError` for whatever openCypher rejects at compile time; `text` places it."""
-    analysis = Analysis(text, check_query)
+    analysis = Analysis(text, library, check_query)
+    body, command = statement.query, None
+    if isinstance(body, Command):
+        command, body = body, _values_query(body, analysis)
+        analysis.writes = not isinstance(command, _READ_ONLY)
     try:
-        query = check_query(statement.query, Scope(analysis), "statement")
+        query = check_query(body, Scope(analysis), "statement")
     except RecursionError:
         # The parser bounds the tree's depth, but not that of the stack we were called from.
         raise LimitError("the query is nested too deeply for Python's stack") from None
     return Checked(
         query,
         statement.explain,
-        columns(query),
+        () if command else columns(query),
         analysis.parameters,
         analysis.writes,
         {name: known.type or Type.ANY for name, known in analysis.types.items()},
+        command,
+        statement.profile,
+        BUILT_IN if analysis.only_built_ins else library,
     )
+
+
+def _values_query(command: Command, analysis: Analysis) -> Query:
+    values = getattr(command, "values", None) or tree.MapOf((), offset=command.offset)
+    for part in tree.walk(values):
+        if isinstance(part, tree.Subquery | tree.PatternPredicate):
+            message = "these values can't depend on the graph; pass them as parameters"
+            raise analysis.error(part, message, "NonConstantExpression")
+    # An item without a name may not aggregate.
+    item = tree.Item(values, "", False, offset=values.offset)
+    return Query((tree.Projection(True, False, False, (item,), (), None, None, None),))

@@ -61,8 +61,12 @@ def keywords(at: Span, *words: str) -> str:
 # Queries
 
 
-def statement(at: Span, explain: bool, body: tree.Query | tree.Union) -> tree.Statement:
-    return tree.Statement(body, explain, offset=at.start)
+def statement(
+    at: Span, mode: str | None, body: tree.Query | tree.Union | tree.Command
+) -> tree.Statement:
+    if mode and isinstance(body, tree.Command):
+        raise at.error(f"{mode} is for queries; this statement has no plan to show")
+    return tree.Statement(body, mode == "EXPLAIN", mode == "PROFILE", offset=at.start)
 
 
 def query(at: Span, clauses: list[tree.Clause]) -> tree.Query:

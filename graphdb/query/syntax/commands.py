@@ -1,4 +1,4 @@
-"""The statements that are not queries: they change or show the ontology, projects and constraints."""
+"""The statements that are not queries: those on the ontology, projects and constraints."""
 
 from __future__ import annotations
 

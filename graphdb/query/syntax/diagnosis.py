@@ -6,23 +6,12 @@ from graphdb.errors import QueryError, did_you_mean
 from graphdb.query.syntax.lexer import OPENING, Token, syntax_error
 from graphdb.query.syntax.tables import Tables
 
-_UNSUPPORTED = {
-    word.split()[0]: word
-    for word in (
-        "ALTER",
-        "CALL",
-        "DESCRIBE",
-        "DROP",
-        "FOREACH",
-        "LOAD CSV",
-        "PROFILE",
-        "SHOW",
-        "USE",
-    )
-}
-_UNSUPPORTED_CREATE = frozenset(
-    {"ABSTRACT", "ATTRIBUTE", "CLASS", "CONSTRAINT", "INDEX", "RELATIONSHIP"}
-    | {"FULLTEXT", "LOOKUP", "POINT", "RANGE", "TEXT", "VECTOR"}
+_UNSUPPORTED = {"CALL": "CALL", "FOREACH": "FOREACH", "LOAD": "LOAD CSV", "USE": "USE"}
+_UNSUPPORTED_INDEXES = frozenset(["FULLTEXT", "LOOKUP", "VECTOR"])
+_STATEMENTS = frozenset(["EXPLAIN", "PROFILE", "ALTER", "DROP", "SHOW", "DESCRIBE"])
+_DECLARATIONS = frozenset(
+    {"ABSTRACT", "CLASS", "ATTRIBUTE", "NAME", "RELATIONSHIP", "STRICT", "PROJECT", "CONSTRAINT"}
+    | {"INDEX", "RANGE", "TEXT", "POINT", "BTREE"}
 )
 _CLAUSES = frozenset(
     {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
@@ -45,7 +34,8 @@ _GROUPS: tuple[tuple[str, set[str], frozenset[str]], ...] = (
     ("an operator", {"AND", "*"}, _OPERATORS),
     ("a pattern", {"SHORTESTPATH"}, frozenset(["(", "name", "SHORTESTPATH", "ALLSHORTESTPATHS"])),
     ("a relationship", {"<", "-"}, frozenset(["<", "-"])),
-    ("a clause (MATCH, RETURN, ...)", {"UNWIND"}, _CLAUSES | {"EXPLAIN", "UNION"}),
+    ("a clause (MATCH, RETURN, ...)", {"UNWIND"}, _CLAUSES | _STATEMENTS | {"UNION"}),
+    ("what to declare (CLASS, CONSTRAINT, ...)", {"BTREE"}, _DECLARATIONS),
 )
 _PHRASES = {
     "name": "a name",
@@ -63,8 +53,8 @@ _RARELY_NAMES = _CLAUSES | {"WHERE", "SKIP", "LIMIT", "UNION", "AND", "OR", "AS"
 def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -> QueryError:
     """The error for the first token that did not fit, after those `taken` as terminals."""
     index = len(taken)
-    if taken[-2:] == ["CREATE", "name"] and tokens[index - 1].word in _UNSUPPORTED_CREATE:
-        return _unsupported(text, tokens[index - 2], f"CREATE {tokens[index - 1].word}")
+    if taken[-2:] == ["CREATE", "name"] and tokens[index - 1].word in _UNSUPPORTED_INDEXES:
+        return _unsupported(text, tokens[index - 2], f"CREATE {tokens[index - 1].word} INDEX")
     if taken[-1:] == ["name"] and tokens[index - 1].word in _UNSUPPORTED:
         # At the start of a subquery, the word passed for a path's variable.
         index -= "UNWIND" in _expected(tables, taken[:-1])
@@ -83,9 +73,13 @@ def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -
     if token.kind == "|" and taken[-2:] == [":", "name"]:
         message = "a choice of labels is not supported; write WHERE n:A OR n:B"
         return syntax_error(text, token.start, message)
-    if expected == {"="} and "SHORTESTPATH" in _expected(tables, taken[: index - 1]):
+    if expected == {"="} and "SHORTESTPATH" in (before := _expected(tables, taken[: index - 1])):
         name = tokens[index - 1]
-        message = f"expected a pattern such as (n) but found {_found(text, name)}"
+        if name.word in _DECLARATIONS and taken[-2] == "CREATE":
+            message = f"CREATE {name.word} has to be a statement of its own"
+        else:
+            message = f"expected a pattern such as (n) but found {_found(text, name)}"
+            message += did_you_mean(name.word[:40], sorted(before & _DECLARATIONS))
         return syntax_error(text, name.start, message)
     if token.kind == "malformed" and "integer" in expected:
         message = f"{_found(text, token)} is not a number"

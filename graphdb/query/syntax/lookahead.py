@@ -45,8 +45,10 @@ class Lookahead:
             return kind
         if kind == "name":
             word = token.word
-            if word in acceptable and ("name" not in acceptable or self._is_keyword(index)):
-                return word
+            if word in acceptable:
+                decide = self._is_keyword if "string" in acceptable else self._is_keyword_not_name
+                if "name" not in acceptable or decide(index):
+                    return word
             if "function" in acceptable and self._is_function(index):
                 return "function"
         elif kind == "(":
@@ -74,6 +76,19 @@ class Lookahead:
         while self._kind(index) not in (")", "]", "}", "end"):
             yield self._tokens[index]
             index = self._after(index)
+
+    def _is_keyword_not_name(self, index: int) -> bool:
+        """Whether a word is a keyword in a place for a name, but not for an expression."""
+        word, following = self._word(index), self._kind(index + 1)
+        next_word = self._word(index + 1)
+        if word == "IF":
+            return next_word in ("NOT", "EXISTS")
+        if word == "GROUP":
+            is_last = following != "name" or (next_word, self._word(index + 2)) == ("IF", "EXISTS")
+            return not is_last and next_word != "RECIPROCAL"
+        if word in ("FOR", "ON", "EXISTS") or word in _SHORTEST:
+            return following in ("(", ":") or next_word == "RELATIONSHIPS"
+        return following != "="
 
     def _is_keyword(self, index: int) -> bool:
         """Whether a word is a keyword in a place where a variable could stand too."""

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from graphdb.query.syntax import actions, expression_actions, limits, tables
+from graphdb.query.syntax import actions, command_actions, expression_actions, limits, tables
 from graphdb.query.syntax.diagnosis import diagnose
 from graphdb.query.syntax.lexer import tokenize
 from graphdb.query.syntax.lookahead import Lookahead
@@ -24,7 +24,7 @@ class Parser:
 
     def __init__(self, source: tables.Tables) -> None:
         self._tables = source
-        functions = vars(actions) | vars(expression_actions)
+        functions = vars(actions) | vars(expression_actions) | vars(command_actions)
         self._reductions: list[Reduction] = [
             (r.symbol, r.length, r.kept, functions[r.action] if r.action else None)
             for r in source.rules
