@@ -94,7 +94,7 @@ FAULTS = {
         "»MATCH (a)",
         "CREATE (a) »WITH a",
         "RETURN 1 »RETURN 2",
-        "CREATE (a) »MATCH (b) RETURN b",
+        "FINISH »RETURN 1",
         "»CREATE () UNION CREATE ()",
         "RETURN EXISTS { »CREATE () }",
         "RETURN COLLECT { »MATCH (a) }",

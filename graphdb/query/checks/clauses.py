@@ -7,14 +7,23 @@ from dataclasses import replace
 from graphdb.query.checks.expressions import ExpressionChecker
 from graphdb.query.checks.inference import ENTITY, KEYED, unwound
 from graphdb.query.checks.patterns import check_matched, check_written
+from graphdb.query.checks.procedures import check_procedure_call, find_procedure
 from graphdb.query.checks.projections import check_projection
 from graphdb.query.checks.scope import Role, Scope
+from graphdb.query.checks.subqueries import (
+    branches,
+    check_leading_with,
+    check_subquery_call,
+    name_columns,
+    returned,
+)
 from graphdb.query.runtime.signatures import Type
-from graphdb.query.syntax import tree
+from graphdb.query.syntax import sugar, tree
 from graphdb.query.syntax.tree import Assignment, Clause, Expression, Projection, Query, Union
 
-_READING = (tree.Match, tree.Unwind)
-_WRITING = (tree.Create, tree.Merge, tree.Update, tree.Delete)
+_SUBQUERIES = (tree.SubqueryCall, sugar.ScopedCall)
+_READING = (tree.Match, tree.Unwind, tree.ProcedureCall, *_SUBQUERIES)
+_WRITING = (tree.Create, tree.Merge, tree.Update, tree.Delete, sugar.Foreach)
 _COMPOSITION = "InvalidClauseComposition"
 
 
@@ -22,19 +31,16 @@ def check_query(query: Query | Union, outer: Scope, role: Role) -> Query | Union
     """A statement's query, or a subquery that sees the variables of `outer`."""
     if isinstance(query, Query):
         return _check_single(query, outer, role)
-    branches = [_check_single(branch, outer, role) for branch in query.queries]
-    names = columns(branches[0])
+    parts = [_check_single(branch, outer, role) for branch in query.queries]
+    names = columns(parts[0])
     if not names and (role == "statement" or (role == "count" and query.distinct)):
         message = "each part of a UNION has to end in RETURN"
-        raise outer.analysis.error(branches[0].clauses[-1], message, _COMPOSITION)
-    return replace(query, queries=tuple(_align(each, names, outer) for each in branches))
+        raise outer.analysis.error(parts[0].clauses[-1], message, _COMPOSITION)
+    return replace(query, queries=tuple(_align(each, names, outer) for each in parts))
 
 
 def columns(query: Query | Union) -> tuple[str, ...]:
-    last = (query.queries[0] if isinstance(query, Union) else query).clauses[-1]
-    if isinstance(last, Projection) and last.final:
-        return tuple(item.name for item in last.items)
-    return ()
+    return tuple(item.name for item in returned(branches(query)[0]))
 
 
 def _align(branch: Query, names: tuple[str, ...], scope: Scope) -> Query:
@@ -54,27 +60,48 @@ def _align(branch: Query, names: tuple[str, ...], scope: Scope) -> Query:
 
 
 def _check_single(query: Query, outer: Scope, role: Role) -> Query:
-    scope = outer.nested()
+    scope, analysis = outer.nested(), outer.analysis
     clauses: list[Clause] = []
-    for clause in query.clauses:
-        _check_position(clause, clauses[-1] if clauses else None, scope, role)
-        if isinstance(clause, Projection):
-            clause, scope = check_projection(clause, scope)
+    previous = None
+    for source in query.clauses:
+        _check_position(source, previous, scope, role)
+        if isinstance(source, _READING) and previous and _writes(previous):
+            between, scope = check_projection(_bare_with(source, star=True), scope)
+            clauses.append(between)
+        clause: Clause
+        if not isinstance(source, Projection):
+            clause = _check_clause(source, scope)
+        elif source.final and role == "call":
+            clause, scope = check_projection(name_columns(source, analysis), scope)
+        elif outer.importable and role == "call" and previous is None:
+            clause, scope = check_leading_with(source, scope, outer.importable)
         else:
-            clause = _check_clause(clause, scope)
-        scope.analysis.writes |= isinstance(clause, _WRITING)
+            clause, scope = check_projection(source, scope)
+        analysis.writes |= _writes(source)
         clauses.append(clause)
-    _check_ending(clauses[-1], scope, role)
+        previous = source
+    if not isinstance(previous, sugar.Finish) or role == "collect":
+        _check_ending(clauses[-1], scope, role)
     return replace(query, clauses=tuple(clauses))
+
+
+def _bare_with(at: Clause, star: bool) -> Projection:
+    return Projection(False, False, star, (), (), None, None, None, offset=at.offset)
+
+
+def _writes(clause: Clause) -> bool:
+    if isinstance(clause, _SUBQUERIES):
+        return any(_writes(each) for branch in branches(clause.query) for each in branch.clauses)
+    return isinstance(clause, _WRITING)
 
 
 def _check_position(clause: Clause, previous: Clause | None, scope: Scope, role: Role) -> None:
     if isinstance(previous, Projection) and previous.final:
         message = "nothing can follow RETURN; use WITH to go on from its columns"
-    elif isinstance(clause, _WRITING) and role != "statement":
+    elif isinstance(previous, sugar.Finish):
+        message = "nothing can follow FINISH"
+    elif role not in ("statement", "call") and _writes(clause):
         message = f"{role.upper()} {{ }} can't change the graph"
-    elif isinstance(clause, _READING) and isinstance(previous, _WRITING):
-        message = "a WITH is needed between a clause that writes and a MATCH or UNWIND"
     else:
         return
     raise scope.analysis.error(clause, message, _COMPOSITION)
@@ -82,13 +109,22 @@ def _check_position(clause: Clause, previous: Clause | None, scope: Scope, role:
 
 def _check_ending(last: Clause, scope: Scope, role: Role) -> None:
     error = scope.analysis.error
+    is_whole = role in ("statement", "call")
     if isinstance(last, Projection) and last.final:
-        if not last.items and role == "statement":
+        if not last.items and is_whole:
             raise error(last, "RETURN * has no variables to return", "NoVariablesInScope")
     elif role == "collect":
         raise error(last, "COLLECT { } has to end in RETURN", _COMPOSITION)
-    elif role == "statement" and not isinstance(last, _WRITING):
+    elif is_whole and not _gives_nothing(last, scope):
         raise error(last, "a query has to end in RETURN or in a clause that writes", _COMPOSITION)
+
+
+def _gives_nothing(clause: Clause, scope: Scope) -> bool:
+    if isinstance(clause, tree.ProcedureCall):
+        return not find_procedure(clause, scope.analysis).outputs
+    if isinstance(clause, tree.SubqueryCall):
+        return not clause.variables
+    return isinstance(clause, _WRITING)
 
 
 def _check_clause(clause: Clause, scope: Scope) -> Clause:
@@ -115,8 +151,30 @@ def _check_clause(clause: Clause, scope: Scope) -> Clause:
         case tree.Update():
             assignments = tuple(_check_assignment(each, checker) for each in clause.assignments)
             return replace(clause, assignments=assignments)
+        case tree.ProcedureCall():
+            return check_procedure_call(clause, scope)
+        case tree.SubqueryCall() | sugar.ScopedCall():
+            return check_subquery_call(clause, scope)
+        case sugar.Foreach():
+            return _check_foreach(clause, scope)
+        case sugar.Finish():
+            return _bare_with(clause, star=False)
     assert isinstance(clause, tree.Delete)
     return replace(clause, targets=tuple(_check_deleted(each, checker) for each in clause.targets))
+
+
+def _check_foreach(loop: sugar.Foreach, scope: Scope) -> tree.SubqueryCall:
+    source, known = ExpressionChecker(scope).check(loop.source)
+    body, at = scope.nested(), loop.offset
+    clauses: list[Clause] = [
+        tree.Unwind(source, body.declare(loop.variable, unwound(known)), offset=at)
+    ]
+    for update in loop.updates:
+        if not isinstance(update, _WRITING):
+            message = "FOREACH takes only clauses that write; use CALL { } to read as well"
+            raise scope.analysis.error(update, message, _COMPOSITION)
+        clauses.append(_check_clause(update, body))
+    return tree.SubqueryCall(Query(tuple(clauses), offset=at), offset=at)
 
 
 def _check_assignment(assignment: Assignment, checker: ExpressionChecker) -> Assignment:

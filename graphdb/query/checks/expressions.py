@@ -206,7 +206,7 @@ class ExpressionChecker:
             raise analysis.error(node, message, "NonConstantExpression")
 
         wanted = function.parameters
-        self._check_arity(node, title, len(wanted), function.optional, function.variadic)
+        self.check_arity(node, title, len(wanted), function.optional, function.variadic)
         arguments, types = [], []
         for position, argument in enumerate(node.arguments):
             checked, known = checker.check(argument)
@@ -216,10 +216,15 @@ class ExpressionChecker:
         result = inference.call(node.name, function.returns, types)
         return replace(node, arguments=tuple(arguments)), result
 
-    def _check_arity(
-        self, node: tree.Call, title: str, most: int, optional: int = 0, variadic: bool = False
+    def check_arity(
+        self,
+        node: tree.Call | tree.ProcedureCall,
+        title: str,
+        most: int,
+        optional: int = 0,
+        variadic: bool = False,
     ) -> None:
-        given, least = len(node.arguments), most - optional
+        given, least = len(node.arguments or ()), most - optional
         if given >= least and (variadic or given <= most):
             return
         count = f"at least {least}" if variadic else f"{least} to {most}" if optional else str(most)
@@ -239,7 +244,7 @@ class ExpressionChecker:
         return ExpressionChecker(self.aggregating, in_aggregate=True)
 
     def _exists(self, node: tree.Call) -> Expression:
-        self._check_arity(node, "exists()", 1)
+        self.check_arity(node, "exists()", 1)
         (argument,) = node.arguments
         if isinstance(argument, tree.PatternPredicate) and not node.distinct:
             return self._pattern_exists(argument.pattern)

@@ -12,7 +12,7 @@ from graphdb.query.runtime.library import BUILT_IN
 from graphdb.query.runtime.signatures import Function, Library, Procedure, Type
 from graphdb.query.syntax.tree import Query, Syntax, Union
 
-Role = Literal["statement", "exists", "count", "collect"]
+Role = Literal["statement", "call", "exists", "count", "collect"]
 QueryCheck = Callable[[Query | Union, "Scope", Role], Query | Union]
 
 
@@ -71,10 +71,12 @@ class Scope:
         analysis: Analysis,
         outer: Scope | None = None,
         variables: dict[str, str] | None = None,
+        importable: Scope | None = None,
     ) -> None:
         self.analysis = analysis
         self.outer = outer
         self.variables = variables or {}
+        self.importable = importable  # What a leading WITH may name, in a `CALL { }`.
 
     def nested(self, variables: dict[str, str] | None = None) -> Scope:
         return Scope(self.analysis, self, variables)

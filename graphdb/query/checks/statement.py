@@ -8,6 +8,10 @@
   After DISTINCT or aggregation, ORDER BY and WHERE use only the items' variables.
 - Patterns in expressions become subqueries, which see the variables around them throughout.
 - The branches of a UNION list their columns in the same order.
+- A procedure's arguments and YIELD are spelled out, as is the RETURN of a standalone call.
+- `CALL { }` uses the variables that it imports under their own names. FOREACH becomes one.
+- A clause that reads never directly follows one that writes: a `WITH *` is put between them.
+- FINISH becomes a WITH of nothing.
 - A command's query returns one item: the map of the values that the command sets.
 """
 
@@ -17,6 +21,7 @@ from dataclasses import dataclass
 
 from graphdb.errors import LimitError
 from graphdb.query.checks.clauses import check_query, columns
+from graphdb.query.checks.procedures import spell_out_standalone
 from graphdb.query.checks.scope import Analysis, Scope
 from graphdb.query.runtime.library import BUILT_IN
 from graphdb.query.runtime.signatures import Library, Type
@@ -46,6 +51,7 @@ def check(statement: Statement, text: str, library: Library = BUILT_IN) -> Check
     if isinstance(body, Command):
         command, body = body, _values_query(body, analysis)
         analysis.writes = not isinstance(command, _READ_ONLY)
+    body = spell_out_standalone(body, analysis)
     try:
         query = check_query(body, Scope(analysis), "statement")
     except RecursionError:

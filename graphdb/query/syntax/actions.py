@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from graphdb.errors import QueryError
-from graphdb.query.syntax import tree
+from graphdb.query.syntax import sugar, tree
 from graphdb.query.syntax.lexer import integer_overflow, syntax_error
 from graphdb.query.syntax.tree import Assignment, Expression, Pattern
 
@@ -36,6 +36,10 @@ def begin(at: Span, *parts: Any) -> list[Any]:
 def extend(at: Span, earlier: list[Any], *parts: Any) -> list[Any]:
     earlier.extend(parts)
     return earlier
+
+
+def listed(at: Span, parts: list[Any] | None = None) -> tuple[Any, ...]:
+    return tuple(parts or ())
 
 
 def entry(at: Span, key: Any, value: Expression) -> tuple[Any, Expression]:
@@ -213,6 +217,47 @@ def _variable(at: Span, target: Expression, expected: str) -> tree.Variable:
 
 def delete(at: Span, detach: bool, targets: list[Expression]) -> tree.Delete:
     return tree.Delete(tuple(targets), detach, offset=at.start)
+
+
+def procedure_call(
+    at: Span,
+    optional: bool,
+    name: str,
+    arguments: tuple[Expression, ...] | None,
+    results: list[Any] | None,
+) -> tree.ProcedureCall:
+    fields, where = results or ((), None)
+    yields = None if fields is None else tuple(fields)
+    return tree.ProcedureCall(name.lower(), arguments, yields, where, optional, offset=at.start)
+
+
+def yielded(at: Span, field: str, alias: str | None = None) -> tuple[str, str]:
+    return field, field if alias is None else alias
+
+
+def yield_all(at: Span) -> list[None]:
+    return [None, None]
+
+
+def subquery_call(at: Span, optional: bool, body: tree.Query | tree.Union) -> tree.SubqueryCall:
+    return tree.SubqueryCall(body, optional, offset=at.start)
+
+
+def scoped_call(
+    at: Span,
+    optional: bool,
+    imports: tuple[tree.Variable, ...] | None,
+    body: tree.Query | tree.Union,
+) -> sugar.ScopedCall:
+    return sugar.ScopedCall(body, optional, imports, offset=at.start)
+
+
+def foreach(at: Span, name: str, source: Expression, updates: list[tree.Clause]) -> sugar.Foreach:
+    return sugar.Foreach(name, source, tuple(updates), offset=at.start)
+
+
+def finish(at: Span) -> sugar.Finish:
+    return sugar.Finish(offset=at.start)
 
 
 # Patterns

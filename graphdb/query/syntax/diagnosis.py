@@ -6,7 +6,7 @@ from graphdb.errors import QueryError, did_you_mean
 from graphdb.query.syntax.lexer import OPENING, Token, syntax_error
 from graphdb.query.syntax.tables import Tables
 
-_UNSUPPORTED = {"CALL": "CALL", "FOREACH": "FOREACH", "LOAD": "LOAD CSV", "USE": "USE"}
+_UNSUPPORTED = {"LOAD": "LOAD CSV", "USE": "USE"}
 _UNSUPPORTED_INDEXES = frozenset(["FULLTEXT", "LOOKUP", "VECTOR"])
 _STATEMENTS = frozenset(["EXPLAIN", "PROFILE", "ALTER", "DROP", "SHOW", "DESCRIBE"])
 _DECLARATIONS = frozenset(
@@ -15,7 +15,7 @@ _DECLARATIONS = frozenset(
 )
 _CLAUSES = frozenset(
     {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
-    | {"DELETE", "DETACH"}
+    | {"DELETE", "DETACH", "CALL", "FOREACH"}
 )
 _OPERATORS = frozenset(
     {"+", "-", "*", "/", "%", "^", "=", "<>", "<", "<=", ">", ">=", "=~", ".", "[", "{", ":"}
@@ -34,7 +34,7 @@ _GROUPS: tuple[tuple[str, set[str], frozenset[str]], ...] = (
     ("an operator", {"AND", "*"}, _OPERATORS),
     ("a pattern", {"SHORTESTPATH"}, frozenset(["(", "name", "SHORTESTPATH", "ALLSHORTESTPATHS"])),
     ("a relationship", {"<", "-"}, frozenset(["<", "-"])),
-    ("a clause (MATCH, RETURN, ...)", {"UNWIND"}, _CLAUSES | _STATEMENTS | {"UNION"}),
+    ("a clause (MATCH, RETURN, ...)", {"UNWIND"}, _CLAUSES | _STATEMENTS | {"UNION", "FINISH"}),
     ("what to declare (CLASS, CONSTRAINT, ...)", {"BTREE"}, _DECLARATIONS),
 )
 _PHRASES = {
@@ -65,6 +65,9 @@ def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -
 
     if token.word in _UNSUPPORTED and "UNWIND" in expected:
         return _unsupported(text, token, _UNSUPPORTED[token.word])
+    if token.word == "IN" and any(each.word == "TRANSACTIONS" for each in tokens[index:][:4]):
+        message = "IN TRANSACTIONS is not supported: a statement is one transaction"
+        return syntax_error(text, token.start, message)
     if taken[-1:] == [";"] and token.kind == "name":
         return syntax_error(text, token.start, "expected one statement but found another after ';'")
     if token.kind in ("..", "-") and {"]", "parameter"} <= expected and "string" not in expected:

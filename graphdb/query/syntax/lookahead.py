@@ -27,7 +27,7 @@ _WORDS_AFTER_VARIABLE = frozenset(
     {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS", "THEN", "ELSE", "END"}
     | {"WHERE", "ORDER", "ASC", "ASCENDING", "DESC", "DESCENDING", "SKIP", "OFFSET", "LIMIT", "ON"}
     | {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
-    | {"DELETE", "DETACH", "UNION"}
+    | {"DELETE", "DETACH", "UNION", "CALL", "FOREACH", "FINISH"}
 )
 
 

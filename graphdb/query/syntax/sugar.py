@@ -1,0 +1,28 @@
+"""Nodes that only the parser makes. The checks rewrite them in terms of those in `tree`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from graphdb.query.syntax.tree import Clause, Expression, Query, Union, Variable
+
+
+@dataclass(frozen=True)
+class ScopedCall(Clause):
+    """`CALL (a, b) { }`. `imports` is None for `CALL (*) { }`."""
+
+    query: Query | Union
+    optional: bool
+    imports: tuple[Variable, ...] | None
+
+
+@dataclass(frozen=True)
+class Foreach(Clause):
+    variable: str
+    source: Expression
+    updates: tuple[Clause, ...]
+
+
+@dataclass(frozen=True)
+class Finish(Clause):
+    """Ends a query without returning rows."""
