@@ -44,7 +44,10 @@ def failure(marked):
         ("SET »n[0] = 1", "expected a property or a variable"),
         ("SET »n.k += 1", "expected a variable"),
         ("REMOVE »n", "expected a property or labels"),
-        ("MATCH (n:A»|B)", "a choice of labels is not supported"),
+        ("MATCH (n:A|»)", "expected a label or type but found ')'"),
+        ("MATCH (n»:A|B:C)", "can't be mixed"),
+        ("SET n:»A|B", "expected labels to change"),
+        ("MATCH (»(a)-->(b)){1,2}", "a path in parentheses is not supported"),
         ("CALL »1", "expected a name, '(' or '{'"),
         ("CALL { CREATE () } »IN TRANSACTIONS OF 5 ROWS", "a statement is one transaction"),
         ("RETURN COUNT { »USE other RETURN 1 }", "USE is not supported"),
@@ -89,6 +92,8 @@ def test_messages(query, message):
         ("RETURN '»\ud800'", "InvalidUnicodeCharacter"),
         ("RETURN 2»\N{MULTIPLICATION SIGN}3", "InvalidUnicodeCharacter"),
         ("MATCH ()-[:A»..2]-()", "InvalidRelationshipPattern"),
+        ("MATCH ()»-[*]-+()", "InvalidRelationshipPattern"),
+        ("MATCH ()»--{2,1}()", "InvalidRelationshipPattern"),
         ("MATCH ()-[*1..»-2]-()", "InvalidRelationshipPattern"),
         ("RETURN 1 UNION ALL RETURN 1 »UNION RETURN 1", "InvalidClauseComposition"),
     ],
@@ -107,7 +112,7 @@ def test_an_error_shows_its_line():
 
 WORDS = sorted({t for row in tables.load().moves for t in row if not t.islower()})
 PREFIXES = ["", "RETURN ", "RETURN [", "MATCH (", "MATCH ()-[", "RETURN EXISTS {", "MERGE () "]
-PREFIXES += ["CREATE ", "ALTER CLASS a ", "CREATE CONSTRAINT "]
+PREFIXES += ["CREATE ", "ALTER CLASS a ", "CREATE CONSTRAINT ", "RETURN [a IN a WHERE a:"]
 
 
 @given(st.sampled_from(PREFIXES), st.lists(st.sampled_from([*WORDS, "a", "1", "'s'", "$p"])))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from graphdb.query.checks.expressions import ExpressionChecker
 from graphdb.query.checks.inference import ENTITY, KEYED, unwound
-from graphdb.query.checks.patterns import check_matched, check_written
+from graphdb.query.checks.patterns import check_match, check_written
 from graphdb.query.checks.procedures import check_procedure_call, find_procedure
 from graphdb.query.checks.projections import check_projection
 from graphdb.query.checks.scope import Role, Scope
@@ -132,8 +132,7 @@ def _check_clause(clause: Clause, scope: Scope) -> Clause:
     checker = ExpressionChecker(scope)
     match clause:
         case tree.Match():
-            patterns = check_matched(clause.patterns, scope)
-            return replace(clause, patterns=patterns, where=checker.where(clause.where))
+            return check_match(clause, scope)
         case tree.Unwind():
             source, known = checker.check(clause.source)
             variable = scope.declare_new(clause, clause.variable, unwound(known))

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from graphdb.errors import did_you_mean
 from graphdb.query.checks import inference
 from graphdb.query.checks.inference import ENTITY, KEYED, NULL, Static, describe, list_of, of
+from graphdb.query.checks.labels import label_condition
 from graphdb.query.checks.scope import Scope
 from graphdb.query.runtime.library import AGGREGATES
 from graphdb.query.runtime.signatures import Type
-from graphdb.query.syntax import tree
+from graphdb.query.syntax import sugar, tree
 from graphdb.query.syntax.tree import Expression
 
 Typed = tuple[Expression, Static]
@@ -75,6 +76,9 @@ class ExpressionChecker:
             case tree.HasLabels():
                 subject, _ = self.expect(node.subject, ENTITY, "a label test")
                 return replace(node, subject=subject), _BOOLEAN
+            case sugar.LabelTest():
+                subject, known = self.expect(node.subject, ENTITY, "a label test")
+                return label_condition(subject, known, node.term, analysis), _BOOLEAN
             case tree.Subscript():
                 return self._subscript(node)
             case tree.Slice():

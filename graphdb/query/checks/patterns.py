@@ -7,10 +7,11 @@ from typing import Literal, TypeVar
 
 from graphdb.query.checks.expressions import ExpressionChecker
 from graphdb.query.checks.inference import Static, describe, fits, list_of, of
+from graphdb.query.checks.labels import label_condition
 from graphdb.query.checks.scope import Scope
 from graphdb.query.runtime.signatures import Type
 from graphdb.query.syntax import tree
-from graphdb.query.syntax.tree import NodePattern, Pattern, RelationshipPattern
+from graphdb.query.syntax.tree import Expression, Match, NodePattern, Pattern, RelationshipPattern
 
 Element = TypeVar("Element", NodePattern, RelationshipPattern)
 
@@ -18,11 +19,56 @@ _NODE = of(Type.NODE)
 _RELATIONSHIP = of(Type.RELATIONSHIP)
 
 
-def check_matched(patterns: tuple[Pattern, ...], scope: Scope) -> tuple[Pattern, ...]:
-    """The patterns of one MATCH. Their property maps see all the variables of the clause."""
+def check_match(clause: Match, scope: Scope) -> Match:
+    """The property maps and conditions in its patterns see all the variables of the clause."""
     relationships: set[str] = set()
-    bound = [_bind_matched(pattern, scope, relationships) for pattern in patterns]
-    return tuple(_check_filters(pattern, scope) for pattern in bound)
+    bound = [_bind_matched(pattern, scope, relationships) for pattern in clause.patterns]
+    conditions: list[Expression] = []
+    for written, pattern in zip(clause.patterns, bound, strict=True):
+        elements = zip(_elements(written), _elements(pattern), strict=True)
+        for source, element in elements:
+            if element.label_test or element.where:
+                conditions += _inline_conditions(element, source.variable, scope)
+    patterns = tuple(_check_filters(pattern, scope) for pattern in bound)
+    if clause.where:
+        conditions.append(ExpressionChecker(scope).condition(clause.where, "WHERE"))
+    return replace(clause, patterns=patterns, where=_all_of(conditions) if conditions else None)
+
+
+def _elements(pattern: Pattern) -> tuple[NodePattern | RelationshipPattern, ...]:
+    return (*pattern.nodes, *pattern.relationships)
+
+
+def _all_of(conditions: list[Expression]) -> Expression:
+    if len(conditions) == 1:
+        return conditions[0]
+    operands: list[Expression] = []
+    for each in conditions:
+        operands += (
+            each.operands if isinstance(each, tree.Logical) and each.operator == "AND" else [each]
+        )
+    return tree.Logical("AND", tuple(operands), offset=conditions[0].offset)
+
+
+def _inline_conditions(
+    element: NodePattern | RelationshipPattern, name: str | None, scope: Scope
+) -> list[Expression]:
+    """What a bound element's label expression and WHERE ask. `name` is as it was written."""
+    assert element.variable is not None
+    whole = subject = tree.Variable(element.variable, offset=element.offset)
+    if isinstance(element, RelationshipPattern) and element.length:
+        # Inside its own brackets, the name stands for each relationship in turn.
+        scope = scope.nested()
+        subject = replace(whole, name=scope.declare(name, _RELATIONSHIP))
+    conditions = []
+    if element.label_test:
+        known = _NODE if isinstance(element, NodePattern) else _RELATIONSHIP
+        conditions.append(label_condition(subject, known, element.label_test, scope.analysis))
+    if element.where:
+        conditions.append(ExpressionChecker(scope).condition(element.where, "WHERE"))
+    if subject is whole:
+        return conditions
+    return [tree.Quantifier("all", subject.name, whole, _all_of(conditions), offset=whole.offset)]
 
 
 def _bind_matched(pattern: Pattern, scope: Scope, used: set[str]) -> Pattern:
@@ -79,6 +125,10 @@ def check_written(pattern: Pattern, scope: Scope, clause: Literal["CREATE", "MER
     if pattern.shortest:
         message = f"{clause} can't be given a shortest path"
         raise scope.analysis.error(pattern, message, "UnexpectedSyntax")
+    for element in _elements(pattern):
+        if extra := element.label_test or element.where:
+            message = f"{clause} takes only plain labels and types, and no WHERE"
+            raise scope.analysis.error(extra, message, "UnexpectedSyntax")
     nodes = []
     for node in pattern.nodes:
         if scope.find(node.variable):
@@ -142,6 +192,8 @@ def _bind_path(
 
 
 def _check_properties(element: Element, scope: Scope, clause: str) -> Element:
+    if element.label_test or element.where:
+        element = replace(element, label_test=None, where=None)  # They are the MATCH's by now.
     if element.properties is None:
         return element
     if isinstance(element.properties, tree.Parameter) and clause != "CREATE":

@@ -7,6 +7,7 @@
 - Outside its aggregates, an item uses the grouping keys' variables and no others from its input.
   After DISTINCT or aggregation, ORDER BY and WHERE use only the items' variables.
 - Patterns in expressions become subqueries, which see the variables around them throughout.
+- Label expressions, and a WHERE inside a pattern, become conditions in the WHERE of the MATCH.
 - The branches of a UNION list their columns in the same order.
 - A procedure's arguments and YIELD are spelled out, as is the RETURN of a standalone call.
 - `CALL { }` uses the variables that it imports under their own names. FOREACH becomes one.

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from graphdb.errors import QueryError
 from graphdb.query.syntax import sugar, tree
+from graphdb.query.syntax.label_actions import split_labels, split_types
 from graphdb.query.syntax.lexer import integer_overflow, syntax_error
-from graphdb.query.syntax.tree import Assignment, Expression, Pattern
+from graphdb.query.syntax.tree import Assignment, Expression, LabelTerm, Pattern
 
 Step = tuple[tree.RelationshipPattern, tree.NodePattern]
 Length = tuple[int, int | None]
@@ -192,14 +193,21 @@ def add_properties(at: Span, target: Expression, value: Expression) -> Assignmen
     return tree.SetProperties(subject, value, False, offset=at.start)
 
 
-def add_labels(at: Span, target: Expression, labels: list[str]) -> Assignment:
+def add_labels(at: Span, target: Expression, labels: LabelTerm) -> Assignment:
     subject = _variable(at, target, "a variable before the labels")
-    return tree.SetLabels(subject, tuple(labels), False, offset=at.start)
+    return tree.SetLabels(subject, _label_names(at, labels), False, offset=at.start)
 
 
-def remove_labels(at: Span, target: Expression, labels: list[str]) -> Assignment:
+def remove_labels(at: Span, target: Expression, labels: LabelTerm) -> Assignment:
     subject = _variable(at, target, "a variable before the labels")
-    return tree.SetLabels(subject, tuple(labels), True, offset=at.start)
+    return tree.SetLabels(subject, _label_names(at, labels), True, offset=at.start)
+
+
+def _label_names(at: Span, labels: LabelTerm) -> tuple[str, ...]:
+    names, rest = split_labels(labels)
+    if rest:
+        raise syntax_error(at.text, rest.offset, "expected labels to change, as in n:A:B")
+    return names
 
 
 def remove_property(at: Span, target: Expression) -> Assignment:
@@ -283,10 +291,12 @@ def all_shortest_paths(at: Span, pattern: Pattern) -> Pattern:
 def node(
     at: Span,
     name: str | None,
-    labels: list[str] | None,
+    labels: LabelTerm | None,
     properties: tree.MapOf | tree.Parameter | None,
+    where: Expression | None,
 ) -> tree.NodePattern:
-    return tree.NodePattern(name, tuple(labels or ()), properties, offset=at.start)
+    names, test = split_labels(labels)
+    return tree.NodePattern(name, names, properties, test, where, offset=at.start)
 
 
 def outgoing(at: Span, detail: list[Any] | None) -> tree.RelationshipPattern:
@@ -304,10 +314,28 @@ def undirected(at: Span, detail: list[Any] | None) -> tree.RelationshipPattern:
 def _relationship(
     at: Span, direction: tree.Direction, detail: list[Any] | None
 ) -> tree.RelationshipPattern:
-    name, types, length, properties = detail or (None, None, None, None)
+    name, label, length, properties, where = detail or (None, None, None, None, None)
+    types, test = split_types(label)
     return tree.RelationshipPattern(
-        name, tuple(types or ()), direction, properties, length, offset=at.start
+        name, types, direction, properties, length, test, where, offset=at.start
     )
+
+
+def quantified(
+    at: Span, relationship: tree.RelationshipPattern, length: Length
+) -> tree.RelationshipPattern:
+    least, most = length
+    if relationship.length:
+        message = "a relationship can't have both a length with * and a quantifier"
+    elif most is not None and most < least:
+        message = "this quantifier's upper bound is below its lower one"
+    else:
+        return replace(relationship, length=length)
+    raise at.error(message, "InvalidRelationshipPattern")
+
+
+def repetitions(at: Span, least: int | None = None, most: int | None = None) -> Length:
+    return least or 0, most
 
 
 def hops(at: Span, count: int) -> int:

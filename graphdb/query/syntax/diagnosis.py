@@ -19,7 +19,7 @@ _CLAUSES = frozenset(
 )
 _OPERATORS = frozenset(
     {"+", "-", "*", "/", "%", "^", "=", "<>", "<", "<=", ">", ">=", "=~", ".", "[", "{", ":"}
-    | {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS"}
+    | {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS", "&", "label_bar"}
 )
 _OPERANDS = frozenset(
     {"name", "string", "integer", "float", "parameter", "function", "sign", "(", "[", "{", "+", "-"}
@@ -32,6 +32,7 @@ _OPERANDS = frozenset(
 _GROUPS: tuple[tuple[str, set[str], frozenset[str]], ...] = (
     ("an expression", {"string"}, _OPERANDS),
     ("an operator", {"AND", "*"}, _OPERATORS),
+    ("a label or type", {"!"}, frozenset(["name", "!", "%", "(", ":"])),
     ("a pattern", {"SHORTESTPATH"}, frozenset(["(", "name", "SHORTESTPATH", "ALLSHORTESTPATHS"])),
     ("a relationship", {"<", "-"}, frozenset(["<", "-"])),
     ("a clause (MATCH, RETURN, ...)", {"UNWIND"}, _CLAUSES | _STATEMENTS | {"UNION", "FINISH"}),
@@ -43,6 +44,7 @@ _PHRASES = {
     "parameter": "a parameter",
     "end": "the end of the query",
     "ORDER": "ORDER BY",
+    "label_bar": "'|'",
 }
 _SYNONYMS = frozenset(["ASCENDING", "DESCENDING", "OFFSET", ";"])
 
@@ -73,8 +75,8 @@ def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -
     if token.kind in ("..", "-") and {"]", "parameter"} <= expected and "string" not in expected:
         message = "expected a length such as *, *2 or *1..3, which can't be negative"
         return syntax_error(text, token.start, message, "InvalidRelationshipPattern")
-    if token.kind == "|" and taken[-2:] == [":", "name"]:
-        message = "a choice of labels is not supported; write WHERE n:A OR n:B"
+    if token.kind == "(" and taken[-1:] == ["("] and {":", "WHERE"} <= expected:
+        message = "a path in parentheses is not supported; repeat one relationship: -[:R]->{1,3}"
         return syntax_error(text, token.start, message)
     if expected == {"="} and "SHORTESTPATH" in (before := _expected(tables, taken[: index - 1])):
         name = tokens[index - 1]

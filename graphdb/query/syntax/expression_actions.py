@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from graphdb.query.syntax import tree
+from graphdb.query.syntax import sugar, tree
 from graphdb.query.syntax.actions import Span, Step, match, path, query
+from graphdb.query.syntax.label_actions import split_labels
 from graphdb.query.syntax.lexer import integer_overflow
 from graphdb.query.syntax.tree import Expression, Pattern
 
@@ -71,8 +72,11 @@ def signed(at: Span, operator: Any, operand: Expression) -> Expression:
     return tree.Unary(operator, operand, offset=at.start)
 
 
-def has_labels(at: Span, subject: Expression, labels: list[str]) -> Expression:
-    return tree.HasLabels(subject, tuple(labels), offset=at.start)
+def has_labels(at: Span, subject: Expression, labels: tree.LabelTerm) -> Expression:
+    names, rest = split_labels(labels)
+    if rest:
+        return sugar.LabelTest(subject, labels, offset=at.start)
+    return tree.HasLabels(subject, names, offset=at.start)
 
 
 def lookup(at: Span, subject: Expression, key: str) -> Expression:

@@ -6,11 +6,13 @@ of that: after `n.` a word is a name. The rest is settled here, by the tokens th
 
 from __future__ import annotations
 
+import functools
+import itertools
 from collections.abc import Container, Iterator
 
 from graphdb.query.syntax.lexer import Token
 
-_AMBIGUOUS = frozenset(["name", "(", "[", "-"])
+_AMBIGUOUS = frozenset(["name", "(", "[", "-", "|"])
 _CONSTANTS = frozenset(["TRUE", "FALSE", "NULL"])
 _QUANTIFIERS = frozenset(["ALL", "ANY", "NONE", "SINGLE"])
 _SUBQUERIES = frozenset(["EXISTS", "COUNT", "COLLECT"])
@@ -36,6 +38,7 @@ class Lookahead:
         self._tokens = tokens
         self._closers = closers
         self._last = len(tokens) - 1
+        self._result_bars: set[int] = set()  # The `|` of each comprehension opened so far.
 
     def terminal(self, index: int, acceptable: Container[str]) -> str:
         """The terminal for a token, given those that the parser could take now."""
@@ -57,6 +60,9 @@ class Lookahead:
         elif kind == "[":
             if "comprehension_bracket" in acceptable:
                 return self._bracket(index)
+        elif kind == "|":
+            if "label_bar" in acceptable and index not in self._result_bars:
+                return "label_bar"
         elif "sign" in acceptable and self._kind(index + 1) in ("integer", "float"):
             return "sign"
         return kind
@@ -83,6 +89,10 @@ class Lookahead:
         next_word = self._word(index + 1)
         if word == "IF":
             return next_word in ("NOT", "EXISTS")
+        if word == "WHERE":
+            if following == "parameter":
+                following = self._kind(index + 2)
+            return following not in (")", "]", ":", "{", "*") and next_word != "WHERE"
         if word == "GROUP":
             is_last = following != "name" or (next_word, self._word(index + 2)) == ("IF", "EXISTS")
             return not is_last and next_word != "RECIPROCAL"
@@ -136,13 +146,21 @@ class Lookahead:
         if self._kind(index) != "(":
             return False
         index += 1
+        if self._word(index) == "WHERE" and self._is_keyword_not_name(index):
+            return True
         if self._kind(index) == "name" and self._word(index) not in _CONSTANTS:
             index += 1
-        while self._kind(index) == ":" and self._kind(index + 1) == "name":
-            index += 2
+        while self._kind(index) in (":", "|", "&"):
+            index = self._after_label(index + 1)
         if self._kind(index) in ("{", "parameter"):
             index = self._after(index)
-        return self._kind(index) == ")"
+        return self._kind(index) == ")" or self._word(index) == "WHERE"
+
+    def _after_label(self, index: int) -> int:
+        """The index after one operand of a label expression."""
+        while self._kind(index) in ("!", ":"):
+            index += 1
+        return self._after(index) if self._kind(index) in ("name", "%", "(") else index
 
     def _is_pattern(self, index: int) -> bool:
         """Whether a node and a relationship start here. `(a)--(b)` is never a subtraction."""
@@ -158,20 +176,65 @@ class Lookahead:
             if self._kind(index + 1) in (":", "*"):
                 return True
             index = self._after(index)
-        return self._kind(index) == "-" and (
-            self._kind(index + 1) == ">" or self._is_node(index + 1)
-        )
+        if self._kind(index) != "-":
+            return False
+        index += 1
+        if self._kind(index) in ("+", "*", "{"):
+            index = self._after(index)
+        return self._kind(index) == ">" or self._is_node(index)
 
     def _bracket(self, index: int) -> str:
         """Tell a list from the two kinds of comprehension."""
         first = index + 1
         if self._kind(first) == "name" and self._word(first) not in _CONSTANTS:
             if self._word(first + 1) == "IN":
-                is_list = any(token.kind == "," for token in self._level(first))
-                return "[" if is_list else "comprehension_bracket"
+                if any(token.kind == "," for token in self._level(first)):
+                    return "["
+                self._mark_result_bar(first)
+                return "comprehension_bracket"
             if self._kind(first + 1) == "=":
                 first += 2
         starts_pattern = self._word(first) in _SHORTEST or self._is_pattern(first)
-        if starts_pattern and any(token.kind == "|" for token in self._level(first)):
+        if starts_pattern and self._mark_result_bar(first):
             return "pattern_bracket"
         return "["
+
+    def _mark_result_bar(self, index: int) -> bool:
+        """Find the `|` before a comprehension's result, among those of label expressions."""
+        bars: list[tuple[int, bool]] = []  # Each with whether it follows a label.
+        in_label = False
+        while (kind := self._kind(index)) not in (")", "]", "}", "end"):
+            if kind == "|":
+                bars.append((index, in_label))
+            in_label = kind == ":" or (in_label and kind in ("|", "&"))
+            index = self._after_label(index + 1) if in_label else self._after(index)
+        for bar, follows_label in bars:
+            if not (follows_label and self._joins_labels(bar, is_last=bar == bars[-1][0])):
+                self._result_bars.add(bar)
+                return True
+        return False
+
+    def _joins_labels(self, bar: int, is_last: bool) -> bool:
+        """Whether what follows `x:A |` is another label. If it could be a result, it is that."""
+        index = bar + 1
+        while self._kind(index) == "(":
+            index += 1
+        if self._kind(index) != "name":
+            return self._kind(index) in ("!", "%", ":")
+        name, following = self._tokens[index], self._kind(index + 1)
+        if following in ("|", "&"):
+            return True
+        if name.word in _CONSTANTS or name.word in ("NOT", "CASE"):
+            return False
+        if following in ("(", "[", "{", ".", ":") or name.value in self._possible_variables:
+            return False
+        # With a space before it, a last name is more likely a misspelt variable.
+        return not is_last or self._tokens[bar].end == self._tokens[bar + 1].start
+
+    @functools.cached_property
+    def _possible_variables(self) -> set[object]:
+        return {
+            token.value
+            for previous, token in itertools.pairwise(self._tokens)
+            if token.kind == "name" and previous.kind not in (":", "|", "&", "!", ".")
+        }

@@ -10,7 +10,14 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from graphdb.query.syntax import actions, command_actions, expression_actions, limits, tables
+from graphdb.query.syntax import (
+    actions,
+    command_actions,
+    expression_actions,
+    label_actions,
+    limits,
+    tables,
+)
 from graphdb.query.syntax.diagnosis import diagnose
 from graphdb.query.syntax.lexer import tokenize
 from graphdb.query.syntax.lookahead import Lookahead
@@ -18,13 +25,15 @@ from graphdb.query.syntax.tree import Statement
 
 Reduction = tuple[str, int, tuple[int, ...], Callable[..., Any] | None]
 
+_ACTIONS = (actions, command_actions, expression_actions, label_actions)
+
 
 class Parser:
     """It keeps nothing between calls, so threads can share it."""
 
     def __init__(self, source: tables.Tables) -> None:
         self._tables = source
-        functions = vars(actions) | vars(expression_actions) | vars(command_actions)
+        functions = {name: value for module in _ACTIONS for name, value in vars(module).items()}
         self._reductions: list[Reduction] = [
             (r.symbol, r.length, r.kept, functions[r.action] if r.action else None)
             for r in source.rules

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from graphdb.query.syntax.tree import Clause, Expression, Query, Union, Variable
+from graphdb.query.syntax.tree import Clause, Expression, LabelTerm, Query, Union, Variable
+
+
+@dataclass(frozen=True)
+class LabelTest(Expression):
+    """`n:A|B`: any test of labels but a plain conjunction."""
+
+    subject: Expression
+    term: LabelTerm
 
 
 @dataclass(frozen=True)

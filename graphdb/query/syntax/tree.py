@@ -196,10 +196,23 @@ class Subquery(Expression):
 
 
 @dataclass(frozen=True)
+class LabelTerm(Syntax):
+    """A label expression such as `A|!B`. The checks turn it into a condition."""
+
+    operator: typing.Literal["name", "%", "!", "&", "|"]
+    operands: tuple[LabelTerm, ...] = ()
+    name: str = ""
+
+
+@dataclass(frozen=True)
 class NodePattern(Syntax):
+    """The checks move `label_test` and `where`, here and on a relationship, to the MATCH."""
+
     variable: str | None
     labels: tuple[str, ...]
     properties: MapOf | Parameter | None
+    label_test: LabelTerm | None = None
+    where: Expression | None = None
 
 
 @dataclass(frozen=True)
@@ -209,6 +222,8 @@ class RelationshipPattern(Syntax):
     direction: Direction
     properties: MapOf | Parameter | None
     length: tuple[int, int | None] | None  # The least and the most hops, if it has a `*`.
+    label_test: LabelTerm | None = None
+    where: Expression | None = None
 
 
 @dataclass(frozen=True)
