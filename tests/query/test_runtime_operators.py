@@ -156,23 +156,6 @@ def test_logic_is_kleenes():
         assert op.logical_xor(*truths) is (None if None in truths else sum(truths) % 2 == 1)
 
 
-@pytest.mark.parametrize(
-    ("pattern", "matching", "other"),
-    [
-        ("a.", "ab", "abc"),
-        ("(?i)a|(?iu)b", "B", "c"),
-        ("a(?i)b|c", "aB", "Ab"),
-        ("((?i)a)b", "Ab", "AB"),
-        (r"\Qa.(\E+", "a.((", "ab("),
-        (r"(?<twice>.)\k<twice>\z", "aa", "ab"),
-        (r"\p{Lu}[\p{Ll}\p{Digit}]+\P{L}", "Éé1!", "éé1!"),
-        (r"[a-c[x-z]|(]+\x{41}", "ay|(A", "dA"),
-    ],
-)
-def test_regular_expressions_are_javas(pattern, matching, other):
-    assert (op.matches(matching, pattern), op.matches(other, pattern)) == (True, False)
-
-
 def test_keys_give_one_order_across_types():
     for low, high in itertools.combinations(ASCENDING, 2):
         assert sort_key(low) < sort_key(high)

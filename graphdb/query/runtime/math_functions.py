@@ -45,6 +45,13 @@ def _whole(rounding: Callable[[float], int]) -> Callable[[float], float]:
     return lambda number: float(rounding(number)) if math.isfinite(number) else number
 
 
+def _sinh(number: float) -> float:
+    try:
+        return math.sinh(number)
+    except OverflowError:
+        return math.copysign(math.inf, number)
+
+
 _register("abs", lambda number: negate(number) if number < 0 else abs(number), Type.NUMBER)
 _register("sign", lambda number: (number > 0) - (number < 0), Type.INTEGER)
 _register("isNaN", math.isnan, Type.BOOLEAN)
@@ -63,6 +70,10 @@ _register("cot", lambda angle: divide(1.0, math.tan(angle)))
 _register("asin", math.asin)
 _register("acos", math.acos)
 _register("atan", math.atan)
+_register("sinh", _sinh)
+_register("cosh", math.cosh)
+_register("tanh", math.tanh)
+_register("coth", lambda number: 1 / math.tanh(number) if number else math.nan)
 _register("haversin", lambda angle: (1 - math.cos(angle)) / 2)
 _register("degrees", math.degrees)
 _register("radians", math.radians)

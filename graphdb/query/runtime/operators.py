@@ -7,7 +7,7 @@ re-exported from their own modules.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphdb.errors import ValidationError
 from graphdb.query.runtime.arithmetic import (
@@ -30,9 +30,12 @@ from graphdb.query.runtime.comparison import (
     not_equal,
 )
 from graphdb.query.runtime.failures import argument_error, type_error, type_name
-from graphdb.query.runtime.regex import compile_regex
+from graphdb.query.runtime.regex import full_match
 from graphdb.values.special import Vector
 from graphdb.values.temporal import Temporal
+
+if TYPE_CHECKING:
+    from graphdb.query.runtime.context import Context
 
 __all__ = [
     "add",
@@ -158,10 +161,10 @@ def contains(text: object, part: object) -> bool | None:
     return part in text if type(text) is str and type(part) is str else None
 
 
-def matches(text: object, pattern: object) -> bool | None:
-    """`=~`: whether the whole text matches."""
+def matches(text: object, pattern: object, context: Context | None = None) -> bool | None:
+    """`=~`: whether the whole text matches. The match stops at the context's timeout."""
     if type(text) is str and type(pattern) is str:
-        return compile_regex(pattern).fullmatch(text) is not None
+        return full_match(text, pattern, context)
     return None
 
 

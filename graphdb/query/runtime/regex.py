@@ -1,133 +1,131 @@
-"""Regular expressions for `=~`. Cypher's are Java's, so they are rewritten for Python's `re`."""
+"""Regular expressions for `=~`. Cypher's are Java's, so they are rewritten for `regex`.
+
+That package, unlike `re`, can stop a match at a deadline, and reads most of Java's syntax as it is.
+"""
 
 from __future__ import annotations
 
 import functools
-import itertools
 import re
-import sys
-import unicodedata
+from typing import TYPE_CHECKING
 
+from graphdb.errors import LimitError
 from graphdb.query.runtime.failures import argument_error
 
-_ESCAPE = r"\\Q.*?(?:\\E|\Z) | \\[pPxk][{<][^}>]*[}>] | \\[pP]\w | \\."
-_TOKEN = re.compile(rf"{_ESCAPE} | \(\?[a-zA-Z-]+[:)] | \(\?<(?![=!]) | \[\^?\]? | .", re.X | re.S)
-_CLASS_TOKEN = re.compile(rf"{_ESCAPE} | \[\^? | && | -- | .", re.X | re.S)
+if TYPE_CHECKING:
+    import regex
 
-_POSIX_CLASSES = {
-    "Lower": "a-z",
-    "Upper": "A-Z",
-    "Alpha": "a-zA-Z",
-    "Digit": "0-9",
-    "Alnum": "a-zA-Z0-9",
-    "XDigit": "0-9a-fA-F",
-    "Punct": r"!-/:-@\[-`{-~",
-    "Graph": "!-~",
-    "Print": " -~",
-    "Blank": r" \t",
-    "Space": r" \t\n\x0b\f\r",
-    "Cntrl": r"\x00-\x1f\x7f",
-    "ASCII": r"\x00-\x7f",
-}
-_REWRITTEN = {
-    r"\z": r"\Z",
+    from graphdb.query.runtime.context import Context
+
+# Compiling writes out `x{n}` n times, and has no deadline.
+MAX_PATTERN_SIZE = 100_000
+
+_ESCAPE = r"""\\Q.*?(?:\\E|\Z) | \\[pPxN]\{[^}]*\} | \\k<\w*> | \\[pPc]\w
+    | \\0[0-3]?[0-7]{1,2} | \\."""
+_TOKEN = re.compile(rf"{_ESCAPE} | \(\?[a-zA-Z-]+[:)] | \[\^?\]? | \{{\d*,?\d*\}} | .", re.X | re.S)
+_CLASS_TOKEN = re.compile(rf"{_ESCAPE} | \[\^?\]? | -- | .", re.X | re.S)
+
+# In Java these cover ASCII only.
+_POSIX_CLASSES = re.compile(
+    "Lower|Upper|Alpha|Digit|Alnum|XDigit|Punct|Graph|Print|Blank|Space|Cntrl"
+)
+_ESCAPES = {
     r"\Z": r"(?=\n?\Z)",
-    r"\R": r"(?:\r\n|[\n-\r\x85\u2028\u2029])",
-    "(?<": "(?P<",
+    r"\e": r"\x1b",
+    r"\h": r"[\t\p{Zs}]",
+    r"\H": r"[^\t\p{Zs}]",
+    r"\v": r"[\n-\r\x85\u2028\u2029]",
+    r"\V": r"[^\n-\r\x85\u2028\u2029]",
 }
+# Plain characters to Java, which `regex` would take for set operators or a POSIX class.
+_IN_CLASS = {"--": r"\-\-", "|": r"\|", "~": r"\~", ":": r"\:"}
+
+
+def full_match(text: str, pattern: str, context: Context | None) -> bool:
+    compiled = _compile(pattern)
+    while context is not None and (seconds := context.remaining()) is not None:
+        try:
+            return compiled.fullmatch(text, timeout=max(seconds, 0)) is not None
+        except TimeoutError:
+            pass
+        # The package counts the processor time of all threads, so it may have stopped too soon.
+        context.tick()
+    return compiled.fullmatch(text) is not None
 
 
 @functools.lru_cache(maxsize=256)
-def compile_regex(pattern: str) -> re.Pattern[str]:
+def _compile(pattern: str) -> regex.Pattern[str]:
+    import regex
+
     try:
-        return re.compile(_translate(pattern))
-    except (re.error, OverflowError, RecursionError, ValueError) as error:
-        cause = error.msg if isinstance(error, re.error) else error
+        # Version 1 has nested sets and Java's scope for flags. Java does not fold "ß" to "ss".
+        return regex.compile("(?-f)" + _translate(pattern), regex.VERSION1)
+    except (regex.error, OverflowError, RecursionError, ValueError) as error:
+        cause = getattr(error, "msg", error)  # Without its position, which is in the rewrite.
         raise argument_error(f"invalid regular expression {pattern!r:.100}: {cause}") from None
 
 
 def _translate(pattern: str) -> str:
-    # Java's (?i) may stand anywhere, and holds to the end of its group. Python's must come first,
-    # so each becomes a (?i:...), which is reopened for every alternative that follows it.
-    flags: list[list[str]] = [[]]
     output = []
-    position = 0
-    while match := _TOKEN.match(pattern, position):
+    position = depth = 0  # The depth is that of character classes.
+    size = last = 0  # With repeats written out: the whole so far, and its last item.
+    groups = []  # The size at which each open group began.
+    while match := (_CLASS_TOKEN if depth else _TOKEN).match(pattern, position):
         token, position = match[0], match.end()
-        if token[0] == "[":
-            members, position = _translate_class(pattern, position)
-            token = token.replace("]", r"\]") + members
-        elif token[0] == "\\":
-            token = _translate_escape(token, inside_class=False)
-        elif token[0] == "(":
-            lasting = token[-1] == ")"
-            if token[-1] in ":)":
-                # Python has no need of the flags for Unicode and for Unix line ends.
-                token = re.sub("[uUd]", "", token[:-1]).rstrip("-") + ":"
-            if lasting:
-                flags[-1].append(token)
-            else:
-                flags.append([])
-        elif token == "|":
-            token = ")" * len(flags[-1]) + "|" + "".join(flags[-1])
-        elif token == ")":
-            if len(flags) == 1:
-                raise re.error("unbalanced parenthesis")
-            token += ")" * len(flags.pop())
-        output.append(_REWRITTEN.get(match[0], token))
-    return "".join(output) + ")" * len(flags[0])
+        if not depth and token[0] == "{" and token.strip("{,}"):
+            copies = max(int(token[1:-1].partition(",")[0] or 0), 1)
+            size, last = size + last * (copies - 1), last * copies
+        elif not depth:
+            size, last = size + 1, 1
+            if token[0] == "(" and token[-1] != ")":
+                groups.append(size)
+            elif token == ")" and groups:
+                last = size - groups.pop()
+            token = _translate_token(token)
+        if size > MAX_PATTERN_SIZE:
+            raise LimitError(
+                f"the regular expression {pattern!r:.100} is over the limit of "
+                f"{MAX_PATTERN_SIZE:,} items, with its counted repeats written out"
+            )
+        if match[0][0] == "\\":
+            token = _translate_escape(token)
+        elif token[0] == "[":
+            token, depth = token.replace("]", r"\]"), depth + 1
+        elif depth:
+            token, depth = _IN_CLASS.get(token, token), depth - (token == "]")
+        output.append(token)
+    return "".join(output)
 
 
-def _translate_class(pattern: str, position: int) -> tuple[str, int]:
-    """The rest of a character class, with nested ones merged into it, and where it ends."""
-    output: list[str] = []
-    depth = 1
-    while match := _CLASS_TOKEN.match(pattern, position):
-        token, position = match[0], match.end()
-        if token in ("&&", "[^"):
-            raise re.error(f"{token} inside a character class is not supported")
-        if token in "[]":
-            depth += 1 if token == "[" else -1
-            if depth == 0:
-                return "".join(output) + "]", position
-        elif token[0] == "\\":
-            output.append(_translate_escape(token, inside_class=True))
-        else:
-            output.append(token if token == "-" else re.escape(token))
-    raise re.error("unterminated character set")
+def _translate_token(token: str) -> str:
+    if token[0] == "{":
+        return "\\" + token  # Not a repeat, and must not begin a fuzzy match.
+    if token.startswith("(?"):
+        if unknown := set(token[2:-1]) - set("idmsuxU-"):
+            raise ValueError(f"unknown flag {min(unknown)!r}")
+        # There is no need of the flags for Unicode and for Unix line ends.
+        flags = re.sub("[uUd]", "", token[2:-1]).rstrip("-")
+        return f"(?{flags or '-f'}{token[-1]}"
+    return token
 
 
-def _translate_escape(token: str, inside_class: bool) -> str:
+def _translate_escape(token: str) -> str:
     letter, name = token[1:2], token[2:].strip("{}<>")
     if letter == "Q":
-        return re.escape(token[2:].removesuffix(r"\E"))
-    if letter == "k" and name and not inside_class:
+        return _literal(token[2:].removesuffix(r"\E"))
+    if not name:
+        return _ESCAPES.get(token, token)
+    if letter == "k":
         return f"(?P={name})"
-    if letter == "x" and name:
-        return re.escape(chr(int(name, 16)))
-    if letter == "h":
-        members = r"\t" + _category("Zs", True)
-    elif letter == "p" and name in _POSIX_CLASSES:
-        members = _POSIX_CLASSES[name]
-    elif letter == "P" and name in _POSIX_CLASSES and not inside_class:
-        members = "^" + _POSIX_CLASSES[name]
-    elif letter in ("p", "P"):
-        members = _category(name.removeprefix("Is"), letter == "p")
-    else:
-        return token
-    return members if inside_class else f"[{members}]"
+    if letter in "x0":
+        return _literal(chr(int(name, 16 if letter == "x" else 8)))
+    if letter == "c":
+        return _literal(chr(ord(name) ^ 64))
+    if letter in "pP" and _POSIX_CLASSES.fullmatch(name):
+        return f"[{'^' * (letter == 'P')}[:{name.lower()}:]&&[:ascii:]]"
+    # Java lets "Is" stand before a general category.
+    return re.sub(r"\{Is(?=[A-Z][a-z]?\})", "{", token)
 
 
-@functools.cache
-def _category(name: str, wanted: bool) -> str:
-    """The ranges of the characters that are, or are not, in a Unicode general category."""
-    if not re.fullmatch("L[ultmo]?|M[nce]?|N[dlo]?|P[cdseifo]?|S[mcko]?|Z[slp]?|C[cfson]?", name):
-        raise re.error(f"unknown character property {name!r}")
-    ranges, start = [], 0
-    categories = map(unicodedata.category, map(chr, range(sys.maxunicode + 1)))
-    for category, run in itertools.groupby(categories):
-        end = start + len(list(run))
-        if category.startswith(name) == wanted:
-            ranges.append(rf"\U{start:08x}-\U{end - 1:08x}")
-        start = end
-    return "".join(ranges)
+def _literal(text: str) -> str:
+    return "".join(rf"\U{ord(character):08x}" for character in text)

@@ -1,0 +1,1 @@
+"""The built-in procedures. Importing `catalog` and `algorithms` registers them."""
