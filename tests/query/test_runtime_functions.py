@@ -3,7 +3,9 @@
 import itertools
 import math
 import random
+import re
 import statistics
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -46,6 +48,22 @@ def aggregate(name, values, *rest, wrap=lambda accumulator: accumulator):
     [
         ("coalesce", (None, False, 1), False),
         ("nullIf", (1, 1.0), None),
+        ("sinh", (-1000,), -INF),
+        ("cosh", (-1000,), INF),
+        ("tanh", (INF,), 1.0),
+        ("coth", (-1000,), -1.0),
+        ("valueType", (None,), "NULL"),
+        ("valueType", (PARIS,), "ZONED DATETIME NOT NULL"),
+        ("valueType", ([],), "LIST<NOTHING> NOT NULL"),
+        ("valueType", ([None],), "LIST<NULL> NOT NULL"),
+        ("valueType", ([1.5, 1, None, "a"],), "LIST<STRING | INTEGER | FLOAT> NOT NULL"),
+        ("valueType", ([[1], []],), "LIST<LIST<INTEGER NOT NULL> NOT NULL> NOT NULL"),
+        ("valueType", ([[1], [1, None], None],), "LIST<LIST<INTEGER>> NOT NULL"),
+        ("vector.similarity.cosine", ([1, 0], Vector([0, 3])), 0.5),
+        ("vector.similarity.cosine", ([1e300, 1e300], [-1e-300, -1e-300]), 0.0),
+        ("vector.similarity.cosine", ([1, 2], None), None),
+        ("vector.similarity.euclidean", ([1, 2], [2.0, 4]), 1 / 6),
+        ("vector.similarity.euclidean", ([1e308], [-1e308]), 0.0),
         ("size", ("né😀",), 3),
         ("isEmpty", ({},), True),
         ("head", ([],), None),
@@ -269,3 +287,26 @@ def test_no_python_error_escapes_a_temporal_field():
             assert_contained(call, "datetime", {"datetime": PARIS, name: value})
             assert_contained(call, "datetime", {"year": 2020, name: value})
             assert_contained(call, "time.truncate", "day", PARIS, {name: value})
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "message"),
+    [
+        ([1], [1, 2], "one length, not 1 and 2"),
+        ([], [], "one or more finite"),
+        ([NAN], [1], "one or more finite"),
+        ([True], [1], "numbers as coordinates, not Boolean"),
+        ([0, 0.0], [1, 2], "only zeros"),
+    ],
+)
+def test_vectors_without_a_similarity(one, other, message):
+    with pytest.raises(QueryError, match=message):
+        call("vector.similarity.cosine", one, other)
+
+
+def test_the_reference_lists_every_function_and_no_other():
+    page = (Path(__file__).parents[2] / "docs/functions.md").read_text(encoding="utf-8")
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \| ", page, re.M))
+    listed = set(re.findall(r"`([\w.]+)\(", first_cells))
+    syntax = {"all", "any", "none", "single", "exists", "reduce"}
+    assert listed - syntax == {each.name for each in (FUNCTIONS | AGGREGATES).values()}
