@@ -30,6 +30,7 @@ _POSIX_CLASSES = re.compile(
     "Lower|Upper|Alpha|Digit|Alnum|XDigit|Punct|Graph|Print|Blank|Space|Cntrl"
 )
 _ESCAPES = {
+    r"\z": r"\Z",
     r"\Z": r"(?=\n?\Z)",
     r"\e": r"\x1b",
     r"\h": r"[\t\p{Zs}]",
