@@ -29,6 +29,10 @@ class ConstraintError(ValidationError):
     """A change that existing data stands against."""
 
 
+class ViolationError(ConstraintError):
+    """A write that breaks one of a project's constraints."""
+
+
 class BootstrapError(GraphDBError):
     """A `.terms` file that can't be loaded."""
 

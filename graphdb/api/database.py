@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 
 from graphdb.api.catalog import Catalog
 from graphdb.errors import NotFoundError, StorageError, ValidationError
-from graphdb.ontology import scaffold
+from graphdb.ontology import lookup, projects, scaffold
 from graphdb.ontology.model import Ontology
 from graphdb.storage import store
 from graphdb.storage.cache import ArrayCache
@@ -97,10 +97,16 @@ class Database:
             if tx.generation:
                 raise StorageError(f"{target.path} holds a project that this environment lacks")
 
-    def delete_files(self, project: int) -> None:
-        target = self.store_of(project)
-        target.close()
-        shutil.rmtree(target.path, ignore_errors=True)
+    def drop_project(self, name: str, timeout: float) -> None:
+        nref = lookup.named(self.catalog.current(), "project", name)
+        session = self.sessions.get(nref)
+        if self.catalog.own_editor() or (session and session.owner.shares_thread()):
+            raise ValidationError(f"project {name!r} can't be dropped inside a transaction")
+        target = self.store_of(nref)
+        with closing(target.lock(timeout)):
+            self.catalog.change(timeout, lambda editor: projects.drop(editor, nref))
+            target.close()
+            shutil.rmtree(target.path, ignore_errors=True)
 
     def _stores(self) -> list[Store]:
         return [self.catalog.store, *self._projects.values()]

@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Literal, Self, TypeVar
 
 from graphdb.api.common import Common, as_list, as_mapping
@@ -145,15 +145,8 @@ class Environment(Common):
     def drop_project(self, name: str) -> None:
         """Delete a project with all its instances. This can't be part of a transaction."""
         self._handle.check_writable()
-        database = self._handle.database
         name = lookup.checked_name(name, "project")
-        nref = lookup.named(self._catalog.current(), "project", name)
-        session = database.sessions.get(nref)
-        if self._catalog.own_editor() or (session and session.owner.shares_thread()):
-            raise ValidationError(f"project {name!r} can't be dropped inside a transaction")
-        with closing(database.store_of(nref).lock(self._handle.timeout)):
-            self._change(lambda editor: projects.drop(editor, nref))
-            database.delete_files(nref)
+        self._handle.database.drop_project(name, self._handle.timeout)
 
     # Any node
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 from graphdb.api.common import Common, as_list, as_mapping
 from graphdb.api.handle import Handle
 from graphdb.api.sessions import Access, Frozen
-from graphdb.errors import ValidationError
+from graphdb.errors import ValidationError, ViolationError
 from graphdb.instances import connections
 from graphdb.instances.copies import copy_node, copy_row, detached
 from graphdb.instances.graph import Graph
@@ -45,7 +45,8 @@ class Project(Common):
 
         It gives an object with the project's methods. Calls on the project itself join in only
         from the same thread and asyncio task. A call that fails inside it, or a nested
-        transaction, rolls back alone.
+        transaction, rolls back alone. A value that a constraint requires may be missing until the
+        commit.
         """
         with self._access.transaction() as access:
             yield Project(self._handle, self.name, access)
@@ -236,11 +237,17 @@ class Project(Common):
             raise ValidationError(f"progress must be a function, not {brief(progress)}")
         # These bring in NumPy, which a program that only asks point queries never needs.
         from graphdb.formats import graph_csv
-        from graphdb.instances.bulk import BulkWriter
+        from graphdb.instances.bulk import BulkWriter, RowError
 
         with self._writing() as writer:
             bulk = BulkWriter(writer)
-            graph_csv.load(bulk, paths, progress)
+            try:
+                graph_csv.load(bulk, paths, progress)
+            except ValidationError as error:
+                # The loader adds the file and the line, and knows only one class of error.
+                if isinstance(cause := error.__context__, RowError) and cause.is_violation:
+                    raise ViolationError(str(error)) from None
+                raise
             bulk.flush()
             return writer.stats
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from graphdb.api.owners import Owner
 from graphdb.errors import ImmutableError, NotFoundError, StorageError, ValidationError
+from graphdb.instances import constraints
 from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import lookup
@@ -34,6 +35,7 @@ class Session:
     owner: Owner
     tx: WriteTransaction
     gate: FileLock
+    incomplete: constraints.Incomplete | None  # None if it is only one statement.
 
 
 class Access(Protocol):
@@ -121,12 +123,12 @@ class Direct:
 
     @contextmanager
     def writing(self) -> Iterator[GraphWriter]:
-        with self._session() as session, self.statement(session) as writer:
+        with self._session(None) as session, self.statement(session) as writer:
             yield writer
 
     @contextmanager
     def transaction(self) -> Iterator[Access]:
-        with self._session() as session:
+        with self._session({}) as session:
             joined = Joined(self, session)
             try:
                 yield joined
@@ -144,7 +146,9 @@ class Direct:
                     catalog.edit(self.handle.timeout)
                 )
 
-            yield GraphWriter(session.tx, self.ontology(), self.home, edit)
+            writer = GraphWriter(session.tx, self.ontology(), self.home, edit, session.incomplete)
+            yield writer
+            writer.check_constraints()
 
     def check_writable(self) -> None:
         self.handle.check_writable()
@@ -155,7 +159,7 @@ class Direct:
             )
 
     @contextmanager
-    def _session(self) -> Iterator[Session]:
+    def _session(self, incomplete: constraints.Incomplete | None) -> Iterator[Session]:
         """A new transaction, or a savepoint in the caller's."""
         self.check_writable()
         database, project, timeout = self.handle.database, self.home.project, self.handle.timeout
@@ -172,9 +176,14 @@ class Direct:
                 closing(database.catalog.share_gate(timeout)) as gate,
                 closing(self.store.write()) as tx,
             ):
-                database.sessions[project] = session = Session(Owner.current(), tx, gate)
+                database.sessions[project] = session = Session(
+                    Owner.current(), tx, gate, incomplete
+                )
                 try:
                     yield session
+                    if incomplete and tx.in_own_thread():
+                        graph = Graph(tx, self.ontology(), self.home)
+                        constraints.enforce(graph, constraints.surviving(graph, incomplete), None)
                     tx.commit()
                 finally:
                     del database.sessions[project]

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from graphdb.errors import ValidationError
+from graphdb.instances.constraints import Breach, enforce
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import scaffold
-from graphdb.storage import bulk
+from graphdb.ontology.violations import Holder
+from graphdb.storage import bulk, constraints
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import FIRST_ROW
+from graphdb.values.refs import EdgeRef
 from graphdb.values.types import INT64_MAX, INT64_MIN
 
 # Pairs wait to be sorted together, at 24 bytes each.
@@ -27,6 +30,7 @@ class RowError(ValidationError):
     def __init__(self, row: int, cause: object) -> None:
         super().__init__(str(cause))
         self.row = row
+        self.is_violation = isinstance(cause, Breach)
 
 
 class BulkWriter:
@@ -60,7 +64,10 @@ class BulkWriter:
                     raise RowError(row, error) from None
         writer.stats["nodes_created"] += len(classes)
         writer.stats["labels_added"] += sum(map(len, classes))
-        return bulk.add_instances(writer.tx, classes, values)
+        nodes = bulk.add_instances(writer.tx, classes, values)
+        if writer.tx.constraints:
+            self._enforce(nodes)
+        return nodes
 
     def add_relationships(self, name: str, starts: Ints, ends: Ints, columns: Columns) -> None:
         """Connect instances, which must exist. As in a query, the values go on the first row."""
@@ -81,6 +88,13 @@ class BulkWriter:
         ids = bulk.reserve_pair_ids(writer.tx, len(starts))
         for attribute, column in values.items():
             bulk.add_edge_values(writer.tx, (first, attribute, FIRST_ROW), int(ids[0]), column)
+        if any(each.subject == first for each in writer.tx.constraints):
+            rows = zip(ids.tolist(), starts.tolist(), ends.tolist(), strict=True)
+            edges = [EdgeRef(pair, first, start, end) for pair, start, end in rows]
+            for constraint in constraints.indexing(writer.tx, first):
+                for edge in edges:
+                    constraints.file_pair(writer.tx, constraint, edge)
+            self._enforce(edges)
         self._waiting.setdefault(first, []).append((starts, ends, ids))
         self._waiting_count += len(ids)
         writer.stats["relationships_created"] += len(ids)
@@ -94,16 +108,24 @@ class BulkWriter:
             bulk.add_pairs(self._writer.tx, label, starts, ends, ids)
         self._waiting_count = 0
 
+    def _enforce(self, batch: Sequence[Holder]) -> None:
+        """A load never changes a row again, so each batch is checked while its rows are known."""
+        try:
+            enforce(self._writer, batch, self._writer.incomplete)
+        except Breach as breach:
+            raise RowError(batch.index(breach.holder), breach) from None
+
     def _add_parts(self, wholes: Ints, parts: Ints, values: dict[int, Sequence[Any]]) -> None:
         """Part-of pairs go one at a time, as each must be checked for a cycle."""
         writer = self._writer
         for row, (whole, part) in enumerate(zip(wholes.tolist(), parts.tolist(), strict=True)):
             try:
                 edge = writer.connect(scaffold.CHILD, whole, part)
+                for attribute, column in values.items():
+                    writer.tx.set_edge_value(edge, attribute, FIRST_ROW, column[row])
+                writer.check_constraints()
             except ValidationError as error:
                 raise RowError(row, error) from None
-            for attribute, column in values.items():
-                writer.tx.set_edge_value(edge, attribute, FIRST_ROW, column[row])
 
     def _checked(
         self, columns: Columns, check: Callable[[int, Any], Any]

@@ -11,11 +11,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from graphdb.errors import ConstraintError, ValidationError
+from graphdb.instances import constraints
 from graphdb.instances.graph import Graph
 from graphdb.ontology import attributes, lookup, nodes, scaffold
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.violations import Holder
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
 from graphdb.storage.records import Record
 from graphdb.storage.transaction import WriteTransaction
@@ -38,13 +40,23 @@ class GraphWriter(Graph):
     tx: WriteTransaction
 
     def __init__(
-        self, tx: WriteTransaction, ontology: Ontology, home: Home, edit: Callable[[], Editor]
+        self,
+        tx: WriteTransaction,
+        ontology: Ontology,
+        home: Home,
+        edit: Callable[[], Editor],
+        incomplete: constraints.Incomplete | None = None,
     ) -> None:
-        """`edit` opens the environment for the rest of the statement, once a name must be added."""
+        """`edit` opens the environment for the rest of the statement, once a name must be added.
+
+        Given `incomplete`, what lacks a required value is noted there, and is no error yet.
+        """
         super().__init__(tx, ontology, home)
         self.strict = bool(ontology.trait(home.project, "strict"))
         self.stats = dict.fromkeys(STATS, 0)
+        self.incomplete = incomplete
         self._edit = edit
+        self._touched: dict[Holder, None] = {}
 
     # Names
 
@@ -93,6 +105,7 @@ class GraphWriter(Graph):
         self.tx.put_record(node, None, Record(checked, classes, (parent,) if parent else ()))
         if parent:
             self.tx.link(scaffold.CHILD, parent, node)
+        self._touch(node)
         self.stats["nodes_created"] += 1
         self.stats["labels_added"] += len(classes)
         self.stats["properties_set"] += len(checked)
@@ -110,6 +123,7 @@ class GraphWriter(Graph):
                 continue
             self.stats["properties_set"] += 1
         self.tx.put_record(node, old, replace(old, values=values))
+        self._touch(node)
 
     def set_classes(self, node: int, classes: Iterable[int]) -> None:
         old, classes = self._own_record(node), tuple(dict.fromkeys(classes))
@@ -118,6 +132,7 @@ class GraphWriter(Graph):
         if removed:
             self.check_declared(classes, old.values)
         self.tx.put_record(node, old, replace(old, classes=classes))
+        self._touch(node)
         self.stats["labels_added"] += len(added)
         self.stats["labels_removed"] += len(removed)
 
@@ -175,7 +190,9 @@ class GraphWriter(Graph):
             return self._pair_of(first, start, end)
         if first == scaffold.CHILD:
             self._adopt(start, end)
-        return self.tx.link(first, start, end)
+        edge = self.tx.link(first, start, end)
+        self._touch(edge)
+        return edge
 
     def disconnect(self, edge: EdgeRef) -> None:
         """Remove a pair, if it is still there."""
@@ -193,8 +210,15 @@ class GraphWriter(Graph):
         for attribute, value in changes.items():
             stored = None if value is None else self.checked_edge_value(attribute, value)
             self.stats["properties_set"] += self.tx.set_edge_value(edge, attribute, row, stored)
+        self._touch(edge)
 
     # Checks
+
+    def check_constraints(self) -> None:
+        """Raise `ViolationError` if what was written since the last check breaks a constraint."""
+        if self._touched:
+            constraints.enforce(self, constraints.surviving(self, self._touched), self.incomplete)
+            self._touched.clear()
 
     def checked(self, attribute: int, value: Any) -> Any:
         return nodes.checked_value(self.ontology, attribute, value)
@@ -222,6 +246,10 @@ class GraphWriter(Graph):
                     f"the project is strict, and none of the instance's classes ({names}) "
                     f"declares {ontology.describe(attribute)}"
                 )
+
+    def _touch(self, holder: Holder) -> None:
+        if self.tx.constraints:
+            self._touched[holder] = None
 
     def _own_record(self, node: int) -> Record:
         if node < 0:

@@ -45,9 +45,7 @@ def declare_literal(
 ) -> int:
     name = lookup.checked_name(name, "attribute")
     relationship_avp = flag(relationship_avp, "relationship_avp")
-    if inherit is not None:
-        inherit = _one_of("inherit", inherit, [depth.name.lower() for depth in Depth])
-    type_ = declared_type(type_)
+    inherit, type_ = _checked_inherit(inherit), declared_type(type_)
     if name == "name":
         if type_ is not None or inherit not in (None, "none") or relationship_avp:
             raise ValidationError("'name' is built in: it takes any type and never inherits")
@@ -62,7 +60,7 @@ def declare_group(editor: Editor, name: str) -> int:
     if nref is None:
         return editor.create("attribute", name, [scaffold.RELATIONSHIPS], traits={"role": "group"})
     if ontology.trait(nref, "implicit"):
-        usage.refuse_if_any(usage.pairs(editor, nref), f"make {name!r} a group")
+        usage.refuse_if_any(usage.claims(editor, nref), f"make {name!r} a group")
         editor.set_engine_value(nref, scaffold.TARGET_KIND, None)
         editor.set_traits(nref, role="group", implicit=False)
     elif ontology.trait(nref, "role") != "group":
@@ -88,14 +86,15 @@ def declare_pair(
     if target_kind != "instance":
         for nref in filter(None, known):
             usage.refuse_if_any(usage.pairs(editor, nref), f"make {name!r} lead to a {target_kind}")
-    # Pairs are filed under the first name, so a name that already has some stays the first.
+    # Pairs and constraints are filed under the first name, so a name that has some stays the first.
     second = backward
-    if forward != backward and known[1] and (example := next(usage.pairs(editor, backward), None)):
-        if other := next(usage.pairs(editor, forward), None):
+    if forward != backward and known[1] and (example := next(usage.claims(editor, backward), None)):
+        if other := next(usage.claims(editor, forward), None):
             raise ConstraintError(
                 f"can't pair {name!r} with {reciprocal!r}, as both hold data: {other}; {example}"
             )
         second = forward
+    parent = parent or ontology.group_of(forward) or ontology.group_of(backward)
     for label, other_label in (forward, backward), (backward, forward):
         is_second = label == second and forward != backward
         editor.set_traits(label, implicit=False, reciprocal=other_label, second=is_second)
@@ -103,6 +102,58 @@ def declare_pair(
             editor.set_parents(label, [parent])
     editor.set_engine_value(forward, scaffold.TARGET_KIND, target_kind)
     return forward, backward
+
+
+def set_type(editor: Editor, attribute: int, type_: object) -> None:
+    """None allows any type. This declares an implicit attribute."""
+    lookup.refuse_builtin(editor.ontology, attribute, "given a type")
+    declared = declared_type(type_)
+    _check_type(editor, attribute, declared)
+    editor.set_traits(attribute, implicit=False, loaded=False, type=declared)
+
+
+def set_inherit(editor: Editor, attribute: int, inherit: str | None) -> None:
+    """None restores the default. This declares an implicit attribute."""
+    ontology = editor.ontology
+    lookup.refuse_builtin(ontology, attribute, "made to inherit")
+    inherit = _checked_inherit(inherit)
+    if ontology.is_name_attribute(attribute) and inherit != "none":
+        raise ValidationError(f"{ontology.describe(attribute)} is a name, and names never inherit")
+    editor.set_traits(attribute, implicit=False, loaded=False, inherit=inherit)
+    _check_inherit(editor, attribute)
+
+
+def set_group(editor: Editor, label: int, group: Named, *, inside: bool) -> None:
+    """Move both names of a relationship into a group, and so out of any other; or out of it."""
+    ontology = editor.ontology
+    label, parent = lookup.label(ontology, label), _group(ontology, group)
+    lookup.refuse_builtin(ontology, label, "put in a group")
+    if inside or ontology.group_of(label) == parent:
+        for each in {label, ontology.reciprocal(label) or label}:
+            editor.set_parents(each, [parent if inside else scaffold.RELATIONSHIPS])
+
+
+def _check_type(editor: Editor, attribute: int, type_: str | None) -> None:
+    ontology = editor.ontology
+    if type_ is not None and type_ != ontology.trait(attribute, "type"):
+        misfits = usage.values(editor, attribute, except_types=fitting_types(type_))
+        usage.refuse_if_any(misfits, f"give {ontology.describe(attribute)} the type {type_}")
+
+
+def _check_inherit(editor: Editor, attribute: int) -> None:
+    ontology = editor.ontology
+    depth = ontology.declared_depth(attribute)
+    change = f"give {ontology.describe(attribute)} inherit={ontology.trait(attribute, 'inherit')!r}"
+    if depth is Depth.NONE and attribute in ontology.bindings():
+        usage.refuse_if_any(usage.lacking(editor, (attribute,)), change)
+    elif depth is not None and depth > Depth.CLASS:
+        unique = usage.constraints_naming(editor, attribute, only_unique=True)
+        usage.refuse_if_any(unique, f"{change}, as it must be unique")
+
+
+def _checked_inherit(inherit: str | None) -> str | None:
+    choices = [depth.name.lower() for depth in Depth]
+    return None if inherit is None else _one_of("inherit", inherit, choices)
 
 
 def _declare_property(
@@ -115,6 +166,7 @@ def _declare_property(
 ) -> int:
     ontology = editor.ontology
     nref = lookup.find(ontology, "property", name)
+    is_new = nref is None
     if nref is None:
         nref = add_implicit(editor, "property", name)
     elif not (ontology.trait(nref, "implicit") or ontology.trait(nref, "loaded")):
@@ -130,10 +182,11 @@ def _declare_property(
             if declared != given:
                 raise _conflict(ontology, nref, what, declared, given)
         return nref
-    elif type_ is not None:
-        misfits = usage.values(editor, nref, except_types=fitting_types(type_))
-        usage.refuse_if_any(misfits, f"give attribute {name!r} the type {type_}")
+    else:
+        _check_type(editor, nref, type_)
     editor.set_traits(nref, implicit=False, loaded=False, type=type_, inherit=inherit)
+    if not is_new:
+        _check_inherit(editor, nref)
     if parent != scaffold.LITERALS:
         editor.set_parents(nref, [parent])
     if relationship_avp:
@@ -156,9 +209,9 @@ def _repeated_pair(
         raise _conflict(
             ontology, forward, "target_kind", ontology.target_kind(forward), target_kind
         )
-    (parent,) = (-node for node in ontology.records[forward].parents)
+    parent = ontology.group_of(forward)
     if group is not None and group != parent:
-        in_group = ontology.name(parent) if ontology.trait(parent, "role") == "group" else None
+        in_group = None if parent is None else ontology.name(parent)
         raise _conflict(ontology, forward, "group", in_group, ontology.name(group))
     return forward, backward
 

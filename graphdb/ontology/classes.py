@@ -55,7 +55,17 @@ def add_superclass(editor: Editor, cls: int, parent: int) -> None:
         )
     parents = [-node for node in ontology.records[cls].parents if node != -scaffold.CLASSES]
     if parent not in parents:
+        before = set(ontology.lineage((cls,)))
         editor.set_parents(cls, [*parents, parent])
+        gained = set(ontology.lineage((parent,))) - before
+        # The new parent's values may also win over those that satisfied a constraint.
+        bound = ontology.bound_values((parent,))
+        broken = usage.violations(
+            editor, lambda each: each.subject in gained or any(a in bound for a in each.attributes)
+        )
+        usage.refuse_if_any(
+            broken, f"make {ontology.name(parent)!r} a superclass of {ontology.name(cls)!r}"
+        )
 
 
 def remove_superclass(editor: Editor, cls: int, parent: int) -> None:
@@ -67,9 +77,34 @@ def remove_superclass(editor: Editor, cls: int, parent: int) -> None:
         )
     parents.remove(parent)
     editor.set_parents(cls, parents or [scaffold.CLASSES])
+    if bound := ontology.bound_values((parent,)):
+        change = f"take the superclass {ontology.name(parent)!r} from {ontology.name(cls)!r}"
+        usage.refuse_if_any(usage.lacking(editor, bound), change)
+
+
+def set_abstract(editor: Editor, cls: int, abstract: bool) -> None:
+    """This declares an implicit class."""
+    ontology = editor.ontology
+    if abstract and not ontology.trait(cls, "abstract"):
+        usage.refuse_if_any(usage.members(editor, cls), f"make {ontology.describe(cls)} abstract")
+    editor.set_traits(cls, abstract=abstract, implicit=False)
 
 
 def add_characteristic(editor: Editor, cls: int, attribute: int) -> None:
     declared = editor.ontology.own_characteristics(cls)
     if attribute not in declared:
         editor.set_engine_value(cls, scaffold.QUALIFYING_CHARACTERISTIC, [*declared, attribute])
+
+
+def remove_characteristic(editor: Editor, cls: int, attribute: int) -> None:
+    ontology = editor.ontology
+    declared = ontology.own_characteristics(cls)
+    if attribute not in declared:
+        raise NotFoundError(
+            f"{ontology.describe(cls)} does not itself declare {ontology.describe(attribute)}"
+        )
+    kept = [each for each in declared if each != attribute]
+    editor.set_engine_value(cls, scaffold.QUALIFYING_CHARACTERISTIC, kept or None)
+    if attribute != scaffold.NAME:
+        change = f"take {ontology.describe(attribute)} from {ontology.describe(cls)}"
+        usage.refuse_if_any(usage.undeclared(editor, cls, attribute), change)

@@ -29,8 +29,12 @@ class Editor:
     def databases(self) -> Iterator[tuple[str, Transaction]]:
         """All data that a change could break. None of it changes until this transaction ends."""
         yield "the environment", self.tx
-        for name, tx in self._survey(self.ontology):
+        for name, tx in self.projects():
             yield f"project {name!r}", tx
+
+    def projects(self) -> Iterator[tuple[str, Transaction]]:
+        """The same without the environment, by each project's bare name."""
+        return self._survey(self.ontology)
 
     def create(
         self,

@@ -6,7 +6,7 @@ import logging
 import sys
 import warnings
 
-from graphdb.errors import NotFoundError, ValidationError, did_you_mean
+from graphdb.errors import ImmutableError, NotFoundError, ValidationError, did_you_mean
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.values.entities import Node, number_of
@@ -114,6 +114,13 @@ def in_one_of(ontology: Ontology, namespaces: tuple[Namespace, ...], name: str) 
         nouns = " or ".join(NOUNS[namespace] for namespace in namespaces)
         raise NotFoundError(f"there is no {nouns} {name!r}{did_you_mean(name, known)}")
     return named(ontology, holding[0], name)
+
+
+def refuse_builtin(ontology: Ontology, nref: int, changed: str) -> None:
+    if ontology.is_builtin(nref):
+        raise ImmutableError(
+            f"{ontology.describe(nref)} ({nref}) is built in and can't be {changed}"
+        )
 
 
 def _caller_level() -> int:

@@ -217,6 +217,12 @@ class Ontology:
                     bindings.setdefault(attribute, []).append(nref)
         return bindings
 
+    def is_name_attribute(self, attribute: int) -> bool:
+        while parents := self.records[attribute].parents:
+            if (attribute := -parents[0]) == scaffold.NAMES:
+                return True
+        return False
+
     def declared_depth(self, attribute: int) -> Depth | None:
         inherit = "none" if attribute == scaffold.NAME else self.trait(attribute, "inherit")
         return None if inherit is None else Depth[inherit.upper()]
@@ -239,6 +245,10 @@ class Ontology:
     def reciprocal(self, label: int) -> int | None:
         other: int | None = self.trait(label, "reciprocal")
         return other
+
+    def group_of(self, label: int) -> int | None:
+        parents = (-node for node in self.records[label].parents)
+        return next((each for each in parents if self.trait(each, "role") == "group"), None)
 
     def first_label(self, label: int) -> int:
         """The label under which the pair is filed."""

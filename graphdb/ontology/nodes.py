@@ -9,6 +9,7 @@ from graphdb.ontology import attributes, lookup, scaffold, usage
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Ontology
+from graphdb.values.special import UNKNOWN
 from graphdb.values.types import WrongValueError, conform, storable
 
 
@@ -44,7 +45,20 @@ def set_value(editor: Editor, nref: int, given: Named, value: Any) -> None:
     else:
         attribute = lookup.named(ontology, "property", attribute)
         stored = None if value is None else checked_value(ontology, attribute, value)
+        old = ontology.records[nref].values.get(attribute)
         editor.set_value(nref, attribute, stored)
+        if ontology.records[nref].kind == "class" and stored is not old:
+            _check_binding(editor, nref, attribute, removed=stored is None)
+
+
+def _check_binding(editor: Editor, cls: int, attribute: int, *, removed: bool) -> None:
+    """Members lose a value only if one is removed, or if a class's UNKNOWN comes to win."""
+    ontology = editor.ontology
+    bound = (ontology.records[c].values[attribute] for c in ontology.bindings().get(attribute, []))
+    if removed or any(value is UNKNOWN for value in bound):
+        verb = "remove" if removed else "set"
+        change = f"{verb} {ontology.name(attribute)} of {ontology.describe(cls)}"
+        usage.refuse_if_any(usage.lacking(editor, (attribute,)), change)
 
 
 def rename(editor: Editor, nref: int, name: Any) -> None:
@@ -52,7 +66,7 @@ def rename(editor: Editor, nref: int, name: Any) -> None:
     ontology = editor.ontology
     if isinstance(name, str) and name == ontology.name(nref):
         return
-    _refuse_builtin(ontology, nref, "renamed")
+    lookup.refuse_builtin(ontology, nref, "renamed")
     kind = ontology.records[nref].kind
     name = lookup.checked_name(name, kind)
     if namespace := ontology.namespace(nref):
@@ -69,7 +83,7 @@ def rename(editor: Editor, nref: int, name: Any) -> None:
 def delete(editor: Editor, nref: int, *, detach: bool, parts: bool) -> None:
     ontology = editor.ontology
     refuse_category(ontology, nref)
-    _refuse_builtin(ontology, nref, "deleted")
+    lookup.refuse_builtin(ontology, nref, "deleted")
     doomed = [nref]
     if ontology.records[nref].kind == "instance" and parts:
         for each in doomed:
@@ -103,6 +117,7 @@ def _check_unused(editor: Editor, nref: int) -> None:
         usage.refuse_if_any(declaring, change)
         usage.refuse_if_any(usage.values(editor, nref, except_types=set()), change)
     usage.refuse_if_any(usage.connections_from_projects(editor, nref), change)
+    usage.refuse_if_any(usage.constraints_naming(editor, nref), change)
 
 
 def _disconnect(editor: Editor, nref: int, detach: bool) -> None:
@@ -117,10 +132,3 @@ def _disconnect(editor: Editor, nref: int, detach: bool) -> None:
         )
     for edge in edges:
         tx.unlink(edge)
-
-
-def _refuse_builtin(ontology: Ontology, nref: int, changed: str) -> None:
-    if ontology.is_builtin(nref):
-        raise ImmutableError(
-            f"{ontology.describe(nref)} ({nref}) is built in and can't be {changed}"
-        )

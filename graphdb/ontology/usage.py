@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -10,7 +10,9 @@ from typing import Any
 from graphdb.errors import ConstraintError
 from graphdb.ontology import scaffold
 from graphdb.ontology.editor import Editor
-from graphdb.storage import edge_values
+from graphdb.ontology.violations import Inspector, describe_instance
+from graphdb.storage import constraints, edge_values
+from graphdb.storage.constraints import Constraint
 from graphdb.storage.keys import Count
 from graphdb.storage.transaction import Transaction
 from graphdb.values.types import TYPE_CODES, brief
@@ -32,7 +34,7 @@ def refuse_if_any(examples: Examples, change: str) -> None:
 def members(editor: Editor, cls: int) -> Examples:
     for where, tx in editor.databases():
         for node in tx.members(cls):
-            yield f"{_instance(tx, node)} of {where} is a {editor.ontology.name(cls)}"
+            yield f"{describe_instance(tx, node)} of {where} is a {editor.ontology.name(cls)}"
 
 
 def pairs(editor: Editor, label: int) -> Examples:
@@ -46,7 +48,7 @@ def connections_from_projects(editor: Editor, nref: int) -> Examples:
     for where, tx in editor.databases():
         if tx is not editor.tx:
             for edge in tx.edges_at(-nref, connection_labels(tx)):
-                instance = _instance(tx, max(edge.start, edge.end))
+                instance = describe_instance(tx, max(edge.start, edge.end))
                 yield f"{instance} of {where} has a {editor.ontology.name(edge.label)} to it"
 
 
@@ -65,11 +67,54 @@ def values(editor: Editor, attribute: int, except_types: set[type]) -> Examples:
             for node in tx.holders(attribute):
                 record = tx.record(node) or ontology.records[node]
                 if counts(value := record.values[attribute]):
-                    yield f"{_instance(tx, node)} of {where} has the value {brief(value)}"
+                    yield f"{describe_instance(tx, node)} of {where} has the value {brief(value)}"
         for _, label, used, row, code in _in_use(tx, Count.EDGE_VALUES):
             if used == attribute and code not in skipped:
                 for value in _edge_values(tx, (label, attribute, row), counts):
                     yield f"a {ontology.name(label)} of {where} has the value {brief(value)}"
+
+
+def constraints_naming(editor: Editor, nref: int, *, only_unique: bool = False) -> Examples:
+    for project, tx in editor.projects():
+        for each in constraints.read(tx.txn):
+            if nref in (each.subject, *each.attributes) and (each.unique or not only_unique):
+                yield f"constraint {each.name!r} of project {project!r} names it"
+
+
+def violations(editor: Editor, affected: Callable[[Constraint], bool]) -> Examples:
+    """What breaks a constraint on a class, under the ontology as it has just been changed."""
+    for project, tx in editor.projects():
+        for each in constraints.read(tx.txn):
+            if not each.on_relationship and affected(each):
+                for cause in Inspector(tx, editor.ontology, each).all_violations():
+                    yield f"under constraint {each.name!r} of project {project!r}, {cause}"
+
+
+def lacking(editor: Editor, attributes: Collection[int]) -> Examples:
+    """The instances that must have one of the attributes, and no longer get it from a class."""
+    return violations(
+        editor, lambda each: not each.unique and any(a in attributes for a in each.attributes)
+    )
+
+
+def undeclared(editor: Editor, cls: int, attribute: int) -> Examples:
+    """The class's members in strict projects that hold a value which no class declares."""
+    ontology = editor.ontology
+    for project, tx in editor.projects():
+        if ontology.trait(ontology.names["project"][project], "strict"):
+            for node in tx.holders(attribute):
+                record = tx.record(node)
+                assert record is not None
+                is_member = cls in ontology.lineage(record.classes)
+                if is_member and attribute not in ontology.characteristics(record.classes):
+                    instance = describe_instance(tx, node)
+                    yield f"{instance} of the strict project {project!r} has a value for it"
+
+
+def claims(editor: Editor, label: int) -> Examples:
+    """What depends on the label's being a relationship's first name."""
+    yield from pairs(editor, label)
+    yield from constraints_naming(editor, label)
 
 
 def connection_labels(tx: Transaction) -> list[int]:
@@ -86,9 +131,3 @@ def _edge_values(
 ) -> Iterator[Any]:
     for _, chunk in edge_values.chunks(tx.txn, column):
         yield from filter(wanted, chunk.values())
-
-
-def _instance(tx: Transaction, node: int) -> str:
-    record = tx.record(node)
-    name = record and record.values.get(scaffold.NAME)
-    return f"instance {node}" if name is None else f"instance {node} ({brief(name)})"

@@ -9,7 +9,7 @@ takes the write lock, and a reader must never wait for a writer.
     COUNTS       a `Count`, then what it counts         i64
     CHANGES      generation modulo the log's length     what that commit touched (`changes`)
     VOCABULARY   (the `dictionary` package's)           name -> nref, in the environment
-    AUXILIARY    a byte that names its user, ...        free for constraints, text and chunks
+    AUXILIARY    a byte that names its user, ...        see below; free for text and chunks
     RECORDS      node id                                one msgpack record (`records`)
     INDEX        attribute, value key                   instances (`blocks`, one i64 each)
     EDGE_VALUES  label, attribute, row, id // 128       id % 128 -> value (`edge_values`)
@@ -17,6 +17,14 @@ takes the write lock, and a reader must never wait for a writer.
 
 Integers in keys are 8 bytes, big-endian. A node id is signed (see `values.refs`). A pair is filed
 under its first label alone: row 0 is listed at its start, and row 1, the reciprocal, at its end.
+
+AUXILIARY holds a project's constraints (`constraints`):
+
+    C                                                   all of them, as one msgpack list
+    U  constraint number, hash of values, pair id       start and end (two i64, big-endian)
+
+A unique constraint on a relationship has a U row for each pair that holds all of its values. The
+hash is 8 bytes of BLAKE2b over their value keys.
 
 A value key is a tag and a body. No key is a prefix of another, and keys of one tag sort as their
 values do:
@@ -61,6 +69,9 @@ IDENTITY = META + b"identity"
 GENERATION = META + b"generation"
 NEXT_NREF = META + b"nref"
 NEXT_PAIR_ID = META + b"pair"
+
+CONSTRAINTS = AUXILIARY + b"C"
+UNIQUE_PAIRS = AUXILIARY + b"U"
 
 FIRST_ROW: Final = 0
 SECOND_ROW: Final = 1

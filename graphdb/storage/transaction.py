@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from dictionary import Dictionary
 from graphdb.errors import ValidationError
-from graphdb.storage import blocks, changes, counts, edge_values, index
+from graphdb.storage import blocks, changes, constraints, counts, edge_values, index
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn, scan
 from graphdb.storage.keys import (
@@ -212,17 +212,18 @@ class WriteTransaction(Transaction):
     def __init__(self, store: Store, txn: Txn) -> None:
         super().__init__(store, txn, {})
         self.change = changes.Change()
+        self.constraints = constraints.read(txn)
         self._deltas: dict[CountKey, int] = {}
         self._counted: dict[CountKey, list[CountKey]] = {}
-        self._removals = 0
-        # `_removals` as of the outermost open savepoint that began after a write.
+        self.removals = 0
+        # `removals` as of the outermost open savepoint that began after a write.
         self._mark: int | None = None
         self._thread = threading.current_thread()
 
     @property
     def hides_data(self) -> bool:
         """Whether a savepoint's rollback could bring back data that is not committed either."""
-        return self._mark not in (None, self._removals)
+        return self._mark not in (None, self.removals)
 
     def in_own_thread(self) -> bool:
         return self._thread is threading.current_thread()
@@ -251,10 +252,10 @@ class WriteTransaction(Transaction):
     def savepoint(self) -> Iterator[None]:
         """A block whose writes are undone if it raises."""
         self.store.check_not_forked()
-        parent, deltas, mark = self.txn, dict(self._deltas), self._mark
+        parent, deltas, mark, declared = self.txn, dict(self._deltas), self._mark, self.constraints
         self.txn = child = self.store.begin_child(parent)
         if self.dirty and mark is None:
-            self._mark = self._removals
+            self._mark = self.removals
         try:
             yield
             self.store.check_not_forked()
@@ -264,7 +265,7 @@ class WriteTransaction(Transaction):
                 self.store.disown(child)
             else:
                 child.abort()
-            self._deltas = deltas
+            self._deltas, self.constraints = deltas, declared
             self.writes += 1
             self._counted.clear()
             self._records.clear()
@@ -294,7 +295,8 @@ class WriteTransaction(Transaction):
             self._deltas[key] = 0
             self._counted.clear()
         self._deltas[key] += delta
-        self._removals += delta < 0
+        # Under a constraint, taking back an addition can leave a required value missing.
+        self.removals += delta < 0 or bool(self.constraints)
 
     def wrote(self, *nodes: int) -> None:
         self.dirty = True
@@ -353,7 +355,12 @@ class WriteTransaction(Transaction):
         for each, delta in (old, -1), (value, 1):
             if each is not None:
                 self.tally((Count.EDGE_VALUES, *column, TYPE_CODES[type(each)]), delta)
+        indexing = constraints.indexing(self, edge.label) if self.constraints else ()
+        for constraint in indexing:
+            constraints.unfile_pair(self, constraint, edge)
         self.write_edge_chunk(column, edge.id, {edge.id & edge_values.SLOT_MASK: value})
+        for constraint in indexing:
+            constraints.file_pair(self, constraint, edge)
         return True
 
     def write_edge_chunk(

@@ -1,0 +1,87 @@
+"""Which transaction, if any, each statement runs in."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+from graphdb.api.commands import changes, constraints, describe, show
+from graphdb.api.commands.names import Names
+from graphdb.api.sessions import Frozen
+from graphdb.errors import ImmutableError, ValidationError
+from graphdb.query.results import Result, row_type
+from graphdb.query.syntax import commands
+from graphdb.query.syntax.tree import Command
+
+if TYPE_CHECKING:
+    from graphdb.api.common import Common
+    from graphdb.api.environment import Environment
+    from graphdb.api.project import Project
+
+_INDEXED = "every value of an instance is already indexed, so there are no indexes to manage"
+_BY_COLUMN = (
+    "values of instances are already indexed, and those of relationships are stored by column, "
+    "so there are no indexes to manage"
+)
+
+
+def needs_project(command: Command) -> bool:
+    """Whether the statement is about constraints, which the environment has none of."""
+    match command:
+        case commands.Drop(subject="constraint") | commands.Show(what="constraints"):
+            return True
+    return isinstance(command, commands.CreateConstraint)
+
+
+def run(target: Common, command: Command, values: dict[str, Any]) -> Result:
+    """Run a statement on an environment or project. `values` is its evaluated map, if any."""
+    warnings: list[str] = []
+    with target._reading() as graph:
+        if needs_project(command) and not graph.home.project:
+            raise ValidationError(
+                "constraints belong to a project; run this on one, from env.project()"
+            )
+        if isinstance(command, commands.Show):
+            if command.what == "indexes":
+                warnings.append(_INDEXED)
+            return _result(*show.table(graph, command.what), warnings)
+        if isinstance(command, commands.Describe):
+            nref = Names(graph.ontology, warnings).get(command.subject, command.name)
+            return _result(*describe.table(graph, command.subject, nref), warnings)
+    if isinstance(command, commands.CreateIndex):
+        warnings.append(_BY_COLUMN if command.on_relationship else _INDEXED)
+    else:
+        _write(cast("Environment | Project", target), command, values, warnings)
+    return Result([], [], warnings, None)
+
+
+def _write(
+    target: Environment | Project, command: Command, values: dict[str, Any], warnings: list[str]
+) -> None:
+    handle, database = target._handle, target._handle.database
+    handle.check_writable()
+    if isinstance(getattr(target, "_access", None), Frozen):
+        raise ImmutableError("this view of the project is read-only")
+    match command:
+        case commands.Drop(subject="index"):
+            warnings.append(_INDEXED)
+        case commands.CreateConstraint():
+            with target._writing() as writer:
+                constraints.create(writer, command, warnings)
+        case commands.Drop(subject="constraint"):
+            with target._writing() as writer:
+                constraints.drop(writer, command)
+        case commands.Drop(subject="project"):
+            if not command.if_exists or command.name in database.catalog.current().names["project"]:
+                database.drop_project(command.name, handle.timeout)
+        case _:
+            database.catalog.change(
+                handle.timeout,
+                lambda editor: changes.apply(
+                    editor, Names(editor.ontology, warnings), command, values, database.create_files
+                ),
+            )
+
+
+def _result(columns: tuple[str, ...], rows: Sequence[Sequence[Any]], warnings: list[str]) -> Result:
+    return Result(list(columns), list(map(row_type(columns), rows)), warnings, None)
