@@ -8,16 +8,19 @@ import math
 import sys
 import time
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 import click
 
 import graphdb
+from graphdb.api.commands import needs_project
 from graphdb.cli import databases
 from graphdb.cli.output import FORMATS, write_rows
 from graphdb.cli.settings import DEFAULT_PATH, Settings, logging_to, read_settings
 from graphdb.cli.terminal import counted, progress_bar, say
 from graphdb.errors import ValidationError
+from graphdb.query.syntax.commands import CreateIndex
 
 logger = logging.getLogger("graphdb.cli")
 
@@ -140,7 +143,7 @@ def query(
     """Run one openCypher statement.
 
     A TEXT of - reads the statement from standard input. One that writes creates the database
-    and the project if they are missing.
+    if it is missing, and the project too, unless it only changes the ontology.
 
     \b
     Example:
@@ -148,8 +151,7 @@ def query(
     """
     settings = _start(db)
     statement = graphdb.parse_query(_read_stdin() if text == "-" else text)
-    opened = databases.writing if statement.writes else databases.reading
-    with opened(settings, project) as target:
+    with _target(settings, project, statement) as target:
         result = target.query(statement, parameters, timeout=timeout)
     try:
         write_rows(format_, result.columns, result, sys.stdout)
@@ -158,7 +160,19 @@ def query(
         for warning in result.warnings:
             say(f"Warning: {warning}")
         if statement.writes:
-            _report(_changes(result.stats))
+            _report("Done" if statement._checked.command else _changes(result.stats))
+
+
+def _target(
+    settings: Settings, project: str, statement: graphdb.ParsedQuery
+) -> AbstractContextManager[graphdb.Environment | graphdb.Project]:
+    command = None if statement._checked.explain else statement._checked.command
+    # CREATE INDEX writes nothing, but a script that sets up a database may begin with it.
+    if not (statement.writes or isinstance(command, CreateIndex)):
+        return databases.reading(settings, project)
+    if command is None or needs_project(command):
+        return databases.writing(settings, project)
+    return databases.changing(settings)
 
 
 def _read_stdin() -> str:

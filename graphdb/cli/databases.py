@@ -41,18 +41,25 @@ def reading(settings: Settings, project: str) -> Iterator[Project]:
 @contextmanager
 def writing(settings: Settings, project: str) -> Iterator[Project]:
     """The project. If the block fails, what was created for it is removed, unless it is in use."""
+    with changing(settings, project) as env:
+        yield env.project(project)
+
+
+@contextmanager
+def changing(settings: Settings, project: str | None = None) -> Iterator[Environment]:
+    """The environment. A failure removes a new database, and `project` if that is new."""
     with _Directory(settings.data_path) as directory:
         new_database = not _exists(settings.data_path)
         with _open(settings) as env:
             before = _outline(env) if new_database else None
-            new_project = project not in env.projects()
+            new_project = None if project in env.projects() else project
             try:
-                yield env.project(project)
+                yield env
             except BaseException:
                 if (new_database or new_project) and directory.take_alone():
                     with suppress(GraphDBError):  # The first failure is the one to report.
-                        if new_project and _is_empty(env, project):
-                            env.drop_project(project)
+                        if new_project and _is_empty(env, new_project):
+                            env.drop_project(new_project)
                     with suppress(GraphDBError):
                         if new_database and _is_untouched(env, before):
                             env.close()
@@ -73,7 +80,8 @@ def _exists(path: str) -> bool:
 
 
 def _is_empty(env: Environment, project: str) -> bool:
-    return not len(env.project(project, create=False).query("MATCH (n) RETURN 1 LIMIT 1"))
+    db = env.project(project, create=False)
+    return not (db.query("MATCH (n) RETURN 1 LIMIT 1") or db.query("SHOW CONSTRAINTS"))
 
 
 def _is_untouched(env: Environment, outline: object) -> bool:

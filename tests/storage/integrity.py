@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from graphdb.ontology.scaffold import CHILD_LABELS
-from graphdb.storage import blocks, counts, edge_values, index, keys
+from graphdb.storage import blocks, constraints, counts, edge_values, index, keys
 from graphdb.storage.cursors import scan
 from graphdb.storage.keys import Count
 from graphdb.storage.transaction import ENTRY, MEMBERSHIP
@@ -20,6 +20,7 @@ def assert_sound(view):
         _check_index(tx, instances, expected)
         pairs = _check_rows(tx, records, expected)
         _check_edge_values(tx, pairs, expected)
+        _check_unique_pairs(tx)
         known = {*counts.keys_under(tx.txn, ()), *(k for c in Count for k in tx.counted(c))}
         assert +Counter({key: tx.count(*key) for key in known}) == +expected
         assert all(tx.count(*key) >= 0 for key in known)
@@ -68,6 +69,17 @@ def _check_rows(tx, records, expected):
         expected[(Count.MEMBERS, -start) if label == MEMBERSHIP else (Count.PAIRS, label)] += 1
         expected[Count.LOOPS, label] += start == end
     return {(label, pair) for label, _, _, pair in first}
+
+
+def _check_unique_pairs(tx):
+    needed = 0
+    for constraint in constraints.read(tx.txn):
+        for edge in tx.edges(constraint.subject) if constraint.indexes_pairs else ():
+            values = constraints.pair_values(tx, constraint, edge)
+            if None not in values:
+                assert edge in constraints.pairs_holding(tx, constraint, values)
+                needed += 1
+    assert len(list(scan(tx.txn, keys.UNIQUE_PAIRS))) == needed
 
 
 def _check_edge_values(tx, pairs, expected):
