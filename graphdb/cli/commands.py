@@ -166,7 +166,7 @@ def query(
 def _target(
     settings: Settings, project: str, statement: graphdb.ParsedQuery
 ) -> AbstractContextManager[graphdb.Environment | graphdb.Project]:
-    command = None if statement._checked.explain else statement._checked.command
+    command = statement._checked.command
     # CREATE INDEX writes nothing, but a script that sets up a database may begin with it.
     if not (statement.writes or isinstance(command, CreateIndex)):
         return databases.reading(settings, project)
