@@ -3,6 +3,7 @@
 import logging
 
 from graphdb.api.environment import Environment, open, temporary
+from graphdb.api.extensions import parse_query
 from graphdb.api.project import Project, Snapshot
 from graphdb.errors import (
     BootstrapError,
@@ -16,7 +17,7 @@ from graphdb.errors import (
     StorageError,
     ValidationError,
 )
-from graphdb.query import ParsedQuery, Result, Row, Stream, parse_query
+from graphdb.query import ParsedQuery, Result, Row, Stream
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
 from graphdb.values.special import UNKNOWN, Vector

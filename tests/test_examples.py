@@ -1,15 +1,22 @@
-"""The demo and the Python in the docs run, and say what they claim to."""
+"""The demo, and the Python and Cypher in the docs, run, and say what they claim to."""
 
 import doctest
+import re
 import runpy
 from pathlib import Path
 
 import pytest
 
+from graphdb.cli.table import table_lines
+
 ROOT = Path(__file__).parent.parent
-PAGES = [
-    page for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")) if ">>> " in page.read_text()
-]
+# Statements, and perhaps the table that the last of them gives.
+CYPHER = re.compile(r"```cypher\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
+
+
+def pages_with(mark):
+    pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    return [pytest.param(p, id=p.name) for p in pages if mark in p.read_text(encoding="utf-8")]
 
 
 def test_the_demo(capsys):
@@ -21,11 +28,21 @@ def test_the_demo(capsys):
     assert "['Harbour', 'Old Mill', 'Quarry'] | [12, 21]" in printed
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", pages_with(">>> "))
 def test_a_pages_python(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # A closing fence would be read as more expected output.
-    text = page.read_text().replace("\n```", "\n\n```")
+    text = page.read_text(encoding="utf-8").replace("\n```", "\n\n```")
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     assert runner.run(examples).failed == 0
+
+
+@pytest.mark.parametrize("page", pages_with("```cypher"))
+def test_a_pages_cypher(page, db):
+    for statements, table in CYPHER.findall(page.read_text(encoding="utf-8")):
+        for statement in filter(str.strip, re.split(r";$", statements, flags=re.MULTILINE)):
+            result = db.query(statement)
+        if table:
+            *lines, _count = table_lines(result.columns, result, None, "utf-8")
+            assert [line.rstrip() for line in lines] == table.splitlines(), statement

@@ -72,19 +72,23 @@ class Catalog:
 
     def share_gate(self, timeout: float) -> FileLock:
         busy = "a change to the ontology that is checked against the data"
-        return FileLock.taken(self._gate_path(), timeout, busy, shared=True)
+        with closing(FileLock.taken(self._lock_path("turnstile"), timeout, busy, shared=True)):
+            return FileLock.taken(self._lock_path("schema"), timeout, busy, shared=True)
 
     def change(self, timeout: float, apply: Callable[[Editor], R]) -> R:
         """Make one change, in the caller's transaction or in one of its own."""
-        deadline = time.monotonic() + timeout
+        deadline, patience = time.monotonic() + timeout, _GATE_PATIENCE
         while True:
             joined = self.own_editor() is not None
             try:
-                with self.edit(timeout, patience=min(timeout, _GATE_PATIENCE)) as editor:
+                with self.edit(
+                    timeout, patience=max(0, min(deadline - time.monotonic(), patience))
+                ) as editor:
                     return apply(editor)
-            except _GateBusy:
+            except _GateBusy as error:
                 if joined or time.monotonic() >= deadline:
-                    raise
+                    raise BusyError(str(error)) from None
+            patience *= 2
             # A writer that holds the gate may be waiting to add a name. Let it.
             time.sleep(_BACK_OFF)
 
@@ -121,7 +125,10 @@ class Catalog:
             for share in self._own_shares():
                 share.unlock()
             try:
-                self._gate = FileLock.taken(self._gate_path(), timeout, "a writer to a project")
+                busy = "a writer to a project"
+                # New writers wait at the turnstile, or they could keep the gate shared for ever.
+                with closing(FileLock.taken(self._lock_path("turnstile"), timeout, busy)):
+                    self._gate = FileLock.taken(self._lock_path("schema"), timeout, busy)
             except BusyError:
                 raise _GateBusy(
                     "this change must be checked against every project, and one is being written"
@@ -141,8 +148,8 @@ class Catalog:
         for share in self._own_shares():
             share.acquire(0, shared=True)
 
-    def _gate_path(self) -> str:
-        return os.path.join(self.store.path, "schema.lock")
+    def _lock_path(self, name: str) -> str:
+        return os.path.join(self.store.path, f"{name}.lock")
 
 
 @contextmanager

@@ -7,12 +7,15 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Literal
 
-from graphdb.errors import ValidationError
+from graphdb.api import commands
+from graphdb.api.handle import Handle
+from graphdb.errors import GraphDBError, ValidationError
 from graphdb.instances.copies import copy_row, rows_from
 from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology.lookup import Named
-from graphdb.query import ParsedQuery, Result, engine, parse_query
+from graphdb.query import ParsedQuery, Result, engine, prepare
+from graphdb.query.failures import placed
 from graphdb.values.entities import Relationship
 from graphdb.values.types import brief, flag
 
@@ -20,6 +23,8 @@ _FLIPS = {"outgoing": (0,), "incoming": (1,), "both": (0, 1)}
 
 
 class Common(abc.ABC):
+    _handle: Handle
+
     @abc.abstractmethod
     def _reading(self) -> AbstractContextManager[Graph]: ...
 
@@ -70,14 +75,22 @@ class Common(abc.ABC):
         Raises `QueryError` for a query that is wrong, or that writes when `readonly` is set, and
         `LimitError` after `timeout` seconds.
         """
-        query, readonly = parse_query(text), flag(readonly, "readonly")
-        if not query.writes:
-            with self._reading() as graph:
-                return engine.run(graph, query, params, timeout)
-        if readonly:
+        library = self._handle.library
+        query = prepare(text, library)
+        if flag(readonly, "readonly") and query.writes:
             raise engine.refuse_to_write(query)
-        with self._writing() as writer:
-            return engine.run(writer, query, params, timeout)
+        command = query._checked.command
+        if query.writes and command is None:
+            with self._writing() as writer:
+                return engine.run(writer, query, params, timeout, library)
+        with self._reading() as graph:
+            result = engine.run(graph, query, params, timeout, library)
+        if command is None:
+            return result
+        try:
+            return commands.run(self, command, result.scalar())
+        except GraphDBError as error:
+            raise placed(error, query.text, command.offset, detailed=False) from None
 
 
 def as_mapping(given: Mapping[Any, Any] | None, argument: str) -> Mapping[Any, Any]:

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from graphdb.api.common import Common, as_list, as_mapping
 from graphdb.api.database import Database
+from graphdb.api.extensions import extend
 from graphdb.api.handle import Handle
 from graphdb.api.project import Project
 from graphdb.api.sessions import Direct, Reading, Unborn
@@ -22,6 +23,7 @@ from graphdb.ontology import attributes, classes, lookup, nodes, projects
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Namespace, Ontology
+from graphdb.query.extensions import Fields, with_function, with_procedure
 from graphdb.storage.failures import translated
 from graphdb.values.entities import Node
 from graphdb.values.nrefs import Nref
@@ -113,6 +115,34 @@ class Environment(Common):
         self._handle.check_writable()
         with self._catalog.edit(self._handle.timeout):
             yield self
+
+    # Functions and procedures
+
+    def register_function(self, name: str, function: Callable[..., Any]) -> None:
+        """Let this handle's queries call a Python function, under a name such as `geo.distance`.
+
+        It takes and returns the values that results and parameters hold, null as None. Nothing is
+        stored: each process registers its own. Registering a name again replaces the function.
+        """
+        self._handle.check_open()
+        extend(self._handle, with_function(self._handle.library, name, function))
+
+    def register_procedure(
+        self,
+        name: str,
+        procedure: Callable[..., Any],
+        outputs: Fields = (),
+        *,
+        inputs: Fields | None = None,
+    ) -> None:
+        """Let this handle's queries `CALL` a Python function that yields or returns rows.
+
+        `outputs` names the columns, and `inputs` the arguments, which default to the function's
+        own. Either may be a mapping that gives types, as in `{"limit": "INTEGER"}`. A row is a
+        tuple, a mapping by column, or for one column the value itself.
+        """
+        self._handle.check_open()
+        extend(self._handle, with_procedure(self._handle.library, name, procedure, inputs, outputs))
 
     # Projects
 

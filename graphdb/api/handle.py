@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from graphdb.api.database import Database
 from graphdb.errors import ImmutableError, StorageError
+from graphdb.query.runtime.library import BUILT_IN
 
 
 class Handle:
@@ -23,11 +24,12 @@ class Handle:
         self.database = database
         self.readonly = readonly
         self.timeout = timeout
+        self.library = BUILT_IN
         self._closed = False
         self._release = weakref.finalize(self, _release, database, after_close)
 
     def close(self) -> None:
-        self._closed = True
+        self._closed, self.library = True, BUILT_IN
         self._release()
 
     def check_open(self) -> None:

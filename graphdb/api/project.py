@@ -18,7 +18,7 @@ from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import lookup, scaffold
 from graphdb.ontology.lookup import Named, NodeArgument
-from graphdb.query import ParsedQuery, Stream, engine, parse_query
+from graphdb.query import ParsedQuery, Stream, engine, prepare
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import brief, flag
@@ -63,11 +63,11 @@ class Project(Common):
 
         A query that writes, or one inside a transaction, runs to its end first.
         """
-        query = parse_query(text)
-        view = None if query.writes else self._access.for_streaming()
+        query = prepare(text, self._handle.library)
+        view = None if query.writes or query._checked.command else self._access.for_streaming()
         if view is None:
             return Stream.of(self.query(query, params))
-        return engine.stream(view.reading, view.release, query, params)
+        return engine.stream(view.reading, view.release, query, params, self._handle.library)
 
     # Instances
 

@@ -6,6 +6,7 @@ longer than Python's stack is deep.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count, islice
 
@@ -42,6 +43,9 @@ class Search:
         The list is reused: copy it to keep it.
         """
         return self._trails(start, self._least, self._most, set(taken))
+
+    def trails_between(self, start: int, end: int, taken: Collection[int] = ()) -> Iterator[Trail]:
+        return self._trails_between(start, end, self._least, self._most, set(taken))
 
     def reachable(self, start: int) -> Iterator[int]:
         """The ends of the trails, each once, without listing the trails. The least is 0 or 1."""
@@ -109,8 +113,7 @@ class Search:
                 return
             if not any(self._trails(start, length, length, set())):
                 return
-            longer = self._trails(start, length, length, set())
-            candidates = (list(trail) for node, trail in longer if node == end)
+            candidates = map(list, self._trails_between(start, end, length, length, set()))
 
     def _levels(self) -> Iterator[int]:
         return islice(count(), self._most)
@@ -120,8 +123,34 @@ class Search:
         hops, allow = self._graph.hops(route, node), self._allow
         return hops if allow is None else (hop for hop in hops if allow(hop[1]))
 
+    def _trails_between(
+        self, start: int, end: int, least: int, most: int | None, used: set[int]
+    ) -> Iterator[Trail]:
+        """A search back from the end, over half the length, shows which steps are hopeless."""
+        distances, frontier = {end: 0}, {end}
+        radius = sys.maxsize if most is None else most // 2
+        for distance in range(1, radius + 1):
+            self._tick()
+            frontier = self._graph.neighbours(self._route.reversed(), frontier) - distances.keys()
+            if not frontier:
+                radius = sys.maxsize  # No other node leads there at all.
+                break
+            distances.update(dict.fromkeys(frontier, distance))
+
+        def hopeless(node: int, hops: int) -> bool:
+            left = sys.maxsize if most is None else most - hops
+            return distances.get(node, radius + 1) > left
+
+        trails = self._trails(start, least, most, used, hopeless)
+        return (trail for node, trail in trails if node == end)
+
     def _trails(
-        self, start: int, least: int, most: int | None, used: set[int]
+        self,
+        start: int,
+        least: int,
+        most: int | None,
+        used: set[int],
+        hopeless: Callable[[int, int], bool] | None = None,
     ) -> Iterator[tuple[int, Trail]]:
         trail: Trail = []
         if most is not None and least > most:
@@ -131,7 +160,7 @@ class Search:
         stack = [] if most == 0 else [self._hops(self._route, start)]
         while stack:
             for node, edge in stack[-1]:
-                if edge.id in used:
+                if edge.id in used or (hopeless and hopeless(node, len(trail) + 1)):
                     continue
                 trail.append(edge)
                 if len(trail) >= least:

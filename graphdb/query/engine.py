@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import Any
@@ -12,10 +13,12 @@ from graphdb.instances.writer import GraphWriter
 from graphdb.query.codegen.source import FILE_NAME
 from graphdb.query.failures import placed
 from graphdb.query.parsed import ParsedQuery
+from graphdb.query.planning.explain import explain, profile
 from graphdb.query.programs import Program, program_for
 from graphdb.query.results import Result, Row, Stream, row_type
 from graphdb.query.runtime.context import Context
 from graphdb.query.runtime.exchange import imported
+from graphdb.query.runtime.signatures import Library
 from graphdb.query.runtime.updates import Updater
 from graphdb.values.types import brief, seconds
 
@@ -24,30 +27,28 @@ Parameters = Mapping[str, Any] | None
 _FAILURES = (GraphDBError, RecursionError, MemoryError)
 
 
-def run(graph: Graph, query: ParsedQuery, given: Parameters, timeout: float | None) -> Result:
-    """For a query that writes, the graph is a writer."""
-    parameters, context = _parameters(graph, query, given), None
+def run(
+    graph: Graph, query: ParsedQuery, given: Parameters, timeout: float | None, library: Library
+) -> Result:
+    """For a query that writes, the graph is a writer. A command gives one row: its values."""
     timeout = None if timeout is None else seconds(timeout)
-    if query.writes and isinstance(graph, GraphWriter):
-        context = Updater(graph, parameters, timeout)
+    parameters = _parameters(graph, query, given)
+    context: Context
+    if isinstance(graph, GraphWriter):
+        context = Updater(graph, parameters, timeout, library)
         _add_names(graph, query)
-    program = None
+    else:
+        context = Context(graph, parameters, timeout, library)
+    program = _program(query, context)
     try:
-        running = context or Context(graph, parameters, timeout)
-        program = program_for(graph, query, parameters)
-        rows = list(_rows(program, query, running))
+        rows = list(_rows(program, query, context))
     except _FAILURES as error:
-        raise _reported(error, query, program) from None
-    if context is not None:
-        try:
-            context.finish_deleting()
-        except GraphDBError as error:
-            raise placed(error, query.text, context.held_at) from None
+        raise _reported(error, query, program) from error.__cause__
     return Result(
         list(query.columns),
-        rows if query.columns else [],
-        program.warnings + running.warnings,
-        context.graph.stats if context else None,
+        rows if query.columns or query._checked.command else [],
+        list(dict.fromkeys(program.warnings + context.warnings)),
+        _finish_writing(context, query) if isinstance(context, Updater) else None,
     )
 
 
@@ -56,16 +57,14 @@ def stream(
     end: Callable[[], None],
     query: ParsedQuery,
     given: Parameters,
+    library: Library,
 ) -> Stream:
-    """`reading` lends a snapshot for each batch of rows, and `end` gives it up."""
+    """`reading` lends a snapshot for each row, and `end` gives it up."""
     try:
         with reading() as graph:
-            parameters = _parameters(graph, query, given)
-            try:
-                program = program_for(graph, query, parameters)
-            except _FAILURES as error:
-                raise _reported(error, query, None) from None
-            rows = _rows(program, query, Context(graph, parameters, None))
+            context = Context(graph, _parameters(graph, query, given), None, library)
+            program = _program(query, context)
+            rows = _rows(program, query, context)
     except BaseException:
         end()
         raise
@@ -76,12 +75,13 @@ def stream(
                 try:
                     row = next(rows, None)
                 except _FAILURES as error:
-                    raise _reported(error, query, program) from None
+                    raise _reported(error, query, program) from error.__cause__
             if row is None:
                 return
             yield row
 
-    return Stream(list(query.columns), lent(), list(program.warnings), end)
+    context.warnings[:0] = program.warnings
+    return Stream(list(query.columns), lent(), context.warnings, end)
 
 
 def refuse_to_write(query: ParsedQuery) -> GraphDBError:
@@ -89,12 +89,31 @@ def refuse_to_write(query: ParsedQuery) -> GraphDBError:
     return placed(refusal, query.text, query._first_write, "compile time")
 
 
+def _program(query: ParsedQuery, context: Context) -> Program:
+    try:
+        return program_for(context.graph, query, context.parameters)
+    except _FAILURES as error:
+        raise _reported(error, query, None) from None
+
+
 def _rows(program: Program, query: ParsedQuery, context: Context) -> Iterator[Row]:
+    rows: Iterator[Any]
     if program.code is None:
-        rows: Iterator[Any] = zip(program.explain(query._checked.columns), strict=True)
+        rows = zip(explain(program.plan, query._checked.columns), strict=True)
     else:
         rows = program.code.run(context)
+        if query._checked.profile:
+            rows = _profiled(rows, program, query._checked.columns, context)
     return map(row_type(query.columns), rows)
+
+
+def _profiled(
+    rows: Iterator[Any], program: Program, columns: tuple[str, ...], context: Context
+) -> Iterator[tuple[str, int]]:
+    start = time.perf_counter()
+    returned = sum(1 for _ in rows)
+    elapsed = time.perf_counter() - start
+    yield from profile(program.plan, columns, context.row_counts, returned, elapsed)
 
 
 def _parameters(graph: Graph, query: ParsedQuery, given: Parameters) -> dict[str, Any]:
@@ -111,10 +130,8 @@ def _parameters(graph: Graph, query: ParsedQuery, given: Parameters) -> dict[str
                 cause = type(error)(f"parameter ${name}: {error}")
                 raise placed(cause, query.text, offset) from None
         elif not query._checked.explain:
-            missing = QueryError(
-                f"no value was given for ${name}", "ParameterMissing", "MissingParameter"
-            )
-            raise missing.at(query.text, offset)
+            message = f"no value was given for ${name}"
+            raise QueryError(message, "ParameterMissing", "MissingParameter").at(query.text, offset)
     return values
 
 
@@ -125,6 +142,18 @@ def _add_names(writer: GraphWriter, query: ParsedQuery) -> None:
             writer.mention(namespace, writer.ontology.names[namespace].get(name, name))
         except GraphDBError as error:
             raise placed(error, query.text, offset) from None
+
+
+def _finish_writing(context: Updater, query: ParsedQuery) -> dict[str, int]:
+    try:
+        context.finish_deleting()
+    except GraphDBError as error:
+        raise placed(error, query.text, context.held_at) from None
+    try:
+        context.graph.check_constraints()
+    except GraphDBError as error:
+        raise placed(error, query.text, query._first_write) from None
+    return context.graph.stats
 
 
 def _reported(error: BaseException, query: ParsedQuery, program: Program | None) -> GraphDBError:

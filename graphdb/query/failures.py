@@ -10,6 +10,7 @@ from graphdb.errors import (
     Phase,
     QueryError,
     ValidationError,
+    ViolationError,
 )
 from graphdb.values.types import WrongValueError
 
@@ -34,6 +35,7 @@ class QueryNotFoundError(QueryError, NotFoundError):
 
 _COUNTERPARTS: tuple[tuple[type[GraphDBError], type[QueryError], str, str | None], ...] = (
     (WrongValueError, QueryValidationError, "TypeError", "InvalidPropertyType"),
+    (ViolationError, QueryConstraintError, "ConstraintValidationFailed", None),
     (ConstraintError, QueryConstraintError, "ConstraintVerificationFailed", "DeleteConnectedNode"),
     (ValidationError, QueryValidationError, "ConstraintValidationFailed", None),
     (ImmutableError, QueryImmutableError, "ConstraintValidationFailed", None),
@@ -41,11 +43,17 @@ _COUNTERPARTS: tuple[tuple[type[GraphDBError], type[QueryError], str, str | None
 )
 
 
-def placed(error: GraphDBError, text: str, offset: int, phase: Phase = "runtime") -> GraphDBError:
-    """The error with its place. One that no part of the query caused comes back as it is."""
+def placed(
+    error: GraphDBError, text: str, offset: int, phase: Phase = "runtime", *, detailed: bool = True
+) -> GraphDBError:
+    """The error with its place. One that no part of the query caused comes back as it is.
+
+    openCypher's details speak of queries, so a statement of another kind is not `detailed`.
+    """
     if isinstance(error, QueryError):
         return error if error.line is not None else error.at(text, offset)
     for cause, counterpart, kind, detail in _COUNTERPARTS:
         if isinstance(error, cause):
-            return counterpart(str(error), kind, detail, phase).at(text, offset)
+            both = counterpart(str(error), kind, detail if detailed else None, phase)
+            return both.at(text, offset)
     return error

@@ -7,6 +7,8 @@ import functools
 from graphdb.errors import ValidationError
 from graphdb.query import names
 from graphdb.query.checks import check
+from graphdb.query.runtime.library import BUILT_IN
+from graphdb.query.runtime.signatures import Library
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.parser import parse
 from graphdb.values.types import brief
@@ -21,10 +23,12 @@ class ParsedQuery:
     `writes` says whether running it can change anything.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, library: Library = BUILT_IN) -> None:
         self.text = text
-        self._checked = checked = check(parse(text), text)
-        self.columns = ("plan",) if checked.explain else checked.columns
+        self._checked = checked = check(parse(text), text, library)
+        self.columns = checked.columns
+        if checked.explain or checked.profile:
+            self.columns = ("plan", "rows") if checked.profile else ("plan",)
         self.parameters = frozenset(checked.parameters)
         self.writes = checked.writes and not checked.explain
         self._written = list(names.written(checked.query)) if self.writes else []
@@ -35,18 +39,19 @@ class ParsedQuery:
     @property
     def _first_write(self) -> int:
         writes = tree.Create | tree.Merge | tree.Update | tree.Delete
-        return next(
-            node.offset for node in tree.walk(self._checked.query) if isinstance(node, writes)
-        )
+        clauses = (node for node in tree.walk(self._checked.query) if isinstance(node, writes))
+        return (self._checked.command or next(clauses)).offset
 
 
 _remembered = functools.lru_cache(maxsize=512)(ParsedQuery)
 
 
-def parse_query(text: str | ParsedQuery) -> ParsedQuery:
-    """Parse and check a query, without a database. Raises `QueryError` if it is wrong."""
+def prepare(text: str | ParsedQuery, library: Library) -> ParsedQuery:
+    """The query, checked against the functions and procedures that it will run with."""
     if isinstance(text, ParsedQuery):
-        return text
+        if text._checked.library in (BUILT_IN, library):
+            return text
+        text = text.text
     if not isinstance(text, str):
         raise ValidationError(f"a query must be a string, not {brief(text)}")
-    return _remembered(text) if len(text) <= _LONGEST_REMEMBERED else ParsedQuery(text)
+    return (_remembered if len(text) <= _LONGEST_REMEMBERED else ParsedQuery)(text, library)

@@ -14,7 +14,6 @@ from graphdb.query.codegen.source import Compiled, Source
 from graphdb.query.parsed import ParsedQuery
 from graphdb.query.planning import operators as op
 from graphdb.query.planning.clauses import Planner
-from graphdb.query.planning.explain import explain
 from graphdb.query.planning.scope import Scope
 from graphdb.query.planning.statistics import Statistics
 from graphdb.query.planning.vectorise import Vectoriser
@@ -42,7 +41,8 @@ class Program:
     ) -> None:
         checked = query._checked
         statistics = Statistics(graph, parameters, growing=checked.writes)
-        plan = Planner(statistics, Scope(), optimise=tuning.optimise).plan(checked.query)
+        planner = Planner(statistics, checked.library, Scope(), optimise=tuning.optimise)
+        plan = planner.plan(checked.query)
         self.runs = runs
         self._good_for: float = math.inf
         if _may_use_arrays(graph):
@@ -55,13 +55,13 @@ class Program:
         self.warnings = names.warnings(checked, graph.ontology)
         self.code: Compiled | None = None
         if not checked.explain:
-            self.code = compile_plan(plan, Source(graph.ontology, writes=checked.writes))
+            source = Source(
+                graph.ontology, checked.library, writes=checked.writes, profile=checked.profile
+            )
+            self.code = compile_plan(plan, source)
         self._ontology_version = graph.ontology.version
         self._counts = statistics.relied_on
         self._checked_on: object = None
-
-    def explain(self, columns: tuple[str, ...]) -> list[str]:
-        return explain(self.plan, columns)
 
     def suits(self, graph: Graph) -> bool:
         tx = graph.tx
@@ -77,12 +77,13 @@ class Program:
 
 
 def program_for(graph: Graph, query: ParsedQuery, parameters: Mapping[str, Any]) -> Program:
-    kept, statement = graph.tx.store.programs, query.text
-    if query._checked.explain:
+    kept, checked = graph.tx.store.programs, query._checked
+    setting = checked.library, graph.tx.dirty, tuning
+    if checked.explain or checked.profile:
         # Show the plan that the statement itself has come to.
-        known = kept.get((statement[query._checked.query.offset :], False, tuning))
+        known = kept.get((query.text[checked.query.offset :], setting))
         return Program(graph, query, parameters, known.runs if known else 0)
-    key = statement, graph.tx.dirty, tuning
+    key = query.text, setting
     program: Program | None = kept.get(key)
     if program is None or not program.suits(graph):
         if len(kept) >= _KEPT:

@@ -9,23 +9,24 @@ import copy
 import fcntl
 import os
 import time
+from io import FileIO
 
 from graphdb.errors import BusyError
 from graphdb.storage.failures import storage_error
 
 _LONGEST_PAUSE = 0.004
-_CLOSED = -1
 
 
 class FileLock:
     """One hold on a lock file. Each has its own descriptor, so threads exclude each other too."""
 
     def __init__(self, path: str) -> None:
+        self._pid = os.getpid()
         try:
-            self._descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+            # Unlike a bare descriptor, this is closed even if Ctrl-C keeps `close` from running.
+            self._file: FileIO | None = FileIO(path, "a")
         except OSError as error:
             raise storage_error(os.path.dirname(path), error) from None
-        self._pid = os.getpid()
 
     @classmethod
     def taken(cls, path: str, timeout: float, holder: str, *, shared: bool = False) -> FileLock:
@@ -41,11 +42,12 @@ class FileLock:
 
     def acquire(self, timeout: float, *, shared: bool = False) -> bool:
         """Take the lock, or change its mode. A change that fails leaves it unlocked."""
+        assert self._file
         mode = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB
         deadline, pause = time.monotonic() + timeout, 0.0001
         while True:
             try:
-                fcntl.flock(self._descriptor, mode)
+                fcntl.flock(self._file, mode)
                 return True
             except BlockingIOError:
                 if time.monotonic() >= deadline:
@@ -55,17 +57,17 @@ class FileLock:
 
     def unlock(self) -> None:
         # A forked child shares the lock, and must not release it for its parent.
-        if self._pid == os.getpid():
-            fcntl.flock(self._descriptor, fcntl.LOCK_UN)
+        if self._file and self._pid == os.getpid():
+            fcntl.flock(self._file, fcntl.LOCK_UN)
 
     def hand_over(self) -> FileLock:
         """The same hold as a new object. Closing this one then does nothing."""
         heir = copy.copy(self)
-        self._descriptor = _CLOSED
+        self._file = None
         return heir
 
     def close(self) -> None:
-        if self._descriptor != _CLOSED:
+        if self._file:
             self.unlock()
-            os.close(self._descriptor)
-            self._descriptor = _CLOSED
+            self._file.close()
+            self._file = None

@@ -6,6 +6,7 @@ import os
 import shutil
 import threading
 import uuid
+from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -30,7 +31,7 @@ _MAGIC = b"graphdb "
 
 # Re-entrant, because the collector may close a database while this thread opens another.
 _mutex = threading.RLock()
-_open_stores: dict[Store, None] = {}  # In the order of their last use.
+_open_stores: OrderedDict[Store, None] = OrderedDict()  # In the order of their last use.
 
 
 def exists(path: str) -> bool:
@@ -182,7 +183,7 @@ class Store:
                     self.close()
                 env = self._env or self._open()
                 self._users += 1
-                _open_stores[self] = _open_stores.pop(self)
+                _open_stores.move_to_end(self)
             try:
                 return env.begin(write=write)
             except BaseException as error:

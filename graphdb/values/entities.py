@@ -38,6 +38,9 @@ class Node:
     def __iter__(self) -> Iterator[str]:
         return iter(self.resolved)
 
+    def keys(self) -> list[str]:
+        return list(self.resolved)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Node):
             return NotImplemented
@@ -72,6 +75,9 @@ class Relationship:
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.properties)
+
+    def keys(self) -> list[str]:
+        return list(self.properties)
 
     def _identity(self) -> tuple[object, ...]:
         return self.id, self.type, self.start, self.start.home, self.end.home

@@ -78,7 +78,10 @@ class Queries:
         self.nodes, self.links, self.paths, self.values, self.serial = [], [], [], [], 0
         text = self.match(3)
         for _ in range(self.pick(0, 0, 0, 1, 1, 2)):
-            text += " " + self.pick(self.optional, self.regroup, self.again, self.unwind)()
+            text += (
+                " "
+                + self.pick(self.optional, self.regroup, self.again, self.unwind, self.subquery)()
+            )
         ending, ordered = self.ending()
         return f"{text} {ending}", ordered
 
@@ -90,7 +93,7 @@ class Queries:
     def node(self, reuse):
         if self.nodes and self.maybe(reuse):
             return f"({self.pick(*self.nodes)})"
-        label = f":{self.pick(*LABELS)}" if self.maybe(0.3) else ""
+        label = f":{self.pick(*LABELS, 'B|C', 'A&!D')}" if self.maybe(0.3) else ""
         values = f" {{{self.pick(*KEYS)}: {self.pick(*LITERALS)}}}" if self.maybe(0.12) else ""
         return f"({self.name(self.nodes)}{label}{values})"
 
@@ -126,6 +129,13 @@ class Queries:
     def unwind(self):
         return f"UNWIND [1, {self.scalar()}] AS {self.name(self.values)}"
 
+    def subquery(self):
+        start, step = self.pick(*self.nodes), self.step(["", "", "*1..2"]).replace("[v", "[inner")
+        self.links = [link for link in self.links if f"inner{link[1:]}" not in step]
+        node = self.name(self.nodes)
+        inside = f"MATCH ({start}){step}({node}) RETURN {self.pick('', 'DISTINCT ')}{node}"
+        return f"{self.pick('', 'OPTIONAL ')}CALL ({start}) {{ {inside} }}"
+
     def regroup(self):
         self.nodes = self.random.sample(self.nodes, min(len(self.nodes), self.pick(1, 2)))
         self.links, self.paths, self.values = [], [], []
@@ -142,6 +152,7 @@ class Queries:
             f"{node}.x + 1",
             *self.values,
         ]
+        choices += [f"COUNT {{ ({node})-[:{self.pick(*TYPES)}]->() }}"]
         choices += [f"{link}.w" for link in self.links] + [f"length({p})" for p in self.paths]
         return self.pick(*choices)
 
@@ -156,6 +167,7 @@ class Queries:
             f"{node}.{self.pick(*KEYS)} STARTS WITH {self.pick('$s', repr('a' * 250), repr(''))}",
             f"{self.scalar()} IS {self.pick('', 'NOT ')}NULL",
             f"{node}:{self.pick(*LABELS)}",
+            *(f"length({p}) {sign} {self.pick(1, 2, 1.5, '$n')}" for p in self.paths),
             f"{node} {self.pick('=', '<>')} {other}",
             f"({node})-[:R{self.pick('', '*1..2')}]-({self.pick(other, '')})",
             *(

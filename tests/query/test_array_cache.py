@@ -59,3 +59,14 @@ def test_the_cache_keeps_to_its_budget(ring):
     cache.budget = cache.nbytes // 2
     assert list(ring.query(TOTALS)) == [(10, 45, 10)]
     assert 0 < cache.nbytes <= cache.budget
+
+
+def test_a_branch_sees_an_earlier_branchs_writes_and_caches_none(ring):
+    count = "MATCH (n:N) WHERE n.x < 99 RETURN count(n) AS n"
+    with pytest.raises(ZeroDivisionError), ring.transaction():
+        assert list(ring.query(f"CREATE (:N {{x: 1}}) RETURN 0 AS n UNION {count}")) == [
+            (0,),
+            (11,),
+        ]
+        raise ZeroDivisionError
+    assert ring.query(count).scalar() == 10

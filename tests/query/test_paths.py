@@ -52,6 +52,8 @@ def test_paths_agree_with_trying_every_trail(edges, directed, least, most):
         assert Counter(db.query(f"MATCH {chain} RETURN DISTINCT a.n, b.n")) == Counter(
             {(a, b) for a, b, _ in every}
         )
+        bound = f"MATCH (a), (b) WITH a, b MATCH p = {chain} RETURN a.n, b.n, length(p)"
+        assert Counter(db.query(bound)) == found(chain)
         assert found(f"allShortestPaths({chain})") == shortest(every)
         assert found(f"shortestPath({chain})") == Counter(set(shortest(every)))
         assert found(f"allShortestPaths({chain})", "all(r IN relationships(p) WHERE r.ok)") == (
@@ -76,3 +78,28 @@ def test_a_path_can_be_longer_than_the_stack_is_deep(db):
     db.query("MATCH (a), (b {n: a.n + 1}) CREATE (a)-[:NEXT]->(b)")
     for pattern in "shortestPath(({n: 0})-[*]->({n: 3000}))", "({n: 0})-[*]->({n: 3000})":
         assert db.query(f"MATCH p = {pattern} RETURN length(p)").scalar() == 3000
+
+
+@pytest.fixture
+def clique(db):
+    """Too many trails to try, and a tail of three pairs that leads away."""
+    db.query("UNWIND range(1, 12) AS n CREATE (:Hub {n: n})")
+    db.query("MATCH (a:Hub), (b:Hub) WHERE a <> b CREATE (a)-[:R]->(b)")
+    db.query("MATCH (a {n: 12}) CREATE (a)-[:R]->()-[:R]->()-[:R]->({n: 0}), ({n: -1})")
+    return db
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("p = shortestPath(({n: 1})-[*]->({n: 0})) WHERE length(p) < 4", 0),
+        ("p = shortestPath(({n: 1})-[*]->({n: 0})) WHERE length(p) = $three", 0),
+        ("p = shortestPath(({n: 1})-[*]->(b)) WHERE $three >= length(p)", 14),
+        ("({n: 1})-[rs*]->() WHERE size(rs) < 1.5", 11),
+        ("(a {n: 1}), (b {n: -1}) WITH a, b MATCH (a)-[*]->(b)", 0),
+        ("(a {n: 1}), (b {n: 0}) WITH a, b MATCH (a)-[*..5]->(b)", 11),
+    ],
+)
+def test_bounds_and_bound_ends_prune_a_search(clique, text, count):
+    found = clique.query(f"MATCH {text} RETURN count(*)", {"three": 3}, timeout=60)
+    assert found.scalar() == count

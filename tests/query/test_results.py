@@ -1,5 +1,6 @@
 """Parameters going in, and results coming out."""
 
+import _thread
 import datetime
 import pickle
 
@@ -57,8 +58,10 @@ def test_a_parameter_that_is_no_value_is_refused_by_name(db, value):
 def test_a_node_of_another_project_is_refused(env, db):
     other = env.project("other")
     node = other.get_node(other.create_instance("x", None))
-    with pytest.raises(graphdb.ValidationError, match="another project"):
-        db.query("RETURN $n", {"n": node})
+    assert dict(node) == {"name": "x"}
+    for given in node, node.nref:
+        with pytest.raises(graphdb.ValidationError, match="another project"):
+            db.query("RETURN $n", {"n": given})
 
 
 @pytest.mark.usefixtures("every_way")
@@ -67,6 +70,7 @@ def test_a_node_of_another_project_is_refused(env, db):
     [
         "UNWIND range(1, 1000000000000) AS n RETURN count(n)",
         "MATCH ()-[*]-() RETURN count(*)",
+        f"RETURN '{'a' * 200}cb' =~ '(a|aa)+b'",
         "MATCH (a), (b), (c), (d), (e), (f), (g), (h), (i), (j), (k), (l) RETURN count(*)",
         "WITH range(1, 100000) AS xs RETURN size([x IN xs WHERE any(y IN xs WHERE y < 0)])",
     ],
@@ -78,6 +82,14 @@ def test_a_runaway_query_stops_at_its_timeout(db, text):
     with pytest.raises(graphdb.LimitError, match="timeout"):
         db.query(text, timeout=0.05)
     assert db.query("MATCH (n) RETURN count(n)").scalar() == 9
+
+
+def test_ctrl_c_stops_a_query_and_undoes_its_writes(env, db):
+    env.register_function("press", lambda: _thread.interrupt_main())
+    with pytest.raises(KeyboardInterrupt):
+        db.query("CREATE (:Lost) WITH press() AS p UNWIND range(1, 1000000000000) AS n FINISH")
+    db.query("CREATE (:Kept)")
+    assert list(db.query("MATCH (n) RETURN labels(n)")) == [(["Kept"],)]
 
 
 def test_a_stream_computes_rows_as_they_are_read(db):

@@ -7,6 +7,7 @@ import pytest
 
 from graphdb.errors import LimitError, QueryError
 from graphdb.query.runtime.context import Context
+from graphdb.query.runtime.library import BUILT_IN
 from graphdb.query.runtime.operators import matches
 
 ENDLESS = "a" * 200 + "cb", "(a|aa)+b"
@@ -57,7 +58,7 @@ def test_a_pattern_too_large_to_compile_is_refused(pattern):
 @pytest.mark.parametrize("timeout", [0, 0.05])
 def test_an_endless_match_stops_at_the_timeout(timeout):
     with pytest.raises(LimitError, match="timeout"):
-        matches(*ENDLESS, Context(None, {}, timeout))
+        matches(*ENDLESS, Context(None, {}, timeout, BUILT_IN))
 
 
 def test_a_match_that_is_stopped_before_the_deadline_is_run_again():

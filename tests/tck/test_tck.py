@@ -83,10 +83,22 @@ class Scenario:
             assert self.effects == {name: int(n) for name, n in cells(step) if int(n)}
         elif found := re.fullmatch(r"an? (\w+) should be raised at ([a-z ]+): (\S+)", text):
             self.expect_error(*found.groups())
-        elif text.startswith("there exists a procedure"):
-            pytest.skip("procedures are not supported")
+        elif found := re.fullmatch(r"there exists a procedure (.+?)\((.*)\) :: \((.*)\) ?:", text):
+            self.add_procedure(*found.groups(), step)
         else:
             raise NotImplementedError(text)
+
+    def add_procedure(self, name, inputs, outputs, step):
+        """A table gives the rows of outputs for each row of inputs."""
+        inputs, outputs = (
+            dict(re.findall(r"(\w+) :: ([^,]+)", text)) for text in (inputs, outputs)
+        )
+        table = [tuple(map(parse, row)) for row in cells(step)[1:]] if outputs else []
+
+        def procedure(*given):
+            return [row[len(inputs) :] for row in table if row[: len(inputs)] == given]
+
+        self.env.register_procedure(name, procedure, outputs, inputs=inputs)
 
     def execute(self, query):
         before, self.error = contents(self.db), None

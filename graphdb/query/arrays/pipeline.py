@@ -60,6 +60,8 @@ def write_pipeline(plan: op.Plan, source: Source, writer: ExpressionWriter, body
         later = plan.operators[position + 1 :]
         keep = set(plan.outputs).union(*(each.reads() | set(each.compares()) for each in later))
         stages.append(_stage(operator, later, keep, plan.outputs, compiler))
+        if source.profile:
+            stages.append(_counting(operator))
     functions = source.temporary("functions")
     body.emit(f"{functions} = (")
     for text, offset in compiler.lambdas:
@@ -126,6 +128,15 @@ def _stage(
 
 def _each(apply: Callable[[Run, Frame], Iterable[Frame]]) -> Stage:
     return lambda run, frames: chain.from_iterable(apply(run, frame) for frame in frames)
+
+
+def _counting(operator: op.Operator) -> Stage:
+    def count(run: Run, frame: Frame) -> list[Frame]:
+        size = frame.size if frame.weights is None else int(frame.weights.sum())
+        run.context.row_counts[id(operator)] += size
+        return [frame]
+
+    return _each(count)
 
 
 def _declare_node(node: str, compiler: ArrayCompiler) -> None:

@@ -10,7 +10,6 @@ from graphdb.ontology.model import Depth
 from graphdb.query.codegen.source import Form, Source
 from graphdb.query.planning import operators as op
 from graphdb.query.runtime import operators, rows
-from graphdb.query.runtime.library import FUNCTIONS
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
 from graphdb.values.refs import NodeRef
@@ -28,7 +27,6 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operators.less_equal,
     ">": operators.greater,
     ">=": operators.greater_equal,
-    "=~": operators.matches,
     "IN": operators.is_in,
     "STARTS WITH": operators.starts_with,
     "ENDS WITH": operators.ends_with,
@@ -145,11 +143,13 @@ class ExpressionWriter:
                     return (
                         f"({self._name(left)} {'==' if sign == '=' else '!='} {self._name(right)})"
                     )
+                if sign == "=~":
+                    return call(operators.matches, value(left), value(right), "context")
                 return call(_BINARY[sign], value(left), value(right))
             case tree.Case():
                 return self._case(node)
             case tree.Call(name, arguments):
-                function = FUNCTIONS[name]
+                function = source.library.functions[name]
                 return call(
                     function.call, *["context"][: function.contextual], *map(value, arguments)
                 )

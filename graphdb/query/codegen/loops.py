@@ -14,6 +14,7 @@ from graphdb.query.codegen.writes import UpdateWriter
 from graphdb.query.planning import operators as op
 from graphdb.query.runtime import ordering, rows
 from graphdb.query.runtime.aggregates import AGGREGATES, Distinct
+from graphdb.query.runtime.calls import call_procedure
 from graphdb.query.runtime.exchange import exported
 from graphdb.query.runtime.list_functions import lazy_range
 from graphdb.query.syntax import tree
@@ -41,6 +42,8 @@ class PlanWriter:
             body.offset = operator.offset or body.offset
             body.make_room()
             self._write(operator, body)
+            if source.profile:
+                body.emit(f"{source.bound('context.row_counts')}[{id(operator)}] += 1")
         columns: Iterable[str] = map(source.variable, plan.outputs)
         if outputs != "as held":
             columns = (self._expressions.value(tree.Variable(name)) for name in plan.outputs)
@@ -98,6 +101,28 @@ class PlanWriter:
         nulls = row_of("None" for _ in outputs)
         body.loop(row_of(map(source.variable, outputs)), source.call(rows.or_nulls, found, nulls))
         body.bind(*outputs)
+
+    @_write.register
+    def _subquery(self, operator: op.Subquery, body: Body) -> None:
+        source, found = self._source, self._call(operator.plan, body, "values")
+        if not operator.columns:
+            body.emit(f"for _ in {found}: pass")
+            return
+        if operator.optional:
+            found = source.call(rows.or_nulls, found, row_of("None" for _ in operator.columns))
+        body.loop(row_of(map(source.declare, operator.columns)), found)
+        body.bind(*operator.columns)
+
+    @_write.register
+    def _procedure(self, operator: op.CallProcedure, body: Body) -> None:
+        source, row = self._source, self._source.temporary("row")
+        arguments = map(self._expressions.value, operator.arguments)
+        procedure = source.constant(operator.procedure)
+        body.loop(row, source.call(call_procedure, "context", procedure, *arguments))
+        fields = [field.name for field in operator.procedure.outputs]
+        for field, variable in operator.yields:
+            body.emit(f"{source.declare(variable)} = {row}[{fields.index(field)}]")
+        body.bind(*operator.binds())
 
     @_write.register
     def _merge(self, operator: op.Merge, body: Body) -> None:

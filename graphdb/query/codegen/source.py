@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from graphdb.errors import LimitError
 from graphdb.ontology.model import Ontology
 from graphdb.query.runtime.context import Context
+from graphdb.query.runtime.signatures import Library
 
 FILE_NAME = "<graphdb query>"
 
@@ -43,7 +44,11 @@ class Compiled:
 
 
 class Source:
-    def __init__(self, ontology: Ontology, *, writes: bool) -> None:
+    def __init__(
+        self, ontology: Ontology, library: Library, *, writes: bool, profile: bool
+    ) -> None:
+        self.library = library
+        self.profile = profile
         self.ontology = ontology
         self.writes = writes
         self.forms: dict[str, Form] = {}

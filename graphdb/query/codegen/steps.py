@@ -100,12 +100,13 @@ class StepWriter:
         source, expressions = self._source, self._expressions
         allow = expressions.function([step.allow[0]], step.allow[1]) if step.allow else "None"
         route, length = source.constant(step.route), source.constant(step.length)
-        search = f"context.search({route}, {length}, {allow})"
+        caps = "".join(f", ({sign!r}, {expressions.value(bound)})" for sign, bound in step.caps)
+        search = f"context.search({route}, {length}, {allow}{caps})"
         here = source.variable(step.source)
         there = (
             source.variable(step.target) if step.into else source.declare(step.target, Form.NODE)
         )
-        trail, end = source.temporary("trail"), source.temporary("end") if step.into else there
+        trail = source.temporary("trail")
         in_order = f"{trail}[::-1]" if step.backwards else f"{trail}[:]"
         if isinstance(step, op.Reach):
             if step.into:
@@ -130,8 +131,9 @@ class StepWriter:
             body.loop(trail, found if step.every else source.call(islice, found, "1"))
         else:
             taken = source.call(rows.pair_ids, *map(source.variable, step.distinct_from))
-            body.loop(f"{end}, {trail}", f"{search}.trails({here}, {taken})")
             if step.into:
-                body.require(f"({end} == {there})")
+                body.loop(trail, f"{search}.trails_between({here}, {there}, {taken})")
+            else:
+                body.loop(f"{there}, {trail}", f"{search}.trails({here}, {taken})")
         self._lists.add(step.relationship)
         body.emit(f"{source.declare(step.relationship)} = {in_order}")

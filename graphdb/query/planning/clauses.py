@@ -14,6 +14,7 @@ from graphdb.query.planning.predicates import conjuncts, is_deterministic
 from graphdb.query.planning.scope import Scope
 from graphdb.query.planning.statistics import SELECTIVITY, Statistics
 from graphdb.query.runtime.library import AGGREGATES
+from graphdb.query.runtime.signatures import Library
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression, Variable
 
@@ -26,7 +27,10 @@ _GROUPS_EXPECTED = 0.1  # For each row that is grouped.
 class Planner:
     """Builds one plan. A subquery, an OPTIONAL MATCH and a MERGE each get their own planner."""
 
-    def __init__(self, statistics: Statistics, scope: Scope, *, optimise: bool) -> None:
+    def __init__(
+        self, statistics: Statistics, library: Library, scope: Scope, *, optimise: bool
+    ) -> None:
+        self._library = library
         self._statistics = statistics
         self._scope = scope
         self._optimise = optimise
@@ -50,6 +54,10 @@ class Planner:
                     self._match(clause, wanted)
                 case tree.Unwind():
                     self._project(clause.variable, clause.source, op.Unwind, _ITEMS_EXPECTED)
+                case tree.ProcedureCall():
+                    self._call_procedure(clause)
+                case tree.SubqueryCall() if not _writes(clause):
+                    self._call_subquery(clause)
                 case tree.Projection():
                     self._projection(clause)
                     outputs = tuple(item.variable for item in clause.items) if clause.final else ()
@@ -62,7 +70,9 @@ class Planner:
         return rewrites.apply(plan, as_set=as_set) if self._optimise else plan
 
     def _nested(self, scope: Scope | None = None) -> Planner:
-        return Planner(self._statistics, (scope or self._scope).copy(), optimise=self._optimise)
+        return Planner(
+            self._statistics, self._library, (scope or self._scope).copy(), optimise=self._optimise
+        )
 
     def _add(self, operator: op.Operator, factor: float = 1.0) -> None:
         self._rows *= factor
@@ -155,9 +165,30 @@ class Planner:
         self._order_and_slice(clause)
         for item in late:
             self._project(item.variable, item.expression)
-        for condition in conjuncts(clause.where):
+        self._filter(clause.where)
+
+    def _filter(self, where: Expression | None) -> None:
+        for condition in conjuncts(where):
             test = op.Filter(self._prepare(condition), offset=condition.offset)
             self._add(test, SELECTIVITY["other"])
+
+    def _call_procedure(self, clause: tree.ProcedureCall) -> None:
+        inner = self._nested() if clause.optional else self
+        arguments = tuple(map(inner._prepare, clause.arguments or ()))
+        procedure = self._library.procedures[clause.name]
+        call = op.CallProcedure(procedure, arguments, clause.yields or (), offset=clause.offset)
+        inner._add(call, _ITEMS_EXPECTED if procedure.outputs else 1)
+        inner._scope.bind(call.binds(), nullable=True)
+        inner._filter(clause.where)
+        if clause.optional:
+            self._add(op.Optional(op.Plan(inner._operators, call.binds())), max(1.0, inner._rows))
+            self._scope.bind(call.binds(), nullable=True)
+
+    def _call_subquery(self, clause: tree.SubqueryCall) -> None:
+        plan = self._nested().plan(clause.query)
+        call = op.Subquery(plan, clause.variables, clause.optional, offset=clause.offset)
+        self._add(call, _rows_of(plan) if clause.variables else 1)
+        self._scope.bind(clause.variables, nullable=True)
 
     def _aggregate(self, items: list[tree.Item], offset: int) -> None:
         results: dict[Any, str] = {}
@@ -213,6 +244,8 @@ class Planner:
             case tree.Create():
                 for pattern in clause.patterns:
                     self._create(pattern)
+            case tree.SubqueryCall():
+                self._call_subquery(clause)
             case tree.Merge():
                 self._merge(clause)
             case tree.Update():
@@ -283,6 +316,13 @@ class Planner:
 
 def _rows_of(plan: op.Plan) -> float:
     return plan.operators[-1].rows if plan.operators else 1.0
+
+
+def _writes(clause: tree.Clause) -> bool:
+    return any(
+        isinstance(node, tree.Create | tree.Merge | tree.Update | tree.Delete)
+        for node in tree.walk(clause)
+    )
 
 
 def _is_aggregate(node: tree.Syntax) -> bool:

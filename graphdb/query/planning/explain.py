@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from graphdb.query.planning import operators as op
 from graphdb.query.planning.render import show, show_all, show_name
@@ -12,10 +12,27 @@ _SIGNS = {"equal": ("=",), "in": ("IN",), "range": (">=", "<="), "prefix": ("STA
 
 
 def explain(plan: op.Plan, columns: tuple[str, ...]) -> list[str]:
-    return [*_lines(plan, "", ""), f"Return {', '.join(columns)}" if columns else "Finish"]
+    return [*(line for line, _ in _lines(plan, "", "")), _last_line(columns)]
 
 
-def _lines(plan: op.Plan, indent: str, prefix: str) -> Iterator[str]:
+def profile(
+    plan: op.Plan,
+    columns: tuple[str, ...],
+    counts: Mapping[int, int],
+    returned: int,
+    seconds: float,
+) -> Iterator[tuple[str, int]]:
+    """The same lines, each with the rows that its operator gave."""
+    for line, operator in _lines(plan, "", ""):
+        yield line, counts[id(operator)]
+    yield f"{_last_line(columns)}  ({1000 * seconds:,.2f} ms in all)", returned if columns else 0
+
+
+def _last_line(columns: tuple[str, ...]) -> str:
+    return f"Return {', '.join(columns)}" if columns else "Finish"
+
+
+def _lines(plan: op.Plan, indent: str, prefix: str) -> Iterator[tuple[str, op.Operator]]:
     for operator in plan.operators:
         if isinstance(operator, op.OnArrays):
             yield from _lines(operator.plan, indent, "Array")
@@ -23,7 +40,7 @@ def _lines(plan: op.Plan, indent: str, prefix: str) -> Iterator[str]:
         name, details = _describe(operator)
         rows = f"{operator.rows:,.0f}" if operator.rows < 1e12 else f"{operator.rows:.0e}"
         heading = f"{prefix}{name} {details}".rstrip()
-        yield f"{indent}{heading}  (~{rows} {'row' if rows == '1' else 'rows'})"
+        yield f"{indent}{heading}  (~{rows} {'row' if rows == '1' else 'rows'})", operator
         for inner in operator.subplans():
             yield from _lines(inner, indent + "  ", "")
 
@@ -52,6 +69,8 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
             return name + "Into" * operator.into, operator.pattern
         case op.Narrow(value=value) | op.Filter(value) | op.RefuseNull(value=value):
             return name, show(value)
+        case op.CallProcedure(procedure, arguments):
+            return "Call", f"{procedure.name}({show_all(arguments)})"
         case op.BuildPath(path):
             return name, show_name(path)
         case op.Project(variable, value):

@@ -214,7 +214,9 @@ class JoinPlanner:
             work = 1.0 if into else fan
         else:
             allow = self._step_test(order, link)
-            step = op.Trails(*common, link.syntax.length, source != link.left, allow)
+            step = op.Trails(
+                *common, link.syntax.length, source != link.left, allow, self._caps(link)
+            )
             work = fan
         # Rows that nothing reads can be counted without being listed.
         order.cost += order.rows * (1 + work * (1.0 if target in self._wanted else 0.9))
@@ -263,22 +265,30 @@ class JoinPlanner:
                     order.predicates.remove(predicate)
         return (pair, conjunction(tests)) if tests else None
 
+    def _caps(self, link: Link) -> tuple[tuple[str, tree.Expression], ...]:
+        bounds = (link.length_bound(predicate) for predicate in self._graph.predicates)
+        return tuple(filter(None, bounds)) if self._optimise else ()
+
     def _shortest(self, order: _Order, link: Link) -> _Order:
         own = {link.relationship, link.chain.variable or link.relationship}
+
+        def steers(predicate: Predicate) -> bool:
+            """Whether a longer path could pass where the shortest fails."""
+            bound = link.length_bound(predicate)
+            return bool(predicate.needs & own) and (bound is None or bound[0] == "=")
+
         ends = [end for end in dict.fromkeys((link.left, link.right)) if end in order.unbound]
         ends.sort(key=lambda end: self._find(order, end).rows)
         if len(ends) == len({link.left, link.right}):
             order = self._find(order, ends.pop(0))
         if ends:
             found = self._find(order, ends[0])
-            tested = any(p.needs & own for p in order.predicates)
+            tested = any(map(steers, order.predicates))
             if tested or not self._optimise or found.rows <= order.rows * _FEW_TARGETS:
                 order, ends = found, []
         source = link.other_end(ends[0]) if ends else link.left
         allow = self._step_test(order, link)
-        whole = [
-            p for p in order.predicates if p.needs & own and not (p.needs - own) & order.unbound
-        ]
+        whole = [p for p in order.predicates if steers(p) and not (p.needs - own) & order.unbound]
         order.predicates = [p for p in order.predicates if p not in whole]
         step = op.Shortest(
             source,
@@ -289,6 +299,7 @@ class JoinPlanner:
             link.syntax.length or (1, 1),
             source != link.left,
             allow,
+            self._caps(link),
             link.chain.shortest == "all",
             link.chain.variable,
             conjunction([p.condition for p in whole]) if whole else None,

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from graphdb.instances.routes import Route
+from graphdb.query.runtime.signatures import Procedure
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
 
@@ -168,6 +169,7 @@ class Walk(Step):
     length: tuple[int, int | None]
     backwards: bool  # It runs against the pattern, so its list must be turned round.
     allow: tuple[str, Expression] | None
+    caps: tuple[tuple[str, Expression], ...]  # Each a sign and an operand that bound its length.
 
 
 @dataclass
@@ -244,6 +246,27 @@ class Apply(Operator):
 @dataclass
 class Optional(Apply):
     pass
+
+
+@dataclass
+class Subquery(Apply):
+    """`CALL { }`. Without `columns` it runs for its writes, and the row goes on once."""
+
+    columns: tuple[str, ...]
+    optional: bool
+
+    def binds(self) -> tuple[str, ...]:
+        return self.columns
+
+
+@dataclass
+class CallProcedure(Operator):
+    procedure: Procedure
+    arguments: tuple[Expression, ...]
+    yields: tuple[tuple[str, str], ...]  # Each field, and its variable.
+
+    def binds(self) -> tuple[str, ...]:
+        return tuple(variable for _, variable in self.yields)
 
 
 @dataclass

@@ -8,7 +8,13 @@ from dataclasses import dataclass, field
 from graphdb.instances.routes import Route
 from graphdb.ontology.model import Ontology
 from graphdb.query.planning import operators as op
-from graphdb.query.planning.predicates import Predicate, conjuncts, is_deterministic, searches
+from graphdb.query.planning.predicates import (
+    Predicate,
+    conjuncts,
+    is_deterministic,
+    length_bound,
+    searches,
+)
 from graphdb.query.planning.scope import Scope
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression, Variable
@@ -32,6 +38,9 @@ class Link:
 
     def other_end(self, node: str) -> str:
         return self.right if node == self.left else self.left
+
+    def length_bound(self, predicate: Predicate) -> tuple[str, Expression] | None:
+        return length_bound(predicate.condition, self.relationship, self.chain.variable)
 
     def may_share_pairs(self, other: Link) -> bool:
         mine, theirs = self.route.labels(), other.route.labels()

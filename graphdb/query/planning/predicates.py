@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from graphdb.query.planning import operators as op
-from graphdb.query.runtime.library import FUNCTIONS
+from graphdb.query.runtime.library import AGGREGATES, FUNCTIONS
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
 
@@ -56,8 +56,8 @@ def conjunction(conditions: list[Expression]) -> Expression:
 
 def is_deterministic(part: tree.Syntax) -> bool:
     for node in tree.walk(part):
-        if isinstance(node, tree.Call) and node.name in FUNCTIONS:
-            if not FUNCTIONS[node.name].deterministic:
+        if isinstance(node, tree.Call) and node.name not in AGGREGATES:
+            if node.name not in FUNCTIONS or not FUNCTIONS[node.name].deterministic:
                 return False
         elif isinstance(node, op.PlannedSubquery) and not all(map(repeats, node.plan.operators)):
             return False
@@ -66,6 +66,8 @@ def is_deterministic(part: tree.Syntax) -> bool:
 
 def repeats(operator: op.Operator) -> bool:
     """Whether equal rows get equal results from it."""
+    if isinstance(operator, op.CallProcedure):
+        return False
     calls = (each for each in operator.expressions if isinstance(each, tree.Call))
     return all(map(is_deterministic, calls)) and all(
         repeats(inner) for plan in operator.subplans() for inner in plan.operators
@@ -75,10 +77,7 @@ def repeats(operator: op.Operator) -> bool:
 def searches(condition: Expression) -> Iterator[Search]:
     if not isinstance(condition, tree.Comparison) or not is_deterministic(condition):
         return
-    sides = [(condition.left, condition.operator, condition.right)]
-    if condition.operator in MIRRORED:
-        sides.append((condition.right, MIRRORED[condition.operator], condition.left))
-    for subject, operator, operand in sides:
+    for subject, operator, operand in _both_ways(condition):
         match subject:
             case tree.Property(tree.Variable(node), name):
                 key: str | None = name
@@ -96,6 +95,28 @@ def searches(condition: Expression) -> Iterator[Search]:
             yield Search(node, key, "range", (operand, None))
         elif operator in ("<", "<="):
             yield Search(node, key, "range", (None, operand))
+
+
+def length_bound(
+    condition: Expression, relationships: str, path: str | None
+) -> tuple[str, Expression] | None:
+    """The sign and the operand of a condition such as `length(p) < 4`, which caps a walk."""
+    if isinstance(condition, tree.Comparison):
+        lengths = (
+            tree.Call("length", (tree.Variable(path or ""),)),
+            tree.Call("size", (tree.Variable(relationships),)),
+        )
+        for subject, sign, operand in _both_ways(condition):
+            is_constant = isinstance(operand, tree.Literal | tree.Parameter)
+            if subject in lengths and sign in ("<", "<=", "=") and is_constant:
+                return sign, operand
+    return None
+
+
+def _both_ways(comparison: tree.Comparison) -> Iterator[tuple[Expression, str, Expression]]:
+    yield comparison.left, comparison.operator, comparison.right
+    if comparison.operator in MIRRORED:
+        yield comparison.right, MIRRORED[comparison.operator], comparison.left
 
 
 def step_test(

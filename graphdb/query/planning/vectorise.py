@@ -36,7 +36,8 @@ class Vectoriser:
 
     def apply(self, plan: op.Plan) -> op.Plan:
         first = plan.operators[0] if plan.operators else None
-        if isinstance(first, op.Union):
+        # Arrays show what is committed, and one branch may write before the next reads.
+        if isinstance(first, op.Union) and not self._statistics.growing:
             union = replace(first, plans=tuple(map(self.apply, first.plans)))
             return op.Plan([union, *plan.operators[1:]], plan.outputs)
         length = self._best_length(plan)
@@ -44,7 +45,7 @@ class Vectoriser:
             return plan
         head, rest = plan.operators[:length], plan.operators[length:]
         if isinstance(head[-1], op.Sort):
-            rest = [head[-1], *rest]  # The arrays pick the candidates, and the rows are sorted.
+            rest = [replace(head[-1]), *rest]  # The arrays pick the rows, and loops sort them.
         needed = set(plan.outputs).union(*(each.reads() | set(each.compares()) for each in rest))
         outputs = tuple(name for each in head for name in each.binds() if name in needed)
         head = _count_unread([each for step in head for each in self._unseek(step)], set(outputs))
@@ -76,9 +77,9 @@ class Vectoriser:
                     able = not operator.with_ontology
                 case op.Expand(route=route):
                     able = self._joins_instances(route)
-                case op.Reach(route=route, allow=None, into=False):
+                case op.Reach(route=route, allow=None, caps=(), into=False):
                     able = self._joins_instances(route)
-                case op.Unwind():
+                case op.Unwind():  # It is a kind of Project.
                     able = False
                 case op.Filter() | op.Project() | op.Aggregate() | op.Distinct():
                     able = position > 0

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeVar
@@ -15,6 +18,7 @@ from graphdb.ontology.model import Depth
 from graphdb.query.runtime import operators
 from graphdb.query.runtime.operators import type_error, type_name
 from graphdb.query.runtime.seeks import Seeker
+from graphdb.query.runtime.signatures import Library
 from graphdb.storage.keys import FIRST_ROW
 from graphdb.values.refs import EdgeRef, NodeRef
 
@@ -22,7 +26,14 @@ T = TypeVar("T")
 
 
 class Context:
-    def __init__(self, graph: Graph, parameters: dict[str, Any], timeout: float | None) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        parameters: dict[str, Any],
+        timeout: float | None,
+        library: Library,
+    ) -> None:
+        self.library = library
         self.graph = graph
         self.parameters = parameters
         self.warnings: list[str] = []
@@ -34,11 +45,20 @@ class Context:
         """Nanoseconds since the epoch; the same throughout the statement."""
         return time.time_ns()
 
+    @cached_property
+    def row_counts(self) -> Counter[int]:
+        """For PROFILE: how many rows each operator has given, by its `id`."""
+        return Counter()
+
     @property
     def seeker(self) -> Seeker:
         return Seeker(self.graph)
 
     # Time
+
+    def remaining(self) -> float | None:
+        """The seconds until the timeout, if there is one."""
+        return None if self._deadline is None else max(0.0, self._deadline - time.monotonic())
 
     def tick(self) -> None:
         if self._deadline is not None and time.monotonic() >= self._deadline:
@@ -146,5 +166,11 @@ class Context:
         route: Route,
         length: tuple[int, int | None],
         allow: Callable[[EdgeRef], object] | None,
+        *caps: tuple[str, Any],
     ) -> Search:
-        return Search(self.graph, route, length, self.tick, allow)
+        least, most = length
+        for sign, bound in caps:
+            if type(bound) is int or (type(bound) is float and math.isfinite(bound)):
+                cap = max(0, math.ceil(bound) - 1 if sign == "<" else math.floor(bound))
+                most = min(cap, sys.maxsize if most is None else most)
+        return Search(self.graph, route, (least, most), self.tick, allow)

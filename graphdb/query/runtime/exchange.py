@@ -21,6 +21,8 @@ def imported(graph: Graph, value: Any, depth: int = 0) -> Any:
     kind = type(value)
     if value is None or kind is float or (kind is str and value.isascii()):
         return value
+    if kind is Nref and value.home != graph.ontology.home:
+        return number_of(value, graph.home)
     if kind not in TYPE_NAMES and kind is not dict:
         value = native(value)
     if depth > 2 * MAX_NESTING:

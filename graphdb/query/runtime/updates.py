@@ -10,6 +10,7 @@ from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import lookup
 from graphdb.query.runtime.context import Context
 from graphdb.query.runtime.operators import type_error, type_name
+from graphdb.query.runtime.signatures import Library
 from graphdb.storage.keys import FIRST_ROW
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 
@@ -18,9 +19,13 @@ class Updater(Context):
     graph: GraphWriter
 
     def __init__(
-        self, graph: GraphWriter, parameters: dict[str, Any], timeout: float | None
+        self,
+        graph: GraphWriter,
+        parameters: dict[str, Any],
+        timeout: float | None,
+        library: Library,
     ) -> None:
-        super().__init__(graph, parameters, timeout)
+        super().__init__(graph, parameters, timeout, library)
         # Nodes whose DELETE waits for the rest of the statement to remove what holds them.
         self._held: dict[int, None] = {}
         self.held_at = 0  # The place of that DELETE in the query.
