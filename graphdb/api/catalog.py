@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
+from itertools import count
 from typing import TypeVar
 
+from graphdb.api.gate import Gate
 from graphdb.api.owners import Owner
 from graphdb.errors import BusyError
 from graphdb.ontology.editor import Editor, Survey
@@ -20,8 +21,7 @@ from graphdb.storage.transaction import Transaction
 
 R = TypeVar("R")
 
-_GATE_PATIENCE = 0.05
-_BACK_OFF = 0.01
+_BACK_OFF = 0.005
 
 
 class _GateBusy(BusyError):
@@ -29,19 +29,12 @@ class _GateBusy(BusyError):
 
 
 class Catalog:
-    """Project writers share the schema gate. A change that is checked against data takes it whole.
-
-    It is only ever taken whole under the environment's write lock. So a thread that holds that
-    lock can give up its own shares for a while, and no other checked change can slip in.
-    """
-
     def __init__(self, store: Store, survey: Survey, own_shares: Callable[[], list[FileLock]]):
         self.store = store
         self._survey = survey
-        self._own_shares = own_shares
+        self.gate = Gate(store.path, own_shares)
         self._committed: tuple[int, Ontology] | None = None
         self._editing: tuple[Owner, Editor] | None = None
-        self._gate: FileLock | None = None
 
     def own_editor(self) -> Editor | None:
         """The caller's open transaction on the environment, if it has one."""
@@ -70,31 +63,37 @@ class Catalog:
             self._committed = tx.commit_number, ontology
         return ontology
 
-    def share_gate(self, timeout: float) -> FileLock:
-        busy = "a change to the ontology that is checked against the data"
-        with closing(FileLock.taken(self._lock_path("turnstile"), timeout, busy, shared=True)):
-            return FileLock.taken(self._lock_path("schema"), timeout, busy, shared=True)
-
     def change(self, timeout: float, apply: Callable[[Editor], R]) -> R:
-        """Make one change, in the caller's transaction or in one of its own."""
-        deadline, patience = time.monotonic() + timeout, _GATE_PATIENCE
-        while True:
-            joined = self.own_editor() is not None
-            try:
-                with self.edit(
-                    timeout, patience=max(0, min(deadline - time.monotonic(), patience))
-                ) as editor:
-                    return apply(editor)
-            except _GateBusy as error:
-                if joined or time.monotonic() >= deadline:
-                    raise BusyError(str(error)) from None
-            patience *= 2
-            # A writer that holds the gate may be waiting to add a name. Let it.
-            time.sleep(_BACK_OFF)
+        """Make one change, in the caller's transaction or in one of its own.
+
+        One of its own waits for the gate without the environment's lock, as the writers that it
+        waits for may need that to add a name.
+        """
+        if self.own_editor():
+            with self.edit(timeout) as editor:
+                return apply(editor)
+        deadline = time.monotonic() + timeout
+        with ExitStack() as turnstile:
+            for attempt in count():
+                try:
+                    with self.edit(timeout, patient=False) as editor:
+                        return apply(editor)
+                except _GateBusy:
+                    left = deadline - time.monotonic()
+                if left <= 0:
+                    break
+                if self.gate.is_shared_by_caller():
+                    time.sleep(_BACK_OFF)
+                    continue
+                with suppress(BusyError):
+                    if not attempt:
+                        turnstile.enter_context(closing(self.gate.hold_back_writers(left)))
+                    self.gate.wait_until_free(deadline - time.monotonic())
+        raise BusyError(_busy_message(timeout))
 
     @contextmanager
-    def edit(self, timeout: float, patience: float | None = None) -> Iterator[Editor]:
-        """A transaction, or a savepoint in the caller's. `patience` bounds a wait for the gate."""
+    def edit(self, timeout: float, *, patient: bool = True) -> Iterator[Editor]:
+        """A transaction, or a savepoint in the caller's. If `patient`, it waits for the gate."""
         with translated(self.store.path):
             if editor := self.own_editor():
                 with _savepoint(editor):
@@ -104,9 +103,8 @@ class Catalog:
                 editing[0].refuse_other_task("the environment")
             with closing(self.store.lock(timeout)):
                 ontology = self.current().copy()
-                survey = partial(
-                    self._survey_behind_gate, timeout if patience is None else patience
-                )
+                wait = (timeout, BusyError) if patient else (0, _GateBusy)
+                survey = partial(self._survey_behind_gate, *wait)
                 with closing(self.store.write()) as tx:
                     editor = Editor(tx, ontology, survey)
                     self._editing = Owner.current(), editor
@@ -116,40 +114,23 @@ class Catalog:
                             self._committed = self.store.last_commit(), editor.ontology
                     finally:
                         self._editing = None
-                        self._open_gate()
+                        self.gate.open()
 
     def _survey_behind_gate(
-        self, timeout: float, ontology: Ontology
+        self, timeout: float, refusal: type[BusyError], ontology: Ontology
     ) -> Iterator[tuple[str, Transaction]]:
-        if self._gate is None:
-            for share in self._own_shares():
-                share.unlock()
-            try:
-                busy = "a writer to a project"
-                # New writers wait at the turnstile, or they could keep the gate shared for ever.
-                with closing(FileLock.taken(self._lock_path("turnstile"), timeout, busy)):
-                    self._gate = FileLock.taken(self._lock_path("schema"), timeout, busy)
-            except BusyError:
-                raise _GateBusy(
-                    "this change must be checked against every project, and one is being written"
-                ) from None
-            finally:
-                if self._gate is None:
-                    self._retake_shares()
+        try:
+            self.gate.close(timeout)
+        except BusyError:
+            raise refusal(_busy_message(timeout)) from None
         return self._survey(ontology)
 
-    def _open_gate(self) -> None:
-        if self._gate is not None:
-            self._gate.close()
-            self._gate = None
-            self._retake_shares()
 
-    def _retake_shares(self) -> None:
-        for share in self._own_shares():
-            share.acquire(0, shared=True)
-
-    def _lock_path(self, name: str) -> str:
-        return os.path.join(self.store.path, f"{name}.lock")
+def _busy_message(timeout: float) -> str:
+    return (
+        "this change must be checked against every project, and one is still being written "
+        f"after {timeout:g} s"
+    )
 
 
 @contextmanager

@@ -171,9 +171,10 @@ class Direct:
             if other := database.sessions.get(project):
                 other.owner.refuse_other_task(f"project {self._name!r}")
             self.ontology()
+            database.catalog.gate.pass_turnstile(timeout)
             with (
                 closing(self.store.lock(timeout)),
-                closing(database.catalog.share_gate(timeout)) as gate,
+                closing(database.catalog.gate.share(timeout)) as gate,
                 closing(self.store.write()) as tx,
             ):
                 database.sessions[project] = session = Session(

@@ -18,6 +18,7 @@ WRONG = {
     "seconds": [-1, float("nan"), True, "1"],
     "choice": [0, "other", b"none", ["none"]],
     "value": [2**63, {}, {1}, [None], [graphdb.UNKNOWN], np.datetime64("2024"), len],
+    "fields": [0, "a", ["a", "a"], [1], {"a": "other"}, {"a": None}],
     "path": [0, "", "a\0b", ["a"]],
 }
 # Each argument has a good value, and what sort of thing it is.
@@ -36,6 +37,13 @@ ENVIRONMENT = {
     "update_node_avps": {"node": ("Car", "node"), "mapping": VALUES},
     "delete_node": {"nref": ("Taxi", "node"), "detach": FLAG, "parts": FLAG},
     "query": QUERY | QUERY_OPTIONS,
+    "register_function": {"name": NEW, "function": (len, "choice")},
+    "register_procedure": {
+        "name": NEW,
+        "procedure": (len, "choice"),
+        "outputs": (["a"], "fields"),
+        "inputs": ({"a": "LIST"}, "fields"),
+    },
     "create_name_attribute": {"name": NEW},
     "create_literal_attribute": {
         "name": NEW,

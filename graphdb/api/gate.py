@@ -1,0 +1,70 @@
+"""The schema gate: project writers share it, and a change that is checked against data closes it.
+
+It stays closed only under the environment's write lock. So a thread that holds that lock can give
+up its own shares for a while, and no other checked change can slip in.
+
+In front of it is a turnstile. A change holds that while it waits, or writers that overlap could
+keep the gate shared for ever.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable
+from contextlib import closing
+
+from graphdb.storage.locks import FileLock
+
+_CHANGE = "a change to the ontology that is checked against the data"
+_WRITER = "a writer to a project"
+
+
+class Gate:
+    def __init__(self, directory: str, own_shares: Callable[[], list[FileLock]]) -> None:
+        """`own_shares` gives the shares of the caller's open transactions."""
+        self._gate = os.path.join(directory, "schema.lock")
+        self._turnstile = os.path.join(directory, "turnstile.lock")
+        self._own_shares = own_shares
+        self._closed: FileLock | None = None
+
+    def is_shared_by_caller(self) -> bool:
+        return bool(self._own_shares())
+
+    def pass_turnstile(self, timeout: float) -> None:
+        # A waiting change needs this caller to finish, so it must not be held up.
+        if not self._own_shares():
+            FileLock.taken(self._turnstile, timeout, _CHANGE, shared=True).close()
+
+    def share(self, timeout: float) -> FileLock:
+        return FileLock.taken(self._gate, timeout, _CHANGE, shared=True)
+
+    def hold_back_writers(self, timeout: float) -> FileLock:
+        return FileLock.taken(self._turnstile, timeout, _CHANGE)
+
+    def wait_until_free(self, timeout: float) -> None:
+        FileLock.taken(self._gate, timeout, _WRITER).close()
+
+    def close(self, timeout: float) -> None:
+        """Stop all other writers until `open`. The caller holds the environment's write lock."""
+        if self._closed is not None:
+            return
+        try:
+            for share in self._own_shares():
+                share.unlock()
+            with closing(FileLock(self._turnstile)) as turnstile:
+                turnstile.acquire(0)  # If another change has it, that holds writers back too.
+                self._closed = FileLock.taken(self._gate, timeout, _WRITER)
+        except BaseException:
+            self._retake_shares()
+            raise
+
+    def open(self) -> None:
+        if self._closed is not None:
+            self._closed.close()
+            self._closed = None
+            self._retake_shares()
+
+    def _retake_shares(self) -> None:
+        for share in self._own_shares():
+            share.acquire(math.inf, shared=True)  # At most a `wait_until_free` is in the way.
