@@ -72,7 +72,7 @@ def test_an_error_fails_the_run(monkeypatch, tiny):
 
 
 def test_a_slow_call_is_stopped_at_the_cap(monkeypatch, tiny):
-    endless = "MATCH (:Person {id: $id})-[r:FOLLOWS*30]->() WHERE size(r) = 0 RETURN count(*)"
+    endless = "MATCH (:Person {id: $id})-[r:FOLLOWS*30]->() WHERE r[9].since = 0 RETURN count(*)"
     result = run_with(monkeypatch, tiny, endless, "--engines", "graphdb", "--cap", "0.2")
     assert result.exit_code == 0
     assert "> 0.2 s" in result.stdout

@@ -132,9 +132,9 @@ class Database:
 def _found(path: str, bootstrap_file: str | None, *, sync: bool) -> None:
     # Opening a database that exists needs neither of these, and the reader is slow to import.
     from graphdb.ontology.founding import found
-    from graphdb.ontology.terms import read_blueprint
+    from graphdb.ontology.terms import default_blueprint, read_blueprint
 
-    blueprint = read_blueprint(bootstrap_file)
+    blueprint = default_blueprint() if bootstrap_file is None else read_blueprint(bootstrap_file)
     for node in blueprint.nodes:
         if node.kind == "instance" and node.parents == (scaffold.PROJECTS,):
             store.create(_project_path(path, node.nref), sync=sync)

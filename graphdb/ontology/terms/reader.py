@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import functools
 import os
 import re
 from importlib import resources
@@ -52,6 +53,12 @@ def read_blueprint(path: str | os.PathLike[str] | None) -> Blueprint:
         return _build(read_statements(parse_terms(_decode(data))))
     except LineError as error:
         raise BootstrapError(f"{file}, {error}") from None
+
+
+@functools.cache
+def default_blueprint() -> Blueprint:
+    """Reading it is most of the cost of a new database, and a test suite makes thousands."""
+    return read_blueprint(None)
 
 
 def _decode(data: bytes) -> str:
