@@ -99,7 +99,7 @@ def enforce(graph: Graph, holders: Iterable[Holder], incomplete: Incomplete | No
 
 def surviving(graph: Graph, holders: Iterable[Holder]) -> Iterable[Holder]:
     """Without the pairs that have been removed. A deleted instance is no class's member."""
-    return (each for each in holders if not isinstance(each, EdgeRef) or graph.has_pair(each))
+    return (each for each in holders if not isinstance(each, EdgeRef) or graph.tx.has_pair(each))
 
 
 def _age(holder: Holder) -> int:

@@ -141,9 +141,6 @@ class Graph:
                 found.update(neighbours(label, row, node))
         return found
 
-    def has_pair(self, edge: EdgeRef) -> bool:
-        return (edge.end, edge.id) in self.tx.rows_to(edge.label, FIRST_ROW, edge.start, edge.end)
-
     def connected_ontology(self) -> list[int]:
         """The classes, attributes and categories that connections here lead to."""
         labels = [n for n in connection_labels(self.tx) if not self.ontology.joins_instances(n)]

@@ -214,10 +214,11 @@ class GraphWriter(Graph):
 
     # Checks
 
-    def check_constraints(self) -> None:
+    def check_constraints(self, paced: Callable[[Iterable[Any]], Iterable[Any]] = iter) -> None:
         """Raise `ViolationError` if what was written since the last check breaks a constraint."""
         if self._touched:
-            constraints.enforce(self, constraints.surviving(self, self._touched), self.incomplete)
+            touched = constraints.surviving(self, paced(self._touched))
+            constraints.enforce(self, touched, self.incomplete)
             self._touched.clear()
 
     def checked(self, attribute: int, value: Any) -> Any:

@@ -150,7 +150,7 @@ def _finish_writing(context: Updater, query: ParsedQuery) -> dict[str, int]:
     except GraphDBError as error:
         raise placed(error, query.text, context.held_at) from None
     try:
-        context.graph.check_constraints()
+        context.graph.check_constraints(context.paced)
     except GraphDBError as error:
         raise placed(error, query.text, query._first_write) from None
     return context.graph.stats

@@ -37,8 +37,8 @@ _COUNTERPARTS: tuple[tuple[type[GraphDBError], type[QueryError], str, str | None
     (WrongValueError, QueryValidationError, "TypeError", "InvalidPropertyType"),
     (ViolationError, QueryConstraintError, "ConstraintValidationFailed", None),
     (ConstraintError, QueryConstraintError, "ConstraintVerificationFailed", "DeleteConnectedNode"),
-    (ValidationError, QueryValidationError, "ConstraintValidationFailed", None),
-    (ImmutableError, QueryImmutableError, "ConstraintValidationFailed", None),
+    (ValidationError, QueryValidationError, "SemanticError", None),
+    (ImmutableError, QueryImmutableError, "SemanticError", None),
     (NotFoundError, QueryNotFoundError, "EntityNotFound", "DeletedEntityAccess"),
 )
 

@@ -69,6 +69,12 @@ def starting_with(txn: Txn, key: bytes, first: int) -> Iterator[tuple[int, int]]
             yield first, numbers[2 * position + 1]
 
 
+def contains(txn: Txn, key: bytes, entry: bytes) -> bool:
+    head = txn.get(key, b"")
+    block = _find_block(txn, key, key + _bound(entry))[1] if len(head) & 1 else head
+    return _position(block, entry) >= 0
+
+
 def insert(txn: Txn, key: bytes, entry: bytes) -> bool:
     """Add an entry after those with the same first number. True if the list is new."""
     head = txn.get(key)
@@ -95,9 +101,7 @@ def remove(txn: Txn, key: bytes, entry: bytes) -> tuple[bool, bool]:
     """Take an entry out. Says whether it was there, and whether the list is now gone."""
     head = txn.get(key, b"")
     place, block = _find_block(txn, key, key + _bound(entry)) if len(head) & 1 else (key, head)
-    at = block.find(entry)
-    while at > 0 and at % len(entry):
-        at = block.find(entry, at + 1)
+    at = _position(block, entry)
     if at < 0:
         return False, False
     block = block[:at] + block[at + len(entry) :]
@@ -129,6 +133,13 @@ def take(txn: Txn, key: bytes) -> bytes:
     for place in [place for place, _ in scan(txn, key)]:
         txn.delete(place)
     return entries
+
+
+def _position(block: bytes, entry: bytes) -> int:
+    at = block.find(entry)
+    while at > 0 and at % len(entry):
+        at = block.find(entry, at + 1)
+    return at
 
 
 def _bound(entry: bytes) -> bytes:

@@ -131,6 +131,9 @@ class Transaction:
     def rows_to(self, label: int, row: int, node: int, other: int) -> Iterator[tuple[int, int]]:
         return blocks.starting_with(self.txn, adjacency_key(ADJACENCY, label, row, node), other)
 
+    def has_pair(self, edge: EdgeRef) -> bool:
+        return blocks.contains(self.txn, *next(_rows_of(edge)))
+
     def edges(self, label: int) -> Iterator[EdgeRef]:
         prefix = adjacency_key(ADJACENCY, label, FIRST_ROW, 0)[:-8]
         for key, entries in blocks.lists(self.txn, prefix):

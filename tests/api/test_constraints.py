@@ -5,6 +5,7 @@ import pytest
 from graphdb import (
     UNKNOWN,
     ConstraintError,
+    LimitError,
     NotFoundError,
     QueryError,
     ValidationError,
@@ -286,3 +287,12 @@ def test_it_follows_renaming_and_pairing(env, db):
     env.query("ALTER ATTRIBUTE k RENAME TO lot")
     with pytest.raises(ConstraintError, match="unique lot of R"):
         db.query("CREATE ()-[:R {lot: 1}]->()-[:S {lot: 1}]->()")
+
+
+def test_the_check_at_the_end_of_a_statement_heeds_its_timeout(env, db, monkeypatch):
+    db.query("CREATE CONSTRAINT FOR (n:Timed) REQUIRE n.id IS UNIQUE")
+    env.register_function("dawdle", lambda: monkeypatch.setattr("time.monotonic", lambda: 1e18))
+    with pytest.raises(LimitError):
+        db.query("CREATE (:Timed {id: 1}) RETURN dawdle()", timeout=1000)
+    monkeypatch.undo()
+    assert db.query("MATCH (n:Timed) RETURN count(n)").scalar() == 0

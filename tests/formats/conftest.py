@@ -1,18 +1,5 @@
 import pytest
 
-import graphdb
-
-
-@pytest.fixture
-def env():
-    with graphdb.temporary() as env:
-        yield env
-
-
-@pytest.fixture
-def db(env):
-    return env.project()
-
 
 @pytest.fixture
 def load(db, tmp_path, monkeypatch):

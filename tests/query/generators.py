@@ -153,6 +153,7 @@ class Queries:
             *self.values,
         ]
         choices += [f"COUNT {{ ({node})-[:{self.pick(*TYPES)}]->() }}"]
+        choices += [f"COUNT {{ (:{self.pick(*LABELS)}) }}"]
         choices += [f"{link}.w" for link in self.links] + [f"length({p})" for p in self.paths]
         return self.pick(*choices)
 

@@ -69,3 +69,12 @@ def test_profile_runs_the_query_and_counts_each_operators_rows(band):
     assert (rows["Filter s.secs <> 90"], rows["Set s.long = true"], rows["Return s"]) == (1, 1, 1)
     assert max(rows.values()) > 1
     assert band.query("MATCH (s {long: true}) RETURN s.name").scalar() == "y"
+
+
+def test_a_subquery_that_reads_nothing_of_its_row_runs_once(band):
+    result = band.query(
+        "PROFILE UNWIND [1, 2, 3] AS n CALL { MATCH (s:Song) RETURN s } RETURN COUNT { (:Singer) }"
+    )
+    scanned = [count for step, count in result if step.startswith("  Scan")]
+    assert (len(scanned), result[-1]["rows"]) == (2, 6)
+    assert max(scanned) <= 6  # The whole graph, once.

@@ -96,6 +96,8 @@ FAILURES = {
     "MATCH (n:A) CREATE (:New {map: {a: 1}})": (graphdb.ValidationError, "can't be stored", 20),
     "UNWIND [1, 0] AS n CREATE (:New {x: 1 / n})": (graphdb.QueryError, "by zero", 27),
     "MERGE (:New {x: null})": (graphdb.QueryError, "null value for 'x'", 17),
+    "MERGE (a:New)-[:R]->({x: a.no})": (graphdb.QueryError, "null value for 'x'", 26),
+    "MERGE (:New {x: [0.0 / 0.0]})": (graphdb.QueryError, "NaN value for 'x'", 17),
     "MATCH (n:A) DETACH DELETE n RETURN n.typed": (graphdb.NotFoundError, "no instance 1", 36),
     "MATCH ()-[r]->() DELETE r SET r.w = 1": (graphdb.NotFoundError, "has been deleted", 31),
     "OPTIONAL MATCH (n:None) CREATE (n)-[:R]->()": (graphdb.QueryError, "end is null", 35),

@@ -258,5 +258,7 @@ class ExpressionWriter:
         arguments = [each.name for each in node.arguments]
         function = self._function_for(node.plan, arguments)
         finish = {"exists": rows.any_row, "count": rows.count_rows, "collect": rows.first_column}
+        if not arguments and self._source.is_constant(node.plan):
+            return f"context.once({function}, {self._source.constant(finish[node.mode])})"
         call = f"{function}({', '.join(map(self._source.variable, arguments))})"
         return self._source.call(finish[node.mode], call)

@@ -108,6 +108,8 @@ class PlanWriter:
         if not operator.columns:
             body.emit(f"for _ in {found}: pass")
             return
+        if body.depth and found.endswith("()") and source.is_constant(operator.plan):
+            found = f"context.once({found.removesuffix('()')}, {source.constant(list)})"
         if operator.optional:
             found = source.call(rows.or_nulls, found, row_of("None" for _ in operator.columns))
         body.loop(row_of(map(source.declare, operator.columns)), found)

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 
 from graphdb.errors import LimitError
 from graphdb.ontology.model import Ontology
+from graphdb.query.planning.operators import Plan
+from graphdb.query.planning.predicates import repeats
 from graphdb.query.runtime.context import Context
 from graphdb.query.runtime.signatures import Library
 
@@ -90,6 +92,10 @@ class Source:
             stem = expression.rpartition(".")[2]
             self._bindings[expression] = self.temporary(stem + "_" if stem.isidentifier() else "p")
         return self._bindings[expression]
+
+    def is_constant(self, plan: Plan) -> bool:
+        """Whether a subquery that takes no variables gives the same rows throughout a run."""
+        return not self.writes and all(map(repeats, plan.operators))
 
     def add_function(self, lines: list[Line]) -> None:
         self._functions += lines

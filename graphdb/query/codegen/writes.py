@@ -28,9 +28,11 @@ class UpdateWriter:
                 body.emit(f"{source.declare(relationship, Form.EDGE)} = {created}")
             case op.Assign(assignment):
                 body.emit(self._assignment(assignment))
-            case op.RefuseNull(key, value):
+            case op.RefuseUnmatchable(key, value):
                 body.emit(
-                    source.call(rows.refuse_null, source.constant(key), expressions.value(value))
+                    source.call(
+                        rows.refuse_unmatchable, source.constant(key), expressions.value(value)
+                    )
                 )
             case op.Delete(targets, detach):
                 doomed = source.temporary("doomed")

@@ -255,18 +255,18 @@ class Planner:
                 self._add(op.Delete(targets, clause.detach, offset=clause.offset))
         self._add(op.Eager())
 
-    def _create(self, pattern: tree.Pattern) -> None:
+    def _create(self, pattern: tree.Pattern, *, merging: bool = False) -> None:
         scope = self._scope
         for node in pattern.nodes:
             name = str(node.variable)
             if name not in scope.bound:
-                properties = node.properties and self._prepare(node.properties)
+                properties = self._new_values(node.properties, merging)
                 self._add(op.CreateNode(name, node.labels, properties, offset=node.offset))
                 scope.bind([name], node=True)
         ends = [Variable(str(node.variable)) for node in pattern.nodes]
         for left, step, right in zip(ends, pattern.relationships, ends[1:], strict=False):
             source, target = (right, left) if step.direction == "in" else (left, right)
-            properties = step.properties and self._prepare(step.properties)
+            properties = self._new_values(step.properties, merging)
             name = str(step.variable)
             self._add(
                 op.CreateRelationship(
@@ -278,6 +278,13 @@ class Planner:
             steps = tuple(str(step.variable) for step in pattern.relationships)
             self._add(op.BuildPath(pattern.variable, ends[0].name, steps, offset=pattern.offset))
             scope.bind([pattern.variable])
+
+    def _new_values(self, properties: Expression | None, merging: bool) -> Expression | None:
+        properties = properties and self._prepare(properties)
+        if merging and isinstance(properties, tree.MapOf):
+            for key, value in properties.entries:
+                self._add(op.RefuseUnmatchable(key, value, offset=value.offset))
+        return properties
 
     def _assign(self, assignments: tuple[tree.Assignment, ...]) -> None:
         for assignment in assignments:
@@ -293,19 +300,18 @@ class Planner:
                 return element
             entries = []
             for key, value in element.properties.entries:
-                if own.isdisjoint(_read_by(value)):
-                    if not isinstance(value, tree.Literal | tree.Parameter):
-                        name = self._scope.fresh(key)
-                        self._project(name, value)
-                        value = Variable(name, offset=value.offset)
-                    self._add(op.RefuseNull(key, value, offset=value.offset))
+                is_constant = isinstance(value, tree.Literal | tree.Parameter)
+                if not is_constant and own.isdisjoint(_read_by(value)):
+                    name = self._scope.fresh(key)
+                    self._project(name, value)
+                    value = Variable(name, offset=value.offset)
                 entries.append((key, value))
             return replace(element, properties=tree.MapOf(tuple(entries)))
 
         pattern = tree.map_children(pattern, hoisted)
         matching, creating = self._nested(), self._nested()
         new = matching._match_patterns((pattern,), None, set())
-        creating._create(pattern)
+        creating._create(pattern, merging=True)
         creating._assign(clause.on_create)
         self._adopt(new, matching._scope, nullable=False)
         matched = self._nested()

@@ -67,7 +67,7 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
             return name, operator.pattern + "".join(f" WHERE {show(test)}" for test in tests)
         case op.Step():
             return name + "Into" * operator.into, operator.pattern
-        case op.Narrow(value=value) | op.Filter(value) | op.RefuseNull(value=value):
+        case op.Narrow(value=value) | op.Filter(value) | op.RefuseUnmatchable(value=value):
             return name, show(value)
         case op.CallProcedure(procedure, arguments):
             return "Call", f"{procedure.name}({show_all(arguments)})"

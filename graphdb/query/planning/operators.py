@@ -367,8 +367,8 @@ class Delete(Write):
 
 
 @dataclass
-class RefuseNull(Operator):
-    """MERGE could never find what it created with a null value."""
+class RefuseUnmatchable(Operator):
+    """MERGE could never find what it created with a value that is unequal to itself."""
 
     key: str
     value: Expression

@@ -50,6 +50,17 @@ class Context:
         """For PROFILE: how many rows each operator has given, by its `id`."""
         return Counter()
 
+    @cached_property
+    def _answers(self) -> dict[object, Any]:
+        return {}
+
+    def once(self, plan: Callable[[], Iterator[Any]], finish: Callable[[Iterator[Any]], T]) -> T:
+        """The answer of a subquery that is the same for every row."""
+        if plan not in self._answers:
+            self._answers[plan] = finish(plan())
+        answer: T = self._answers[plan]
+        return answer
+
     @property
     def seeker(self) -> Seeker:
         return Seeker(self.graph)
@@ -144,7 +155,7 @@ class Context:
     # Relationships
 
     def check_exists(self, edge: EdgeRef) -> None:
-        if not self.graph.has_pair(edge):
+        if not self.graph.tx.has_pair(edge):
             raise NotFoundError(f"relationship {edge.id} has been deleted")
 
     def ends(self, route: Route, edge: Any) -> Iterator[tuple[int, int]]:
@@ -157,7 +168,7 @@ class Context:
             if (
                 label == edge.label
                 and (loops or edge.start != edge.end)
-                and self.graph.has_pair(edge)
+                and self.graph.tx.has_pair(edge)
             ):
                 yield (edge.start, edge.end) if row == FIRST_ROW else (edge.end, edge.start)
 

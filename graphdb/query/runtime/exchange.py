@@ -83,6 +83,6 @@ def _edge(graph: Graph, row: Relationship) -> EdgeRef:
         if label != first or row.type is None:
             start, end = end, start
         for edge in EdgeRef(row.id, first, start, end), EdgeRef(row.id, first, end, start):
-            if graph.has_pair(edge):
+            if graph.tx.has_pair(edge):
                 return edge
     raise ValidationError(f"relationship {row.id} is not a connection of this project")

@@ -11,9 +11,9 @@ from typing import Any
 
 from graphdb.errors import QueryError
 from graphdb.instances.paths import nodes_along
-from graphdb.query.runtime.operators import elements, truth, type_error, type_name
+from graphdb.query.runtime.operators import elements, equal, truth, type_error, type_name
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
-from graphdb.values.special import Vector
+from graphdb.values.special import UNKNOWN, Vector
 
 Row = tuple[Any, ...]
 Pace = Callable[[Iterable[Any]], Iterable[Any]]
@@ -95,9 +95,10 @@ def ordered(rows: Iterable[Row], keep: int | None) -> list[Row]:
     return heapq.nsmallest(keep, rows, key=itemgetter(0))
 
 
-def refuse_null(key: str, value: Any) -> None:
-    if value is None:
-        message = f"can't MERGE on a null value for {key!r}"
+def refuse_unmatchable(key: str, value: Any) -> None:
+    if value is UNKNOWN or not equal(value, value):
+        what = "null" if value is None or value is UNKNOWN else "null or NaN"
+        message = f"can't MERGE on a {what} value for {key!r}"
         raise QueryError(message, "SemanticError", "MergeReadOwnWrites", "runtime")
 
 
