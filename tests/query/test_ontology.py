@@ -73,6 +73,15 @@ def test_rows(fleet, text):
     assert list(fleet.query(text)) == CASES[text]
 
 
+@pytest.mark.parametrize("label", ["Wide:Narrow", "Narrow:Wide", "Other:Narrow"])
+def test_a_member_of_several_classes_takes_the_winning_value(env, db, label):
+    for name in "Narrow", "Other", "Wide":
+        env.set_value(env.create_class(name), "size", name)
+    env.add_superclass("Narrow", "Wide")
+    db.query(f"CREATE (:{label})")
+    assert list(db.query("MATCH (n) RETURN n.size, count(*)")) == [("Narrow", 1)]
+
+
 def test_a_changed_ontology_shows_in_a_cached_query(env, fleet):
     text = "MATCH (v:Vehicle) WHERE v.wheels > 3 RETURN count(v)"
     assert fleet.query(text).scalar() == 1

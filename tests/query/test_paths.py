@@ -73,6 +73,13 @@ def test_a_path_is_listed_in_the_order_of_its_pattern(db):
     assert row[1] == [1, 2]
 
 
+@pytest.mark.usefixtures("every_way")
+@pytest.mark.parametrize("pattern", ["(:Start)-->()-[*]-(b)", "(:Start)-[*]->()--(b)"])
+def test_distinct_ends_still_use_each_relationship_once(db, pattern):
+    db.query("CREATE (:Start {n: 1})-[:R]->({n: 2})-[:R]->({n: 3})")
+    assert list(db.query(f"MATCH {pattern} RETURN DISTINCT b.n")) == [(3,)]
+
+
 def test_a_path_can_be_longer_than_the_stack_is_deep(db):
     db.query("UNWIND range(0, 3000) AS n CREATE ({n: n})")
     db.query("MATCH (a), (b {n: a.n + 1}) CREATE (a)-[:NEXT]->(b)")
