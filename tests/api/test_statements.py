@@ -216,3 +216,43 @@ def test_what_is_read_only_refuses_to_write(path, impatient, text):
             with refused(impatient, ImmutableError):
                 view.query(text)
             assert list(shown(view, "PROJECTS")) == ["default"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CREATE CLASS Vehicle IF NOT EXISTS EXTENDS Nope HAS extra {wheels: 6}",
+        "CREATE ATTRIBUTE IF NOT EXISTS color INTEGER",
+        "CREATE NAME ATTRIBUTE color IF NOT EXISTS",
+        "CREATE RELATIONSHIP MAKES IF NOT EXISTS RECIPROCAL BUILT_BY",
+        "CREATE RELATIONSHIP GROUP MAKES IF NOT EXISTS",
+        "CREATE STRICT PROJECT yard IF NOT EXISTS",
+    ],
+)
+def test_if_not_exists_leaves_a_declared_name_alone(target, text):
+    target.query("CREATE PROJECT yard")
+    kinds = "CLASSES", "ATTRIBUTES", "RELATIONSHIPS", "PROJECTS"
+    before = [shown(target, what) for what in kinds]
+    target.query(text)
+    assert [shown(target, what) for what in kinds] == before
+
+
+def test_if_not_exists_declares_a_new_or_implicit_name(target):
+    target.query("CREATE ATTRIBUTE mass IF NOT EXISTS FLOAT")
+    target.query("CREATE CLASS IF NOT EXISTS Van EXTENDS Car")
+    mass = shown(target, "ATTRIBUTES")["mass"]
+    assert (mass["type"], mass["implicit"]) == ("float", False)
+    assert shown(target, "CLASSES")["Van"]["parents"] == ["Car"]
+
+
+@pytest.mark.parametrize(
+    "text", ["CREATE RELATIONSHIP A RECIPROCAL B IN Suply", "ALTER RELATIONSHIP MAKES IN Suply"]
+)
+def test_an_unknown_group_is_called_a_group(target, text):
+    with pytest.raises(NotFoundError, match=r"no relationship group 'Suply'.*'Supply'"):
+        target.query(text)
+
+
+@pytest.mark.parametrize("what", ["PROCEDURES", "FUNCTIONS"])
+def test_show_lists_what_a_query_can_call(target, what):
+    assert target.query(f"SHOW {what}").dicts() == target.query(f"CALL db.{what}()").dicts() != []

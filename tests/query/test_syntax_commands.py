@@ -20,9 +20,9 @@ def constraint(kind, *keys, name=None, if_not_exists=False, on_relationship=Fals
 COMMANDS = {
     "create class Car;": c.CreateClass("Car", False, (), (), None),
     "CREATE ABSTRACT CLASS `A b` IF NOT EXISTS EXTENDS B, has HAS x, y {w: 4}": c.CreateClass(
-        "A b", True, ("B", "has"), ("x", "y"), values(w=4)
+        "A b", True, ("B", "has"), ("x", "y"), values(w=4), if_not_exists=True
     ),
-    "CREATE CLASS IF NOT EXISTS if": c.CreateClass("if", False, (), (), None),
+    "CREATE CLASS IF NOT EXISTS if": c.CreateClass("if", False, (), (), None, if_not_exists=True),
     "CREATE CLASS if": c.CreateClass("if", False, (), (), None),
     "CREATE ATTRIBUTE name": c.CreateAttribute("name", None, None, False),
     "CREATE ATTRIBUTE a STRING INHERIT NONE": c.CreateAttribute("a", "string", "none", False),

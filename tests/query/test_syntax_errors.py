@@ -41,7 +41,7 @@ def failure(marked):
         ("RETURN 'a»\\d'", "unknown escape \\d"),
         ("RETURN {»2b: 1}", "expected a name or '}'"),
         ("RETURN »sum(*)", "only count() takes *"),
-        ("SET »n[0] = 1", "expected a property or a variable"),
+        ("SET »n[0..1] = 1", "expected a property or a variable"),
         ("SET »n.k += 1", "expected a variable"),
         ("REMOVE »n", "expected a property or labels"),
         ("MATCH (n:A|»)", "expected a label or type but found ')'"),

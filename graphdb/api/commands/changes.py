@@ -14,6 +14,15 @@ from graphdb.query.syntax.tree import Command
 from graphdb.storage.records import encode_value
 from graphdb.values.types import brief
 
+_DECLARES: dict[type[commands.Declaration], commands.Subject] = {
+    commands.CreateClass: "class",
+    commands.CreateAttribute: "attribute",
+    commands.CreateNameAttribute: "attribute",
+    commands.CreateGroup: "relationship",
+    commands.CreateRelationship: "relationship",
+    commands.CreateProject: "project",
+}
+
 
 def apply(
     editor: Editor,
@@ -23,6 +32,8 @@ def apply(
     create_files: Callable[[int], None],
 ) -> None:
     match command:
+        case commands.Declaration(if_not_exists=True) if _is_declared(editor, names, command):
+            pass
         case commands.CreateClass():
             _create_class(editor, names, command, values)
         case commands.CreateAttribute():
@@ -40,7 +51,7 @@ def apply(
                 names.current("relationship", command.name),
                 names.current("relationship", command.reciprocal),
                 command.target_kind,
-                None if command.group is None else names.get("relationship", command.group),
+                None if command.group is None else names.group(command.group),
             )
         case commands.CreateProject():
             name = lookup.checked_name(command.name, "project")
@@ -59,7 +70,7 @@ def apply(
             attributes.set_inherit(editor, names.get("attribute", command.name), command.inherit)
         case commands.AlterGroup():
             label = names.get("relationship", command.name)
-            group = names.get("relationship", command.group)
+            group = names.group(command.group)
             attributes.set_group(editor, label, group, inside=command.inside)
         case commands.AlterStrict():
             editor.set_traits(names.get("project", command.name), strict=command.strict)
@@ -68,6 +79,11 @@ def apply(
                 nodes.delete(editor, names.get(subject, command.name), detach=False, parts=False)
         case _:
             raise AssertionError(command)
+
+
+def _is_declared(editor: Editor, names: Names, command: commands.Declaration) -> bool:
+    known = names.find(_DECLARES[type(command)], command.name)
+    return known is not None and not editor.ontology.trait(known, "implicit")
 
 
 def _create_class(

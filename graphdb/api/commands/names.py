@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphdb.errors import NotFoundError
+from graphdb.errors import NotFoundError, did_you_mean
 from graphdb.ontology import lookup
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.query.syntax.commands import Subject
@@ -31,6 +31,15 @@ class Names:
         nref = self.find(subject, name)
         if nref is None:
             raise NotFoundError(lookup.unknown_notice(self._ontology, NAMESPACES[subject], name))
+        return nref
+
+    def group(self, name: str) -> int:
+        nref = self.find("relationship", name)
+        if nref is None:
+            known = self._ontology.names["relationship"].items()
+            groups = [each for each, n in known if self._ontology.trait(n, "role") == "group"]
+            hint = did_you_mean(name, groups)
+            raise NotFoundError(f"there is no relationship group {name!r}{hint}")
         return nref
 
     def current(self, subject: Subject, name: str) -> str:

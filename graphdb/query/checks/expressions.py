@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
 from graphdb.errors import did_you_mean
@@ -11,6 +12,7 @@ from graphdb.query.checks.labels import label_condition
 from graphdb.query.checks.scope import Scope
 from graphdb.query.runtime.library import AGGREGATES
 from graphdb.query.runtime.signatures import Type
+from graphdb.query.runtime.string_functions import NORMAL_FORMS
 from graphdb.query.syntax import sugar, tree
 from graphdb.query.syntax.tree import Expression
 
@@ -26,6 +28,10 @@ _LITERALS = {
     type(None): of(NULL),
 }
 _HAS_PROPERTIES = KEYED | Type.TEMPORAL
+_FLOATS = {"NAN": math.nan, "INF": math.inf, "INFINITY": math.inf}
+
+# What an error calls the functions that the parser writes in place of operators.
+_TITLES = {"cypher.concat": "||", "cypher.entry": "a property's key"}
 
 
 @dataclass
@@ -34,6 +40,7 @@ class ExpressionChecker:
     aggregating: Scope | None = None  # What aggregates' arguments see, where they are allowed.
     in_aggregate: bool = False
     found_aggregate: bool = False
+    case_subject: Typed | None = None
 
     def check(self, node: Expression) -> Typed:
         analysis = self.scope.analysis
@@ -41,6 +48,8 @@ class ExpressionChecker:
             case tree.Literal():
                 return node, _LITERALS[type(node.value)]
             case tree.Variable():
+                if (word := self._bare_word(node)) in _FLOATS:
+                    return self.check(tree.Literal(_FLOATS[word], offset=node.offset))
                 name = self.scope.resolve(node, node.name)
                 return tree.Variable(name, offset=node.offset), analysis.types[name]
             case tree.Property():
@@ -85,6 +94,11 @@ class ExpressionChecker:
                 return self._slice(node)
             case tree.Case():
                 return self._case(node)
+            case sugar.ExtendedCase():
+                return self._extended_case(node)
+            case sugar.CaseSubject():
+                assert self.case_subject is not None
+                return self.case_subject
             case tree.Comprehension():
                 return self._comprehension(node)
             case tree.Quantifier():
@@ -111,6 +125,12 @@ class ExpressionChecker:
 
     def where(self, node: Expression | None) -> Expression | None:
         return None if node is None else self.condition(node, "WHERE")
+
+    def _bare_word(self, node: Expression) -> str:
+        """A name in upper case, if it is free to be a constant because no variable has it."""
+        if isinstance(node, tree.Variable) and self.scope.find(node.name) is None:
+            return node.name.upper()
+        return ""
 
     def _entries(
         self, entries: tuple[tuple[str, Expression], ...]
@@ -185,11 +205,30 @@ class ExpressionChecker:
         checked = replace(node, subject=subject, branches=tuple(branches), default=default)
         return checked, inference.either([*results, known])
 
+    def _extended_case(self, node: sugar.ExtendedCase) -> Typed:
+        subject, known = self.check(node.subject)
+        at, outer = node.offset, self.case_subject
+        root = subject.subject if isinstance(subject, tree.Property) else subject
+        # A subject that is only a look-up is repeated, which keeps the CASE plain for the planner.
+        is_simple = isinstance(root, tree.Variable | tree.Literal | tree.Parameter)
+        name = None if is_simple else self.scope.analysis.fresh(None, known)
+        self.case_subject = subject if name is None else tree.Variable(name, offset=at), known
+        choice, result = self._case(node.choice)
+        self.case_subject = outer
+        if name is None:
+            return choice, result
+        once = tree.Comprehension(name, tree.ListOf((subject,), offset=at), None, choice, offset=at)
+        return tree.Call("head", (once,), offset=at), result
+
     # Functions
 
     def _call(self, node: tree.Call) -> Typed:
         if node.name == "exists":
             return self._exists(node), _BOOLEAN
+        if node.name == "normalize" and len(node.arguments) == 2:
+            text, form = node.arguments
+            if (word := self._bare_word(form)) in NORMAL_FORMS:
+                node = replace(node, arguments=(text, tree.Literal(word, offset=form.offset)))
         analysis = self.scope.analysis
         function = AGGREGATES.get(node.name) or analysis.function(node.name)
         if function is None:
@@ -197,7 +236,7 @@ class ExpressionChecker:
             names = [each.name for table in tables for each in table.values()]
             message = f"unknown function {node.name!r}{did_you_mean(node.name[:100], names)}"
             raise analysis.error(node, message, "UnknownFunction")
-        title = f"{function.name}()"
+        title = _TITLES.get(node.name, f"{function.name}()")
 
         checker = self
         if node.name in AGGREGATES:

@@ -12,6 +12,7 @@
 - A procedure's arguments and YIELD are spelled out, as is the RETURN of a standalone call.
 - `CALL { }` uses the variables that it imports under their own names. FOREACH becomes one.
 - A clause that reads never directly follows one that writes: a `WITH *` is put between them.
+- An extended CASE becomes a plain one, in a loop of one turn if its subject has to be computed.
 - FINISH becomes a WITH of nothing.
 - A command's query returns one item: the map of the values that the command sets.
 """

@@ -16,6 +16,8 @@ from graphdb.query.runtime.failures import (
 )
 from graphdb.query.runtime.signatures import Type, function
 
+NORMAL_FORMS = ("NFC", "NFD", "NFKC", "NFKD")
+
 _NOT_GIVEN: Any = object()
 
 
@@ -70,9 +72,20 @@ _register_trim("rTrim", str.rstrip)
 def normalize(text: Any, form: Any = "NFC") -> str | None:
     if not _strings("normalize", text, form):
         return None
-    if form not in ("NFC", "NFD", "NFKC", "NFKD"):
-        raise argument_error(f"normalize() takes the form NFC, NFD, NFKC or NFKD, not {form!r}")
-    return unicodedata.normalize(form, text)
+    return unicodedata.normalize(_form("normalize", form), text)
+
+
+@function("cypher.isNormalized", Type.ANY, Type.STRING, returns=Type.BOOLEAN)
+def is_normalized(text: object, form: object) -> bool | None:
+    if type(text) is not str or not _strings("cypher.isNormalized", form):
+        return None
+    return unicodedata.is_normalized(_form("cypher.isNormalized", form), text)
+
+
+def _form(name: str, form: object) -> Any:
+    if form not in NORMAL_FORMS:
+        raise argument_error(f"{name}() takes the form NFC, NFD, NFKC or NFKD, not {form!r}")
+    return form
 
 
 @function("substring", Type.STRING, Type.INTEGER, Type.INTEGER, returns=Type.STRING, optional=1)

@@ -1,9 +1,11 @@
-"""`valueType`, which names the most exact type of a value in Neo4j's notation."""
+"""Naming the most exact type of a value, and testing for a type, in Neo4j's notation."""
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
+from graphdb.query.runtime.failures import argument_error, wrong_argument
 from graphdb.query.runtime.signatures import Type, function
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.special import Vector
@@ -31,6 +33,18 @@ _NAMES: dict[type, str] = {
 }
 _NULL = type(None)
 
+# The classes of each type's values, apart from null.
+SIMPLE_TYPES: dict[str, frozenset[type]] = {
+    **{name: frozenset([kind]) for kind, name in _NAMES.items() if kind is not list},
+    "ANY": frozenset(_NAMES),
+    "NULL": frozenset(),
+    "NOTHING": frozenset(),
+}
+_LISTS: frozenset[type] = frozenset([list, Vector])
+
+# The classes that a value may have, then those that its items may, and so on.
+Levels = tuple[frozenset[type], ...]
+
 # The type of a value: its class or, for a list, the set of its elements' types.
 Shape = type | frozenset[Any]
 
@@ -38,6 +52,35 @@ Shape = type | frozenset[Any]
 @function("valueType", Type.ANY, returns=Type.STRING)
 def value_type(value: object) -> str:
     return _union(frozenset([_shape(value)]))
+
+
+@function("cypher.isTyped", Type.ANY, Type.STRING, returns=Type.BOOLEAN)
+def is_typed(value: object, name: object) -> bool | None:
+    if name is None:
+        return None
+    if type(name) is not str:
+        raise wrong_argument("cypher.isTyped", "the name of a type", name)
+    *outer, innermost = _levels(name)
+    values: list[Any] = [value]
+    for kinds in outer:
+        if not kinds.issuperset(map(type, values)):
+            return False
+        values = [item for each in values if each is not None for item in each]
+    return innermost.issuperset(map(type, values))
+
+
+@functools.lru_cache(maxsize=256)
+def _levels(name: str) -> Levels:
+    levels: list[frozenset[type]] = []
+    while True:
+        bare = name.removesuffix(" NOT NULL")
+        null = {_NULL} if bare == name != "NOTHING" else set()
+        if bare in SIMPLE_TYPES:
+            return (*levels, SIMPLE_TYPES[bare] | null)
+        if not (bare.startswith("LIST<") and bare.endswith(">")):
+            raise argument_error(f"unknown type {bare[:40]!r}")
+        levels.append(_LISTS | null)
+        name = bare[len("LIST<") : -1]
 
 
 def _shape(value: object) -> Shape:

@@ -74,6 +74,20 @@ def statement(
     return tree.Statement(body, mode == "EXPLAIN", mode == "PROFILE", offset=at.start)
 
 
+def version(at: Span, number: int) -> None:
+    if number != 5:
+        raise at.error(f"CYPHER {number} is not supported; the only version is 5")
+
+
+def prefix(at: Span, first: str | None, second: str | None) -> str | None:
+    """The mode, from either side of the version."""
+    return first or second
+
+
+def stages(at: Span, groups: list[list[tree.Clause]]) -> tree.Query:
+    return query(at, [clause for group in groups for clause in group])
+
+
 def query(at: Span, clauses: list[tree.Clause]) -> tree.Query:
     return tree.Query(tuple(clauses), offset=at.start)
 
@@ -103,11 +117,17 @@ def match(
     return tree.Match(tuple(patterns), where, optional, offset=at.start)
 
 
+def without_hint(at: Span, patterns: list[Pattern], hint: object) -> list[Pattern]:
+    return patterns
+
+
 def unwind(at: Span, source: Expression, name: str) -> tree.Unwind:
     return tree.Unwind(source, name, offset=at.start)
 
 
-def with_clause(at: Span, body: tree.Projection, where: Expression | None) -> tree.Projection:
+def with_clause(
+    at: Span, body: tree.Projection, where: Expression | None = None
+) -> tree.Projection:
     return replace(body, where=where, offset=at.start)
 
 
@@ -125,6 +145,20 @@ def projection(
 ) -> tree.Projection:
     star, items = selection
     return tree.Projection(False, distinct, star, items, tuple(order or ()), skip, limit, None)
+
+
+def paging(
+    at: Span, order: list[tree.SortKey] | None, skip: Expression | None, limit: Expression | None
+) -> tree.Projection:
+    return with_clause(at, projection(at, False, star_items(at), order, skip, limit))
+
+
+def skipping(at: Span, skip: Expression, limit: Expression | None) -> tree.Projection:
+    return paging(at, None, skip, limit)
+
+
+def limiting(at: Span, limit: Expression) -> tree.Projection:
+    return paging(at, None, None, limit)
 
 
 def star_items(
@@ -184,8 +218,18 @@ def update(at: Span, assignments: list[Assignment]) -> tree.Update:
 def assign(at: Span, target: Expression, value: Expression) -> Assignment:
     if isinstance(target, tree.Property):
         return tree.SetProperty(target.subject, target.key, value, offset=at.start)
+    if isinstance(target, tree.Subscript):
+        return _assign_by_key(at, target, value)
     subject = _variable(at, target, "a property or a variable before =")
     return tree.SetProperties(subject, value, True, offset=at.start)
+
+
+def _assign_by_key(at: Span, target: tree.Subscript, value: Expression) -> Assignment:
+    key = target.index
+    if isinstance(key, tree.Literal) and isinstance(key.value, str):
+        return tree.SetProperty(target.subject, key.value, value, offset=at.start)
+    change = tree.Call("cypher.entry", (key, value), offset=at.start)
+    return tree.SetProperties(target.subject, change, False, offset=at.start)
 
 
 def add_properties(at: Span, target: Expression, value: Expression) -> Assignment:
@@ -211,10 +255,9 @@ def _label_names(at: Span, labels: LabelTerm) -> tuple[str, ...]:
 
 
 def remove_property(at: Span, target: Expression) -> Assignment:
-    if not isinstance(target, tree.Property):
+    if not isinstance(target, tree.Property | tree.Subscript):
         raise at.error("expected a property or labels to remove, such as n.age or n:Person")
-    null = tree.Literal(None, offset=at.start)
-    return tree.SetProperty(target.subject, target.key, null, offset=at.start)
+    return assign(at, target, tree.Literal(None, offset=at.start))
 
 
 def _variable(at: Span, target: Expression, expected: str) -> tree.Variable:

@@ -20,6 +20,11 @@ class Key(NamedTuple):
     name: str
 
 
+class NewName(NamedTuple):
+    name: str
+    if_not_exists: bool
+
+
 def lower_case(at: Span, *words: str) -> str:
     return " ".join(words).lower()
 
@@ -27,23 +32,40 @@ def lower_case(at: Span, *words: str) -> str:
 # The ontology and projects
 
 
+def new_name(at: Span, name: str, if_not_exists: bool = True) -> NewName:
+    return NewName(name, if_not_exists)
+
+
 def create_class(
     at: Span,
     abstract: bool,
-    name: str,
+    new: NewName,
     parents: list[str] | None,
     attributes: list[str] | None,
     values: MapOf | None,
 ) -> Command:
     return commands.CreateClass(
-        name, abstract, tuple(parents or ()), tuple(attributes or ()), values, offset=at.start
+        new.name,
+        abstract,
+        tuple(parents or ()),
+        tuple(attributes or ()),
+        values,
+        if_not_exists=new.if_not_exists,
+        offset=at.start,
     )
 
 
 def create_attribute(
-    at: Span, name: str, type_name: str | None, inherit: str | None, for_relationships: bool
+    at: Span, new: NewName, type_name: str | None, inherit: str | None, for_relationships: bool
 ) -> Command:
-    return commands.CreateAttribute(name, type_name, inherit, for_relationships, offset=at.start)
+    return commands.CreateAttribute(
+        new.name,
+        type_name,
+        inherit,
+        for_relationships,
+        if_not_exists=new.if_not_exists,
+        offset=at.start,
+    )
 
 
 def type_name(at: Span, *words: str) -> str | None:
@@ -51,23 +73,27 @@ def type_name(at: Span, *words: str) -> str | None:
     return None if name == "any" else name
 
 
-def create_name_attribute(at: Span, name: str) -> Command:
-    return commands.CreateNameAttribute(name, offset=at.start)
+def create_name_attribute(at: Span, new: NewName) -> Command:
+    return commands.CreateNameAttribute(new.name, if_not_exists=new.if_not_exists, offset=at.start)
 
 
-def create_group(at: Span, name: str) -> Command:
-    return commands.CreateGroup(name, offset=at.start)
+def create_group(at: Span, new: NewName) -> Command:
+    return commands.CreateGroup(new.name, if_not_exists=new.if_not_exists, offset=at.start)
 
 
 def create_relationship(
-    at: Span, name: str, reciprocal: str, target_kind: str | None, group: str | None
+    at: Span, new: NewName, reciprocal: str, target_kind: str | None, group: str | None
 ) -> Command:
     kind = target_kind or "instance"
-    return commands.CreateRelationship(name, reciprocal, kind, group, offset=at.start)
+    return commands.CreateRelationship(
+        new.name, reciprocal, kind, group, if_not_exists=new.if_not_exists, offset=at.start
+    )
 
 
-def create_project(at: Span, strict: bool, name: str) -> Command:
-    return commands.CreateProject(name, strict, offset=at.start)
+def create_project(at: Span, strict: bool, new: NewName) -> Command:
+    return commands.CreateProject(
+        new.name, strict, if_not_exists=new.if_not_exists, offset=at.start
+    )
 
 
 def alter(at: Span, subject: Any, name: str, change: Any) -> Command:
@@ -121,6 +147,11 @@ def drop(at: Span, subject: Any, name: str, if_exists: bool) -> Command:
 def show(at: Span, word: str) -> Command:
     what: Any = _PLURALS.get(word.lower(), word.lower())
     return commands.Show(what, offset=at.start)
+
+
+def show_callable(at: Span, word: str) -> tree.Query:
+    call = tree.ProcedureCall(f"db.{word.lower()}", (), None, None, offset=at.start)
+    return tree.Query((call,), offset=at.start)
 
 
 def describe(at: Span, subject: Any, name: str) -> Command:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from graphdb.query.syntax.tree import Command, MapOf
@@ -11,10 +11,17 @@ Subject = Literal["class", "attribute", "relationship", "project"]
 
 
 @dataclass(frozen=True)
-class CreateClass(Command):
-    """`CREATE [ABSTRACT] CLASS Car [EXTENDS Vehicle, Asset] [HAS color, mass] [{wheels: 4}]`"""
+class Declaration(Command):
+    """A CREATE of a name, which `IF NOT EXISTS` may precede or follow."""
 
     name: str
+    if_not_exists: bool = field(default=False, kw_only=True)
+
+
+@dataclass(frozen=True)
+class CreateClass(Declaration):
+    """`CREATE [ABSTRACT] CLASS Car [EXTENDS Vehicle, Asset] [HAS color, mass] [{wheels: 4}]`"""
+
     abstract: bool
     parents: tuple[str, ...]
     attributes: tuple[str, ...]
@@ -22,44 +29,37 @@ class CreateClass(Command):
 
 
 @dataclass(frozen=True)
-class CreateAttribute(Command):
+class CreateAttribute(Declaration):
     """`CREATE ATTRIBUTE color [STRING] [INHERIT PARENT] [FOR RELATIONSHIPS]`"""
 
-    name: str
     type: str | None  # As it was written, in lower case.
     inherit: str | None
     for_relationships: bool
 
 
 @dataclass(frozen=True)
-class CreateNameAttribute(Command):
+class CreateNameAttribute(Declaration):
     """`CREATE NAME ATTRIBUTE nickname`"""
 
-    name: str
-
 
 @dataclass(frozen=True)
-class CreateGroup(Command):
+class CreateGroup(Declaration):
     """`CREATE RELATIONSHIP GROUP Supply`"""
 
-    name: str
-
 
 @dataclass(frozen=True)
-class CreateRelationship(Command):
+class CreateRelationship(Declaration):
     """`CREATE RELATIONSHIP MAKES RECIPROCAL MADE_BY [TARGET CLASS] [IN Supply]`"""
 
-    name: str
     reciprocal: str
     target_kind: str
     group: str | None
 
 
 @dataclass(frozen=True)
-class CreateProject(Command):
+class CreateProject(Declaration):
     """`CREATE [STRICT] PROJECT depot`"""
 
-    name: str
     strict: bool
 
 

@@ -8,18 +8,18 @@ from graphdb.query.syntax.tables import Tables
 
 _UNSUPPORTED = {"LOAD": "LOAD CSV", "USE": "USE"}
 _UNSUPPORTED_INDEXES = frozenset(["FULLTEXT", "LOOKUP", "VECTOR"])
-_STATEMENTS = frozenset(["EXPLAIN", "PROFILE", "ALTER", "DROP", "SHOW", "DESCRIBE"])
+_STATEMENTS = frozenset(["EXPLAIN", "PROFILE", "ALTER", "DROP", "SHOW", "DESCRIBE", "CYPHER"])
 _DECLARATIONS = frozenset(
     {"ABSTRACT", "CLASS", "ATTRIBUTE", "NAME", "RELATIONSHIP", "STRICT", "PROJECT", "CONSTRAINT"}
     | {"INDEX", "RANGE", "TEXT", "POINT", "BTREE"}
 )
 _CLAUSES = frozenset(
     {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
-    | {"DELETE", "DETACH", "CALL", "FOREACH"}
+    | {"DELETE", "DETACH", "NODETACH", "CALL", "FOREACH"}
 )
 _OPERATORS = frozenset(
     {"+", "-", "*", "/", "%", "^", "=", "<>", "<", "<=", ">", ">=", "=~", ".", "[", "{", ":"}
-    | {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS", "&", "label_bar"}
+    | {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS", "&", "||", "label_bar"}
 )
 _OPERANDS = frozenset(
     {"name", "string", "integer", "float", "parameter", "function", "sign", "(", "[", "{", "+", "-"}
@@ -46,7 +46,8 @@ _PHRASES = {
     "ORDER": "ORDER BY",
     "label_bar": "'|'",
 }
-_SYNONYMS = frozenset(["ASCENDING", "DESCENDING", "OFFSET", ";"])
+_SYNONYMS = frozenset(["ASCENDING", "DESCENDING", "OFFSET", ";", "TYPED"])
+_TRIMMING = frozenset(["BOTH", "LEADING", "TRAILING", "FROM"])
 
 # Read as a name just before an error, one of these more likely has something missing before it.
 _RARELY_NAMES = _CLAUSES | {"WHERE", "SKIP", "LIMIT", "UNION", "AND", "OR", "AS", "THEN", "ELSE"}
@@ -129,6 +130,8 @@ def _advance(tables: Tables, stack: list[int], terminal: str) -> bool:
 
 def _describe(expected: set[str]) -> str:
     rest = expected - _SYNONYMS
+    if ")" in rest:
+        rest -= _TRIMMING  # The grammar has them in any call, but only trim() takes them.
     phrases = []
     for phrase, signs, covered in _GROUPS:
         if signs <= rest:

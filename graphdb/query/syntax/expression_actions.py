@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 from graphdb.query.syntax import sugar, tree
@@ -11,6 +12,9 @@ from graphdb.query.syntax.lexer import integer_overflow
 from graphdb.query.syntax.tree import Expression, Pattern
 
 Entry = tuple[str, Expression]
+Trimmed = tuple[str, Expression | None]
+
+_TRIMS = {"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}
 
 
 # Operators
@@ -55,17 +59,22 @@ def predicate(at: Span, left: Expression, operator: str, right: Expression) -> E
     return tree.Comparison(operator, left, right, offset=at.start)
 
 
-def is_null(at: Span, operand: Expression) -> Expression:
-    return tree.Unary("IS NULL", operand, offset=at.start)
-
-
-def is_not_null(at: Span, operand: Expression) -> Expression:
-    return tree.Unary("IS NOT NULL", operand, offset=at.start)
-
-
 def arithmetic(at: Span, parts: list[Any]) -> Expression:
     rest = tuple(zip(parts[1::2], parts[2::2], strict=True))
     return tree.Arithmetic(parts[0], rest, offset=at.start)
+
+
+def additions(at: Span, parts: list[Any]) -> Expression:
+    """`||` binds as `+` and `-` do, and each run of it becomes one call."""
+    result: Expression = parts[0]
+    steps = zip(parts[1::2], parts[2::2], strict=True)
+    for joins, run in itertools.groupby(steps, lambda step: step[0] == "||"):
+        if joins:
+            operands = (result, *(operand for _, operand in run))
+            result = tree.Call("cypher.concat", operands, offset=at.start)
+        else:
+            result = tree.Arithmetic(result, tuple(run), offset=at.start)
+    return result
 
 
 def signed(at: Span, operator: Any, operand: Expression) -> Expression:
@@ -161,19 +170,21 @@ def call(at: Span, name: str, distinct: bool, arguments: list[Expression] | None
     return tree.Call(name.lower(), tuple(arguments or ()), distinct, offset=at.start)
 
 
+def both_sides(at: Span, characters: Expression | None) -> Trimmed:
+    return "BOTH", characters
+
+
+def trim(at: Span, name: str, distinct: bool, trimmed: Trimmed, text: Expression) -> Expression:
+    if name.lower() != "trim":
+        raise at.error(f"only trim() takes FROM, so {name}() needs commas between its arguments")
+    side, characters = trimmed
+    return call(at, _TRIMS[side], distinct, [text, characters] if characters else [text])
+
+
 def count_rows(at: Span, name: str) -> Expression:
     if name.lower() != "count":
         raise at.error(f"only count() takes *, so {name}() needs an expression")
     return tree.CountRows(offset=at.start)
-
-
-def case(
-    at: Span,
-    subject: Expression | None,
-    branches: list[tuple[Expression, Expression]],
-    default: Expression | None,
-) -> Expression:
-    return tree.Case(subject, tuple(branches), default, offset=at.start)
 
 
 def comprehension(

@@ -17,11 +17,13 @@ _CONSTANTS = frozenset(["TRUE", "FALSE", "NULL"])
 _QUANTIFIERS = frozenset(["ALL", "ANY", "NONE", "SINGLE"])
 _SUBQUERIES = frozenset(["EXISTS", "COUNT", "COLLECT"])
 _SHORTEST = frozenset(["SHORTESTPATH", "ALLSHORTESTPATHS"])
+_TRIMMING = frozenset(["BOTH", "LEADING", "TRAILING", "FROM"])
+_AFTER_IS = frozenset(["NULL", "NOT", "TYPED", "NORMALIZED", "NFC", "NFD", "NFKC", "NFKD"])
 
 # Tokens that may follow a variable, and never begin an expression.
 _AFTER_VARIABLE = frozenset(
     {".", "..", ",", ":", ";", "|", ")", "]", "}", "/", "%", "^", "end"}
-    | {"=", "<>", "<", "<=", ">", ">=", "=~", "+="}
+    | {"=", "<>", "<", "<=", ">", ">=", "=~", "+=", "||"}
 )
 
 # Words that may follow a variable, but may also be one.
@@ -29,7 +31,7 @@ _WORDS_AFTER_VARIABLE = frozenset(
     {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS", "THEN", "ELSE", "END"}
     | {"WHERE", "ORDER", "ASC", "ASCENDING", "DESC", "DESCENDING", "SKIP", "OFFSET", "LIMIT", "ON"}
     | {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
-    | {"DELETE", "DETACH", "UNION", "CALL", "FOREACH", "FINISH"}
+    | {"DELETE", "DETACH", "NODETACH", "UNION", "CALL", "FOREACH", "FINISH", "USING"}
 )
 
 
@@ -93,6 +95,8 @@ class Lookahead:
             if following == "parameter":
                 following = self._kind(index + 2)
             return following not in (")", "]", ":", "{", "*") and next_word != "WHERE"
+        if word == "SEEK":
+            return following == "name"
         if word == "GROUP":
             is_last = following != "name" or (next_word, self._word(index + 2)) == ("IF", "EXISTS")
             return not is_last and next_word != "RECIPROCAL"
@@ -112,6 +116,18 @@ class Lookahead:
             return following == "{" and not self._is_map_projection(index + 1)
         if word in _SHORTEST or word == "REDUCE":
             return following == "("
+        if word in _TRIMMING:
+            if word == self._word(index + 1) == "FROM" and self._kind(index + 2) != ")":
+                return False
+            name = index - (3 if self._word(index - 1) in _TRIMMING else 2)
+            return self._word(name) == "TRIM" and self._starts_operand(index + 1)
+        # An operator stands where a variable could only after a CASE's WHEN.
+        if word == "IS":
+            return following == "::" or self._word(index + 1) in _AFTER_IS
+        if word in ("STARTS", "ENDS"):
+            return self._word(index + 1) == "WITH"
+        if word in ("IN", "CONTAINS"):
+            return self._starts_operand(index + 1)
         if following in _AFTER_VARIABLE:
             return False
         if self._word(index + 1) == "AS" and self._kind(index + 2) == "name":
@@ -119,6 +135,34 @@ class Lookahead:
         if word == "CASE" and self._word(index + 1) in _WORDS_AFTER_VARIABLE:
             return self._has_when(index + 1)
         return True
+
+    def _starts_operand(self, index: int) -> bool:
+        """Whether an operand starts here, and not the rest of one that began with a name."""
+        kind = self._kind(index)
+        if kind == "name":
+            is_last = self._kind(index + 1) in (")", ".")
+            return is_last or self._word(index) not in _WORDS_AFTER_VARIABLE
+        if kind in ("(", "["):
+            return self._tokens[index - 1].end < self._tokens[index].start
+        return kind in ("string", "parameter", "integer", "float")
+
+    def _has_comma(self, index: int) -> bool:
+        """Whether a comma at this level parts items, as one between WHEN and THEN does not."""
+        in_case, open_whens, found, previous = False, 0, False, ""
+        for token in self._level(index):
+            word = "" if previous in (".", ":") else token.word
+            if token.kind == ",":
+                if not open_whens:
+                    return True
+                found = True
+            elif word == "CASE":
+                in_case = True
+            elif word == "WHEN" and in_case:
+                open_whens += 1
+            elif word == "THEN" and open_whens:
+                open_whens -= 1
+            previous = token.kind
+        return found and open_whens > 0
 
     def _has_when(self, index: int) -> bool:
         """Whether a WHEN ends the expression that starts here, as it would a CASE's subject."""
@@ -188,7 +232,7 @@ class Lookahead:
         first = index + 1
         if self._kind(first) == "name" and self._word(first) not in _CONSTANTS:
             if self._word(first + 1) == "IN":
-                if any(token.kind == "," for token in self._level(first)):
+                if self._has_comma(first):
                     return "["
                 self._mark_result_bar(first)
                 return "comprehension_bracket"

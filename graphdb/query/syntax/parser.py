@@ -16,6 +16,7 @@ from graphdb.query.syntax import (
     expression_actions,
     label_actions,
     limits,
+    predicate_actions,
     tables,
 )
 from graphdb.query.syntax.diagnosis import diagnose
@@ -25,7 +26,7 @@ from graphdb.query.syntax.tree import Statement
 
 Reduction = tuple[str, int, tuple[int, ...], Callable[..., Any] | None]
 
-_ACTIONS = (actions, command_actions, expression_actions, label_actions)
+_ACTIONS = (actions, command_actions, expression_actions, label_actions, predicate_actions)
 
 
 class Parser:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from graphdb.query.syntax.tree import Clause, Expression, LabelTerm, Query, Union, Variable
+from graphdb.query.syntax.tree import Case, Clause, Expression, LabelTerm, Query, Union, Variable
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,19 @@ class LabelTest(Expression):
 
     subject: Expression
     term: LabelTerm
+
+
+@dataclass(frozen=True)
+class ExtendedCase(Expression):
+    """`CASE x WHEN 1, 2 THEN ... WHEN > 2 THEN ...`, as conditions on a `CaseSubject`."""
+
+    subject: Expression
+    choice: Case
+
+
+@dataclass(frozen=True)
+class CaseSubject(Expression):
+    """The value of the subject of the nearest `ExtendedCase`."""
 
 
 @dataclass(frozen=True)
