@@ -38,9 +38,9 @@ class ParsedQuery:
 
     @property
     def _first_write(self) -> int:
-        writes = tree.Create | tree.Merge | tree.Update | tree.Delete
-        clauses = (node for node in tree.walk(self._checked.query) if isinstance(node, writes))
-        return (self._checked.command or next(clauses)).offset
+        write = self._checked.command or tree.first_write(self._checked.query)
+        assert write is not None
+        return write.offset
 
 
 _remembered = functools.lru_cache(maxsize=512)(ParsedQuery)

@@ -104,12 +104,14 @@ class PlanWriter:
 
     @_write.register
     def _subquery(self, operator: op.Subquery, body: Body) -> None:
-        source, found = self._source, self._call(operator.plan, body, "values")
+        source, plan = self._source, operator.plan
         if not operator.columns:
-            body.emit(f"for _ in {found}: pass")
+            body.emit(f"for _ in {self._call(plan, body, 'values')}: pass")
             return
-        if body.depth and found.endswith("()") and source.is_constant(operator.plan):
-            found = f"context.once({found.removesuffix('()')}, {source.constant(list)})"
+        if body.depth and plan.reads().isdisjoint(body.visible()) and source.is_constant(plan):
+            found = f"context.once({self.function(plan, [])}, {source.constant(list)})"
+        else:
+            found = self._call(plan, body, "values")
         if operator.optional:
             found = source.call(rows.or_nulls, found, row_of("None" for _ in operator.columns))
         body.loop(row_of(map(source.declare, operator.columns)), found)

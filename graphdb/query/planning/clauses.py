@@ -56,7 +56,7 @@ class Planner:
                     self._project(clause.variable, clause.source, op.Unwind, _ITEMS_EXPECTED)
                 case tree.ProcedureCall():
                     self._call_procedure(clause)
-                case tree.SubqueryCall() if not _writes(clause):
+                case tree.SubqueryCall() if not tree.first_write(clause):
                     self._call_subquery(clause)
                 case tree.Projection():
                     self._projection(clause)
@@ -322,13 +322,6 @@ class Planner:
 
 def _rows_of(plan: op.Plan) -> float:
     return plan.operators[-1].rows if plan.operators else 1.0
-
-
-def _writes(clause: tree.Clause) -> bool:
-    return any(
-        isinstance(node, tree.Create | tree.Merge | tree.Update | tree.Delete)
-        for node in tree.walk(clause)
-    )
 
 
 def _is_aggregate(node: tree.Syntax) -> bool:

@@ -7,17 +7,11 @@ from collections.abc import Callable, Hashable
 from typing import Any, Protocol, TypeVar
 
 from graphdb.query.runtime.arithmetic import add, divide
-from graphdb.query.runtime.failures import (
-    MAX_INTEGER,
-    MIN_INTEGER,
-    argument_error,
-    overflow,
-    type_error,
-    wrong_argument,
-)
+from graphdb.query.runtime.failures import argument_error, overflow, type_error, wrong_argument
 from graphdb.query.runtime.ordering import group_key, sort_key
 from graphdb.query.runtime.signatures import Function, Type
 from graphdb.values.temporal import Duration
+from graphdb.values.types import INT64_MAX, INT64_MIN
 
 C = TypeVar("C", bound=type)
 
@@ -123,7 +117,7 @@ class Sum:
 
     def result(self) -> Any:
         total = self._total()
-        if type(total) is int and not MIN_INTEGER <= total <= MAX_INTEGER:
+        if type(total) is int and not INT64_MIN <= total <= INT64_MAX:
             raise overflow(f"the sum {total}")
         return total
 

@@ -9,10 +9,11 @@ from decimal import Decimal
 from typing import Any
 
 from graphdb.errors import QueryError
-from graphdb.query.runtime.failures import MAX_INTEGER, MIN_INTEGER, overflow, wrong_argument
+from graphdb.query.runtime.failures import overflow, wrong_argument
 from graphdb.query.runtime.list_functions import list_argument
 from graphdb.query.runtime.signatures import Type, function
 from graphdb.query.runtime.text import as_text
+from graphdb.values.types import INT64_MAX, INT64_MIN
 
 # Python's own readers also take underscores, other scripts' digits, "inf" and "nan".
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
@@ -48,7 +49,7 @@ def to_integer(value: object) -> int | None:
         raise wrong_argument("toInteger", "a number, a string or a boolean", value)
     if number != number:
         return None
-    if MIN_INTEGER - 1 < number < MAX_INTEGER + 1:
+    if INT64_MIN - 1 < number < INT64_MAX + 1:
         return int(number)
     raise overflow(f"{as_text(value):.40}")
 

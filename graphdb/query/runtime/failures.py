@@ -6,8 +6,6 @@ from graphdb.errors import LimitError, QueryError, ValidationError
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.special import Vector
 
-MIN_INTEGER = -(2**63)
-MAX_INTEGER = 2**63 - 1
 # Checked before a value is built, so that a slip in a query can't take all the memory.
 MAX_LIST_LENGTH = 50_000_000
 MAX_STRING_LENGTH = 500_000_000

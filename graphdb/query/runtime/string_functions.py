@@ -8,13 +8,13 @@ from collections.abc import Callable
 from typing import Any
 
 from graphdb.query.runtime.failures import (
-    MAX_INTEGER,
     argument_error,
     check_list_length,
     check_string_length,
     wrong_argument,
 )
 from graphdb.query.runtime.signatures import Type, function
+from graphdb.values.types import INT64_MAX
 
 NORMAL_FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 
@@ -89,7 +89,7 @@ def _form(name: str, form: object) -> Any:
 
 
 @function("substring", Type.STRING, Type.INTEGER, Type.INTEGER, returns=Type.STRING, optional=1)
-def substring(text: Any, start: Any, length: Any = MAX_INTEGER) -> Any:
+def substring(text: Any, start: Any, length: Any = INT64_MAX) -> Any:
     if type(text) is not str and not _strings("substring", text):
         return None
     return text[_count("substring", start) : start + _count("substring", length)]

@@ -391,6 +391,12 @@ class Statement(Syntax):
     profile: bool = False
 
 
+def first_write(node: Syntax) -> Clause | None:
+    """The first clause at or below the node that changes the graph."""
+    writes = (each for each in walk(node) if isinstance(each, Create | Merge | Update | Delete))
+    return next(writes, None)
+
+
 def children(node: Syntax) -> list[Syntax]:
     """The nodes directly under this one, in the order of its fields."""
     names: tuple[str, ...] = node.__match_args__
