@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import logging
 import math
 import sys
 import time
@@ -16,38 +15,12 @@ import click
 import graphdb
 from graphdb.api.commands import needs_project
 from graphdb.cli import databases
+from graphdb.cli.options import db_option, help_option, project_option, report, start
 from graphdb.cli.output import FORMATS, write_rows
-from graphdb.cli.settings import DEFAULT_PATH, Settings, logging_to, read_settings
+from graphdb.cli.settings import Settings
 from graphdb.cli.terminal import counted, progress_bar, say
 from graphdb.errors import ValidationError
 from graphdb.query.syntax.commands import CreateIndex
-
-logger = logging.getLogger("graphdb.cli")
-
-db_option = click.option(
-    "--db",
-    metavar="PATH",
-    envvar="GRAPHDB_PATH",
-    help="The database's directory.  "
-    f"[default: $GRAPHDB_PATH, else data_path in graphdb.toml, else {DEFAULT_PATH}]",
-)
-project_option = click.option(
-    "--project", metavar="NAME", default="default", show_default=True, help="The project to use."
-)
-help_option = click.help_option("-h", "--help")
-
-
-def _start(db: str | None) -> Settings:
-    """Read the settings, and keep the log open until any failure has been written to it."""
-    context, settings = click.get_current_context(), read_settings(db)
-    context.find_root().with_resource(logging_to(settings.log_path))
-    logger.info("%s on %s", context.info_name, settings.data_path)
-    return settings
-
-
-def _report(message: str) -> None:
-    logger.info("%s", message)
-    say(message)
 
 
 @click.command()
@@ -66,13 +39,13 @@ def init(db: str | None, bootstrap: str | None) -> None:
     Example:
       graphdb init --db fleet.db --bootstrap fleet.terms
     """
-    settings = _start(db)
+    settings = start(db)
     if bootstrap is not None:
         settings = settings._replace(bootstrap_file=bootstrap)
     if databases.create(settings):
-        _report(f"Created a database at {settings.data_path}")
+        report(f"Created a database at {settings.data_path}")
     elif bootstrap is None:
-        _report(f"A database already exists at {settings.data_path}")
+        report(f"A database already exists at {settings.data_path}")
     else:
         raise ValidationError(
             f"a database already exists at {settings.data_path}, so {bootstrap} was not loaded; "
@@ -149,7 +122,7 @@ def query(
     Example:
       graphdb query 'MATCH (a {code: $c}) RETURN a.city' --param 'c="AUS"'
     """
-    settings = _start(db)
+    settings = start(db)
     statement = graphdb.parse_query(_read_stdin() if text == "-" else text)
     with _target(settings, project, statement) as target:
         result = target.query(statement, parameters, timeout=timeout)
@@ -160,7 +133,7 @@ def query(
         for warning in result.warnings:
             say(f"Warning: {warning}")
         if statement.writes:
-            _report("Done" if statement._checked.command else _changes(result.stats))
+            report("Done" if statement._checked.command else _changes(result.stats))
 
 
 def _target(
@@ -211,12 +184,12 @@ def import_(files: tuple[str, ...], db: str | None, project: str, format_: str |
     Example:
       graphdb import nodes.csv edges.csv --db routes.db
     """
-    settings = _start(db)
+    settings = start(db)
     paths = ["/dev/stdin" if file == "-" else file for file in files]
     started = time.perf_counter()
     with databases.writing(settings, project) as target, progress_bar("Importing") as progress:
         stats = target.import_csv(*paths, progress=progress)
-    _report(
+    report(
         f"Imported {counted(stats['nodes_created'], 'node')}, "
         f"{counted(stats['relationships_created'], 'relationship')} and "
         f"{counted(stats['properties_set'], 'property', 'properties')} "

@@ -1,0 +1,1 @@
+"""Checking that a database agrees with itself, and rebuilding what is derived."""
