@@ -140,6 +140,11 @@ class Store:
         assert self._env is not None
         return self._env.begin(write=True, parent=parent)
 
+    def copy(self, tx: Transaction, directory: str) -> None:
+        """Write a read transaction's snapshot, compacted, into an empty directory."""
+        assert self._env is not None
+        self._env.copy(directory, compact=True, txn=tx.txn)
+
     def last_commit(self) -> int:
         """A number that changes with every commit by any process."""
         with _mutex:
