@@ -7,7 +7,7 @@ BENCH_PYTHON ?= $(shell for python in $(PYTHON) python3.12 python3.13 python3.14
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null \
 		&& echo $$python && exit; done; echo $(PYTHON))
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test soak lint bench clean
 .PRECIOUS: .venv-%/installed
 
 demo: .venv-demo/installed
@@ -15,6 +15,10 @@ demo: .venv-demo/installed
 
 test: .venv-test/installed
 	.venv-test/bin/pytest -q -n auto $(ARGS)
+
+# One test at a time, so that none disturbs the figures of another.
+soak: .venv-test/installed
+	SOAK=1 .venv-test/bin/pytest -v -s tests/soak $(ARGS)
 
 lint: .venv-lint/installed
 	.venv-lint/bin/ruff check
