@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
@@ -32,15 +32,38 @@ def add_instances(
     memberships = [(-cls, node) for node, own in zip(nodes, classes, strict=True) for cls in own]
     if memberships:
         owners, members = np.array(memberships, np.int64).T
-        ids = reserve_pair_ids(tx, len(members))
-        _add_rows(tx, MEMBERSHIP, keys.FIRST_ROW, owners, members, ids)
-        for owner, count in Counter(owners.tolist()).items():
-            tx.tally((Count.MEMBERS, -owner), count)
-            tx.change.classes.add(-owner)
+        add_memberships(tx, owners, members, reserve_pair_ids(tx, len(members)))
 
     for attribute, values in columns.items():
         _index(tx, attribute, nodes, values)
     return nodes
+
+
+def add_records(tx: WriteTransaction, records: Mapping[int, Record]) -> None:
+    """Store new records under given node ids, and index them. Their pairs are not written."""
+    _wrote_many(tx)
+    nodes = sorted(records)
+    tx.txn.cursor().putmulti(
+        (keys.record_key(keys.RECORDS, node), encode_record(records[node])) for node in nodes
+    )
+    columns: defaultdict[int, dict[int, Any]] = defaultdict(dict)
+    instances = [node for node in nodes if node > 0]
+    for node in instances:
+        for attribute, value in records[node].values.items():
+            columns[attribute][node] = value
+    tx.change.instances = True
+    tx.tally((Count.INSTANCES,), len(instances))
+    for attribute, column in columns.items():
+        _index(tx, attribute, list(column), list(column.values()))
+
+
+def add_memberships(tx: WriteTransaction, owners: Ints, members: Ints, ids: Ints) -> None:
+    """Write the rows from classes, by node id, to members whose records name those classes."""
+    _wrote_many(tx)
+    _add_rows(tx, MEMBERSHIP, keys.FIRST_ROW, owners, members, ids)
+    for owner, count in Counter(owners.tolist()).items():
+        tx.tally((Count.MEMBERS, -owner), count)
+        tx.change.classes.add(-owner)
 
 
 def reserve_pair_ids(tx: WriteTransaction, count: int) -> Ints:
@@ -49,7 +72,7 @@ def reserve_pair_ids(tx: WriteTransaction, count: int) -> Ints:
 
 
 def add_pairs(tx: WriteTransaction, label: int, starts: Ints, ends: Ints, ids: Ints) -> None:
-    """Write both rows of each pair. The ids ascend, and are newer than any under this label."""
+    """Write both rows of each pair. The ids ascend."""
     _wrote_many(tx)
     tx.change.labels.add(label)
     tx.tally((Count.PAIRS, label), len(ids))
@@ -72,12 +95,24 @@ def add_edge_values(
             tx.write_edge_chunk(column, first_id + start, by_slot)
 
 
+def add_scattered_edge_values(
+    tx: WriteTransaction, column: edge_values.EdgeColumn, by_id: Mapping[int, Any]
+) -> None:
+    """Store values for any pairs that have none in this column."""
+    _wrote_many(tx)
+    tx.change.edge_attributes.add(column[1])
+    _tally_types(tx, (Count.EDGE_VALUES, *column), by_id.values())
+    for chunk, pairs in groupby(by_id, lambda pair: pair >> edge_values.CHUNK_BITS):
+        by_slot = {pair & edge_values.SLOT_MASK: by_id[pair] for pair in pairs}
+        tx.write_edge_chunk(column, chunk << edge_values.CHUNK_BITS, by_slot)
+
+
 def _wrote_many(tx: WriteTransaction) -> None:
     tx.wrote()
     tx.change.nodes = None
 
 
-def _tally_types(tx: WriteTransaction, prefix: tuple[int, ...], values: Sequence[Any]) -> None:
+def _tally_types(tx: WriteTransaction, prefix: tuple[int, ...], values: Iterable[Any]) -> None:
     for type_, count in Counter(map(type, values)).items():
         if type_ in TYPE_CODES:
             tx.tally((*prefix, TYPE_CODES[type_]), count)
@@ -92,7 +127,9 @@ def _records(
         yield keys.record_key(keys.RECORDS, node), encode_record(Record(values, own))
 
 
-def _index(tx: WriteTransaction, attribute: int, nodes: range, values: Sequence[Any]) -> None:
+def _index(
+    tx: WriteTransaction, attribute: int, nodes: Sequence[int], values: Sequence[Any]
+) -> None:
     tx.change.attributes.add(attribute)
     _tally_types(tx, (Count.VALUES, attribute), values)
     holders: dict[bytes, list[int]] = {}
@@ -124,11 +161,11 @@ def _add_rows(
 
 def _order(major: Ints, minor: Ints) -> Ints:
     """The stable order by two keys. One combined key sorts several times as fast as two."""
-    major, minor = major - major.min(initial=0), minor - minor.min(initial=0)
-    span = int(minor.max(initial=0)) + 1
-    if (int(major.max(initial=0)) + 1) * span >= 1 << 63:
+    least_major, least_minor = int(major.min(initial=0)), int(minor.min(initial=0))
+    span = int(minor.max(initial=0)) - least_minor + 1
+    if (int(major.max(initial=0)) - least_major + 1) * span >= 1 << 63:
         return np.lexsort((minor, major))
-    return np.argsort(major * span + minor, kind="stable")
+    return np.argsort((major - least_major) * span + (minor - least_minor), kind="stable")
 
 
 def _extend(tx: WriteTransaction, list_keys: list[bytes], lengths: Ints, entries: Ints) -> int:
@@ -158,7 +195,11 @@ def _merged(stored: list[bytes], lengths: Ints, entries: Ints) -> tuple[Ints, In
     old_lengths = np.array([len(data) // (8 * width) for data in stored], np.int64)
     lists = np.arange(len(stored))
     owners = np.concatenate((np.repeat(lists, old_lengths), np.repeat(lists, lengths)))
+    has_older_ids = width == 2 and old[:, 1].max(initial=0) > entries[:, 1].min()
     entries = np.concatenate((old, entries))
+    if has_older_ids:  # Only a restore adds those. Parallel pairs are listed by id.
+        by_id = np.argsort(entries[:, 1], kind="stable")
+        owners, entries = owners[by_id], entries[by_id]
     return old_lengths + lengths, entries[_order(owners, entries[:, 0])]
 
 

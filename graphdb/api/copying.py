@@ -1,0 +1,151 @@
+"""Copies of a whole database: a backup, a dump, and a dump's restore. See `docs/backup.md`."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Generator
+from contextlib import ExitStack, closing, suppress
+from functools import cache
+from typing import TYPE_CHECKING
+
+from graphdb.api.capture import Capture
+from graphdb.api.database import Database
+from graphdb.api.handle import Handle
+from graphdb.errors import LimitError, ValidationError
+from graphdb.storage import copies
+from graphdb.storage.drafts import new_database, writing_to
+from graphdb.storage.layout import environment_path, project_path
+from graphdb.values.types import brief
+
+if TYPE_CHECKING:
+    from graphdb.formats.dump_lines import LineReader
+    from graphdb.formats.dump_records import Content
+
+FilePath = str | os.PathLike[str]
+# It is told the bytes done and the bytes in all.
+Progress = Callable[[int, int], None]
+
+_LINES_PER_REPORT = 256
+
+
+def backup(handle: Handle, destination: FilePath, *, progress: Progress | None = None) -> None:
+    """Copy what is committed to a new or empty directory, which becomes a database."""
+    destination, report = _path(destination), _reporter(progress)
+    handle.check_open()
+    _refuse_inside(handle, destination)
+    with new_database(destination) as draft, Capture(handle, lambda: draft) as capture:
+        sizes = {project: capture.size(project) for project in capture.held}
+        done, total = 0, copies.size(handle.database.catalog.store.path) + sum(sizes.values())
+        for project, size in sizes.items():
+            report(done, total)
+            with capture.reading(project) as tx:
+                copies.copy_snapshot(tx, project_path(draft, project))
+            done += size
+        copies.copy_snapshot(capture.environment, environment_path(draft))
+        report(total, total)
+
+
+def dump(handle: Handle, file: FilePath, *, progress: Progress | None = None) -> dict[str, int]:
+    """Write what is committed to a file, or to standard output for `-`. Returns its counts."""
+    from graphdb.formats import dump_files, dump_lines
+
+    file, report = _path(file), _reporter(progress)
+    handle.check_open()
+    if file != dump_files.STANDARD_STREAM:
+        _refuse_inside(handle, file)
+    with dump_files.output(file) as write, ExitStack() as stack:
+
+        @cache
+        def aside() -> str:
+            with writing_to("a temporary directory"):
+                return stack.enter_context(tempfile.TemporaryDirectory(prefix="graphdb-"))
+
+        capture = stack.enter_context(Capture(handle, aside))
+        records = stack.enter_context(closing(_records(capture, report)))
+        return dump_lines.write_lines(records, write)
+
+
+def restore(file: FilePath, path: FilePath, *, progress: Progress | None = None) -> dict[str, int]:
+    """Create a database from a dump, or from standard input for `-`. Returns the dump's counts."""
+    # The reader brings in NumPy.
+    from graphdb.formats import dump_files, dump_lines, dump_reader
+
+    file, path, report = _path(file), _path(path), _reporter(progress)
+    with dump_files.input_at(file) as source, new_database(path) as draft:
+        lines = dump_lines.LineReader(source.name, source.file)
+
+        def tick() -> None:
+            if source.size and not lines.number % _LINES_PER_REPORT:
+                report(source.position(), source.size)
+
+        try:
+            starts = dump_reader.load(lines, draft, tick)
+            _refuse_unsound(draft, lines, starts)
+        except MemoryError:
+            raise LimitError(f"{source.name}, line {lines.number}: out of memory") from None
+        if source.size:
+            report(source.size, source.size)
+    return lines.counts
+
+
+def _records(capture: Capture, report: Progress) -> Generator[Content, None, None]:
+    from graphdb.formats import dump_writer
+
+    sizes = {project: capture.size(project) for project in capture.projects}
+    done = copies.size(capture.environment.store.path)
+    total = done + sum(sizes.values())
+    yield from dump_writer.section(capture.environment, None)
+    for project, size in sizes.items():
+        with capture.reading(project) as tx:
+            lines = dump_writer.expected_lines(tx)
+            for number, record in enumerate(dump_writer.section(tx, project)):
+                if not number % _LINES_PER_REPORT:
+                    report(done + size * min(number, lines) // lines, total)
+                yield record
+        done += size
+    report(total, total)
+
+
+def _refuse_unsound(draft: str, lines: LineReader, starts: dict[str | None, int]) -> None:
+    from graphdb.api.checking import check
+
+    database = Database.acquire(draft, bootstrap_file=None, create=False, sync=False)
+    with closing(Handle(database, readonly=False, timeout=10)) as handle:
+        damage = check(handle, repair=False).damage
+    if damage:
+        first = damage[0]
+        by_title = {f"project {name!r}": line for name, line in starts.items() if name}
+        raise lines.error(
+            f"{first.database}, which starts here, is not sound: {first.message}",
+            by_title.get(first.database, starts[None]),
+        )
+
+
+def _refuse_inside(handle: Handle, destination: str) -> None:
+    """By file identity, so that neither a link nor another case of a letter gets past it."""
+    database, place = handle.database.path, os.path.realpath(destination)
+    while True:
+        with suppress(OSError):
+            if os.path.samefile(place, database):
+                raise ValidationError(
+                    f"{destination} is inside the database at {database}; name a place outside it"
+                )
+        if place == (place := os.path.dirname(place)):
+            return
+
+
+def _path(given: FilePath) -> str:
+    try:
+        path = os.fsencode(given).decode()  # LMDB takes no other encoding.
+    except (TypeError, UnicodeError):
+        path = ""
+    if not path or "\0" in path:
+        raise ValidationError(f"expected a path, got {brief(given)}")
+    return path
+
+
+def _reporter(progress: Progress | None) -> Progress:
+    if progress is not None and not callable(progress):
+        raise ValidationError(f"progress must be a function, not {brief(progress)}")
+    return progress or (lambda done, total: None)
