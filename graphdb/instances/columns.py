@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphdb.instances.graph import Graph
-from graphdb.instances.inheritance import ANY_CONNECTION
+from graphdb.instances.routes import ANY_CONNECTION
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Depth
 from graphdb.storage.arrays import (

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from graphdb.errors import NotFoundError, ValidationError
-from graphdb.instances.copies import copy_node, copy_row, rows_from
+from graphdb.instances.copies import copy_node, copy_row
 from graphdb.instances.graph import Graph
 from graphdb.instances.paths import Search, nodes_along
 from graphdb.instances.routes import Route, lanes_along
@@ -57,13 +57,10 @@ def find(
     elif characterization is not None or target is not None:
         raise ValidationError("give a relationship alone, or a source, a label and a target")
     elif isinstance(source, Relationship):
-        own_end = source.start if source.start.home.project else source.end
-        node = number_of(own_end, graph.home)
-        rows = rows_from(graph, node) if graph.tx.record(node) else ()
-        found, what = _with_id((edge for edge, _ in rows), source.id), f"relationship {source.id}"
+        found = _with_id(_pairs_between(graph, source.start, source.end), source.id)
+        what = f"relationship {source.id}"
     elif isinstance(source, int) and not isinstance(source, Nref | bool):
-        labels = [*connection_labels(graph.tx), scaffold.CHILD, scaffold.INSTANCE]
-        edges = (edge for label in labels for edge in graph.tx.edges(label))
+        edges = (edge for label in _all_labels(graph) for edge in graph.tx.edges(label))
         found, what = _with_id(edges, source), f"relationship {brief(source)}"
     else:
         raise ValidationError(f"expected a relationship or its id, got the node {brief(source)}")
@@ -90,6 +87,22 @@ def find_path(graph: Graph, start: int, end: int, via: list[Named] | None) -> Pa
         for node, edge in zip(nodes, trail, strict=False)
     ]
     return Path([copy_node(graph, node) for node in nodes], rows)
+
+
+def _pairs_between(graph: Graph, one: Nref, other: Nref) -> Iterator[EdgeRef]:
+    """Every pair between a row's ends, found without reading all the rows of either."""
+    if not one.home.project:
+        one, other = other, one
+    near = number_of(one, graph.home)
+    far = number_of(other, graph.home) if other.home.project else -other
+    for label in _all_labels(graph):
+        for start, end in (near, far), (far, near):
+            for _, pair in graph.tx.rows_to(label, FIRST_ROW, start, end):
+                yield EdgeRef(pair, label, start, end)
+
+
+def _all_labels(graph: Graph) -> list[int]:
+    return [*connection_labels(graph.tx), scaffold.CHILD, scaffold.INSTANCE]
 
 
 def _with_id(edges: Iterable[EdgeRef], pair: int) -> list[EdgeRef]:

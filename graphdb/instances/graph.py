@@ -9,6 +9,7 @@ from typing import Any
 
 from graphdb.errors import NotFoundError
 from graphdb.instances.inheritance import Inheritance
+from graphdb.instances.lenders import Lenders
 from graphdb.instances.routes import Lane, Route, lanes_along
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Ontology
@@ -33,6 +34,10 @@ class Graph:
     @cached_property
     def inheritance(self) -> Inheritance:
         return Inheritance(self)
+
+    @cached_property
+    def lenders(self) -> Lenders:
+        return Lenders(self)
 
     def nref(self, node: int) -> Nref:
         return Nref(node, self.home) if node > 0 else Nref(-node, self.ontology.home)
@@ -103,6 +108,22 @@ class Graph:
 
     def parts(self, node: int) -> Iterable[int]:
         return self.tx.neighbours(scaffold.CHILD, FIRST_ROW, node)
+
+    def contains(self, whole: int, node: int) -> bool:
+        """Whether the node is the whole, or in its subtree.
+
+        A climb that reaches the whole is shorter than its subtree is large, so the two are walked
+        in step. Joining trees then costs the smaller one, in whatever order they are joined.
+        """
+        steps = zip(self._descendants(whole), self.wholes(node), strict=False)
+        return whole == node or any(above == whole for _, above in steps)
+
+    def _descendants(self, node: int) -> Iterator[int]:
+        pending = [node]
+        while pending:
+            for part, _ in self.tx.rows(scaffold.CHILD, FIRST_ROW, pending.pop()):
+                pending.append(part)
+                yield part
 
     # Connections
 

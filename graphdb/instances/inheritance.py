@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from graphdb.instances.routes import Route
+from graphdb.instances.routes import ANY_CONNECTION
 from graphdb.ontology.model import Depth
 from graphdb.storage.keys import Count
 from graphdb.values.entities import Level
@@ -17,8 +17,6 @@ from graphdb.values.special import UNKNOWN
 
 if TYPE_CHECKING:
     from graphdb.instances.graph import Graph
-
-ANY_CONNECTION = Route(None, "both")
 
 
 class Found(NamedTuple):
@@ -30,17 +28,15 @@ class Found(NamedTuple):
 class Inheritance:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        # By attribute and whole: the value that its parts get. This keeps deep trees linear.
-        self._passed_down: dict[tuple[int, int], Any] = {}
-        self._as_of = graph.tx.writes
 
     def read(self, node: int, attribute: int, depth: Depth) -> Any:
         value = self._own(node, attribute, depth)
         if value is None and depth > Depth.CLASS and self._is_held(attribute):
-            value = self._from_wholes(node, attribute)
-            if value is None and depth is Depth.CONNECTED:
-                own = (self._own(other, attribute, depth) for other in self._connected(node))
-                value = next((each for each in own if each is not None), None)
+            lender = self._graph.lenders.whole(node, attribute)
+            if lender is None and depth is Depth.CONNECTED and node > 0:
+                lender = self._graph.lenders.neighbour(node, attribute)
+            if lender is not None:
+                value = self._own(lender, attribute, depth)
         return None if value is UNKNOWN else value
 
     def resolve(self, node: int, attribute: int) -> Any:
@@ -74,7 +70,7 @@ class Inheritance:
                     found.append(
                         Found(graph.ontology.records[cls].values[attribute], "class", -cls)
                     )
-        wholes = list(graph.wholes(node)) if depth >= Depth.PARENT else []
+        wholes = list(self._lending_wholes(node, attribute)) if depth >= Depth.PARENT else []
         connected = self._connected(node) if depth is Depth.CONNECTED else []
         levels: list[tuple[Level, list[int]]] = [("parent", wholes), ("connected", connected)]
         for level, others in levels:
@@ -140,21 +136,9 @@ class Inheritance:
             graph.tx.count(Count.DISTINCT_VALUES, attribute)
         )
 
-    def _from_wholes(self, node: int, attribute: int) -> Any:
-        if self._as_of != self._graph.tx.writes:
-            self._as_of = self._graph.tx.writes
-            self._passed_down.clear()
-        value, climbed = None, []
-        for whole in self._graph.wholes(node):
-            if (attribute, whole) in self._passed_down:
-                value = self._passed_down[attribute, whole]
-                break
-            climbed.append(whole)
-            if (value := self._own(whole, attribute, Depth.CLASS)) is not None:
-                break
-        for whole in climbed:
-            self._passed_down[attribute, whole] = value
-        return value
+    def _lending_wholes(self, node: int, attribute: int) -> Iterator[int]:
+        while lender := self._graph.lenders.whole(node, attribute):
+            yield (node := lender)
 
     def _connected(self, node: int) -> list[int]:
         others = self._graph.neighbours(ANY_CONNECTION, (node,)) if node > 0 else ()

@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count, islice
+from operator import length_hint
 
 from graphdb.instances.graph import Graph
 from graphdb.instances.routes import Route
@@ -18,6 +19,9 @@ Trail = list[EdgeRef]
 Hop = tuple[int, EdgeRef]
 # For each node that a breadth-first search has reached, the hops that lead back a level.
 Tree = dict[int, list[Hop]]
+
+_FEW_NODES = 4
+_MANY_ROWS = 1 << 20  # Stands for a list of several blocks, whose length takes a scan to learn.
 
 
 class Search:
@@ -189,7 +193,7 @@ class Search:
         trees: list[Tree] = [{start: []}, {end: []}]
         frontiers, routes = [[start], [end]], [self._route, self._route.reversed()]
         for _ in islice(count(), most):
-            side = int(len(frontiers[1]) < len(frontiers[0]))
+            side = self._cheaper_side(frontiers, routes)
             frontiers[side] = self._grow(trees[side], frontiers[side], routes[side], banned)
             middles = [node for node in frontiers[side] if node in trees[1 - side]]
             for middle in middles:
@@ -199,6 +203,21 @@ class Search:
                         yield before[::-1] + after
             if middles or not frontiers[side]:
                 return
+
+    def _cheaper_side(self, frontiers: list[list[int]], routes: list[Route]) -> int:
+        """Small frontiers are compared by their rows, since one node may be a hub."""
+        sizes = list(map(len, frontiers))
+        if max(sizes) <= _FEW_NODES:
+            sizes = list(map(self._rows_leaving, frontiers, routes))
+        return int(sizes[1] < sizes[0])
+
+    def _rows_leaving(self, nodes: list[int], route: Route) -> int:
+        rows, lanes = self._graph.tx.rows, self._graph.lanes(route)
+        return sum(
+            length_hint(rows(label, row, node), _MANY_ROWS)
+            for node in nodes
+            for label, row, _ in lanes
+        )
 
     def _shortest_cycles(self, start: int) -> Iterator[Trail]:
         if self._most == 0:

@@ -49,6 +49,9 @@ class Route(NamedTuple):
         return None if self.lanes is None else {lane.label for lane in self.lanes}
 
 
+ANY_CONNECTION = Route(None, "both")
+
+
 def lanes_along(labels: Iterable[int], direction: Direction) -> tuple[Lane, ...]:
     return _lanes({(label, row) for label in labels for row in _ROWS[direction]})
 

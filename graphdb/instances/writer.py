@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from graphdb.errors import ConstraintError, ValidationError
 from graphdb.instances import constraints
 from graphdb.instances.graph import Graph
+from graphdb.instances.lenders import Lenders
 from graphdb.ontology import attributes, lookup, nodes, scaffold
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
@@ -102,9 +103,9 @@ class GraphWriter(Graph):
         checked = {a: self.checked(a, value) for a, value in values.items() if value is not None}
         self.check_declared(classes, checked)
         node = self.tx.nrefs().get_nref()
-        self.tx.put_record(node, None, Record(checked, classes, (parent,) if parent else ()))
+        self._put(node, None, Record(checked, classes, (parent,) if parent else ()))
         if parent:
-            self.tx.link(scaffold.CHILD, parent, node)
+            self._link(scaffold.CHILD, parent, node)
         self._touch(node)
         self.stats["nodes_created"] += 1
         self.stats["labels_added"] += len(classes)
@@ -122,7 +123,7 @@ class GraphWriter(Graph):
             elif values.pop(attribute, None) is None:
                 continue
             self.stats["properties_set"] += 1
-        self.tx.put_record(node, old, replace(old, values=values))
+        self._put(node, old, replace(old, values=values))
         self._touch(node)
 
     def set_classes(self, node: int, classes: Iterable[int]) -> None:
@@ -131,7 +132,7 @@ class GraphWriter(Graph):
         self.check_classes(added)
         if removed:
             self.check_declared(classes, old.values)
-        self.tx.put_record(node, old, replace(old, classes=classes))
+        self._put(node, old, replace(old, classes=classes))
         self._touch(node)
         self.stats["labels_added"] += len(added)
         self.stats["labels_removed"] += len(removed)
@@ -156,7 +157,7 @@ class GraphWriter(Graph):
                 self.disconnect(edge)
             for edge in self.tx.edges_at(node, (scaffold.CHILD,)):
                 self.disconnect(edge)
-            self.tx.put_record(node, self.record(node), None)
+            self._put(node, self.record(node), None)
             self.stats["nodes_deleted"] += 1
 
     def why_attached(self, node: int, doomed: Collection[int] = ()) -> str | None:
@@ -190,7 +191,7 @@ class GraphWriter(Graph):
             return self._pair_of(first, start, end)
         if first == scaffold.CHILD:
             self._adopt(start, end)
-        edge = self.tx.link(first, start, end)
+        edge = self._link(first, start, end)
         self._touch(edge)
         return edge
 
@@ -200,16 +201,19 @@ class GraphWriter(Graph):
             self.set_classes(
                 edge.end, (c for c in self.record(edge.end).classes if c != -edge.start)
             )
-        elif self.tx.unlink(edge):
+        elif self._unlink(edge):
             self.stats["relationships_deleted"] += 1
             if edge.label == scaffold.CHILD:
                 part = self.record(edge.end)
-                self.tx.put_record(edge.end, part, replace(part, parents=()))
+                self._put(edge.end, part, replace(part, parents=()))
 
     def set_edge_values(self, edge: EdgeRef, row: int, changes: Mapping[int, Any]) -> None:
+        lenders = self._lenders_in_use()
         for attribute, value in changes.items():
             stored = None if value is None else self.checked_edge_value(attribute, value)
             self.stats["properties_set"] += self.tx.set_edge_value(edge, attribute, row, stored)
+        if lenders:
+            lenders.follow_other_write()
         self._touch(edge)
 
     # Checks
@@ -248,6 +252,33 @@ class GraphWriter(Graph):
                     f"declares {ontology.describe(attribute)}"
                 )
 
+    def _lenders_in_use(self) -> Lenders | None:
+        """Most writers never read an inherited value, and have nothing to keep in step."""
+        lenders: Lenders | None = vars(self).get("lenders")
+        if lenders:
+            lenders.catch_up()
+        return lenders
+
+    def _put(self, node: int, old: Record | None, new: Record | None) -> None:
+        lenders = self._lenders_in_use()
+        self.tx.put_record(node, old, new)
+        if lenders:
+            lenders.follow_record(node, old, new)
+
+    def _link(self, label: int, start: int, end: int) -> EdgeRef:
+        lenders = self._lenders_in_use()
+        edge = self.tx.link(label, start, end)
+        if lenders:
+            lenders.follow_pair(edge, added=True)
+        return edge
+
+    def _unlink(self, edge: EdgeRef) -> bool:
+        lenders = self._lenders_in_use()
+        removed = self.tx.unlink(edge)
+        if lenders:
+            lenders.follow_pair(edge, added=False)
+        return removed
+
     def _touch(self, holder: Holder) -> None:
         if self.tx.constraints:
             self._touched[holder] = None
@@ -271,11 +302,9 @@ class GraphWriter(Graph):
                 f"{self.describe(part)} is already a part of {self.describe(record.parents[0])}, "
                 "and can have only one parent"
             )
-        # Only a node that has parts can be above another, so a new leaf costs no climb.
-        has_parts = any(self.tx.rows(scaffold.CHILD, FIRST_ROW, part))
-        if whole == part or (has_parts and part in self.wholes(whole)):
+        if self.contains(part, whole):
             raise ValidationError(
                 f"{self.describe(part)} can't be a part of {self.describe(whole)}: "
                 "that would make a cycle"
             )
-        self.tx.put_record(part, record, replace(record, parents=(whole,)))
+        self._put(part, record, replace(record, parents=(whole,)))

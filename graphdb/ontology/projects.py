@@ -8,6 +8,7 @@ from typing import Any
 
 from graphdb.ontology import lookup, scaffold, usage
 from graphdb.ontology.editor import Editor
+from graphdb.storage.keys import FIRST_ROW
 
 
 def new_traits() -> dict[str, Any]:
@@ -28,7 +29,7 @@ def declare(
 def drop(editor: Editor, nref: int) -> None:
     ontology = editor.ontology
     lookup.existing(ontology, nref)  # Another process may have been quicker.
-    for part in ontology.children(nref):
+    for part, _ in list(editor.tx.rows(scaffold.CHILD, FIRST_ROW, nref)):
         editor.set_parents(part, [])
     for edge in editor.tx.edges_at(nref, usage.connection_labels(editor.tx)):
         editor.tx.unlink(edge)
