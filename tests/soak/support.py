@@ -4,11 +4,13 @@ import os
 import subprocess
 import sys
 
+from graphdb.api.checking import check
+
 FULL: bool = os.environ.get("SOAK") == "1"
 
 
 def assert_sound(env):
-    report = env.check()
+    report = check(env._handle, repair=False)
     assert report.ok, report
 
 

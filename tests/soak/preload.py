@@ -1,0 +1,11 @@
+"""Imported by the fork server, so that its children start with all that is loaded late."""
+
+import pytest  # noqa: F401
+
+import graphdb
+import graphdb.formats.graph_csv
+import graphdb.instances.bulk
+import graphdb.query.arrays.pipeline
+
+with graphdb.temporary() as env:
+    env.project().query("CREATE (n:Warm) RETURN n")
