@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import partial
 from itertools import count
 from typing import TypeVar
 
-from graphdb.api.gate import Gate
+from graphdb.api.gate import Gate, GateBusy
 from graphdb.api.owners import Owner
+from graphdb.api.retries import retried
 from graphdb.errors import BusyError
 from graphdb.ontology.editor import Editor, Survey
 from graphdb.ontology.model import Ontology
-from graphdb.storage.failures import translated
+from graphdb.storage.failures import FAILURES, translated
+from graphdb.storage.guards import Held, end_abandoned, guarded, holding
 from graphdb.storage.locks import FileLock
 from graphdb.storage.store import Store
 from graphdb.storage.transaction import Transaction
@@ -22,10 +24,6 @@ from graphdb.storage.transaction import Transaction
 R = TypeVar("R")
 
 _BACK_OFF = 0.005
-
-
-class _GateBusy(BusyError):
-    pass
 
 
 class Catalog:
@@ -36,8 +34,13 @@ class Catalog:
         self._committed: tuple[int, Ontology] | None = None
         self._editing: tuple[Owner, Editor] | None = None
 
+    # Reading
+
     def own_editor(self) -> Editor | None:
         """The caller's open transaction on the environment, if it has one."""
+        if self._editing is None:
+            return None
+        end_abandoned()
         editing = self._editing
         return editing[1] if editing and editing[0].is_calling() else None
 
@@ -50,7 +53,7 @@ class Catalog:
         committed = self._committed
         if committed and committed[0] == self.store.last_commit():
             return committed[1]
-        with translated(self.store.path), closing(self.store.read()) as tx:
+        with closing(self.store.read()) as tx:
             return self.as_of(tx)
 
     def as_of(self, tx: Transaction) -> Ontology:
@@ -58,11 +61,35 @@ class Catalog:
         committed = self._committed
         if committed and committed[0] == tx.commit_number:
             return committed[1]
-        ontology = Ontology.load(tx)
+        with translated(self.store.path):
+            ontology = Ontology.load(tx)
         if committed is None or committed[0] < tx.commit_number:
             self._committed = tx.commit_number, ontology
         return ontology
 
+    def snapshot(self, project: Store) -> tuple[Transaction, Ontology]:
+        """A project's committed data and the ontology, as they were at one moment.
+
+        That is so if the environment made no commit while the project's transaction began.
+        """
+        known = self._committed
+        tx = project.read()
+        try:
+            if known and known[0] == self.store.last_commit():
+                return tx, known[1]
+            while True:
+                tx.close()
+                with closing(self.store.read()) as environment:
+                    tx = project.read()
+                    if environment.commit_number == self.store.last_commit():
+                        return tx, self.as_of(environment)
+        except BaseException:
+            tx.close()
+            raise
+
+    # Writing
+
+    @retried
     def change(self, timeout: float, apply: Callable[[Editor], R]) -> R:
         """Make one change, in the caller's transaction or in one of its own.
 
@@ -70,76 +97,70 @@ class Catalog:
         waits for may need that to add a name.
         """
         if self.own_editor():
-            with self.edit(timeout) as editor:
-                return apply(editor)
+            return self._apply(apply, timeout, timeout)
         deadline = time.monotonic() + timeout
-        with ExitStack() as turnstile:
+        with holding() as held:
             for attempt in count():
-                try:
-                    with self.edit(timeout, patient=False) as editor:
-                        return apply(editor)
-                except _GateBusy:
-                    left = deadline - time.monotonic()
-                if left <= 0:
+                with suppress(GateBusy):
+                    return self._apply(apply, max(0, deadline - time.monotonic()), 0)
+                if (left := deadline - time.monotonic()) <= 0:
                     break
                 if self.gate.is_shared_by_caller():
                     time.sleep(_BACK_OFF)
                     continue
                 with suppress(BusyError):
                     if not attempt:
-                        turnstile.enter_context(closing(self.gate.hold_back_writers(left)))
+                        held.append(self.gate.hold_back_writers(left).close)
                     self.gate.wait_until_free(deadline - time.monotonic())
-        raise BusyError(_busy_message(timeout))
+        raise GateBusy.after(timeout)
 
-    @contextmanager
-    def edit(self, timeout: float, *, patient: bool = True) -> Iterator[Editor]:
-        """A transaction, or a savepoint in the caller's. If `patient`, it waits for the gate."""
-        with translated(self.store.path):
-            if editor := self.own_editor():
-                with _savepoint(editor):
+    @guarded
+    def edit(self, timeout: float, gate_timeout: float | None = None) -> Iterator[Editor]:
+        """A transaction, or a savepoint in the caller's."""
+        if editor := self.own_editor():
+            writes = editor.tx.writes
+            try:
+                with editor.tx.savepoint():
                     yield editor
-                return
-            if editing := self._editing:
-                editing[0].refuse_other_task("the environment")
-            with closing(self.store.lock(timeout)):
-                ontology = self.current().copy()
-                wait = (timeout, BusyError) if patient else (0, _GateBusy)
-                survey = partial(self._survey_behind_gate, *wait)
-                with closing(self.store.write()) as tx:
-                    editor = Editor(tx, ontology, survey)
-                    self._editing = Owner.current(), editor
-                    try:
-                        yield editor
-                        if tx.commit():
-                            self._committed = self.store.last_commit(), editor.ontology
-                    finally:
-                        self._editing = None
-                        self.gate.open()
+            except BaseException:
+                if editor.tx.writes != writes and not self.store.forked_in_use:
+                    editor.ontology.reload(editor.tx)
+                raise
+            return
+        with holding() as held:
+            editor = self.begin(held, timeout, timeout if gate_timeout is None else gate_timeout)
+            yield editor
+            self.commit(editor)
+
+    def begin(self, held: Held, timeout: float, gate_timeout: float) -> Editor:
+        """A transaction. Releasing `held` rolls it back, unless `commit` came first."""
+        if editing := self._editing:
+            editing[0].refuse_other_task("the environment")
+        held.append(self.store.lock(timeout).close)
+        ontology = self.committed().copy()
+        held.append((tx := self.store.write()).close)
+        editor = Editor(tx, ontology, partial(self._survey_behind_gate, gate_timeout))
+        held.append(self._end)
+        self._editing = Owner.current(), editor
+        return editor
+
+    def commit(self, editor: Editor) -> None:
+        if editor.tx.commit():
+            self._committed = self.store.last_commit(), editor.ontology
+
+    def _end(self) -> None:
+        self._editing = None
+        self.gate.open()
+
+    def _apply(self, apply: Callable[[Editor], R], timeout: float, gate_timeout: float) -> R:
+        with self.edit(timeout, gate_timeout) as editor:
+            try:
+                return apply(editor)
+            except FAILURES as error:
+                raise self.store.failure(error) from None
 
     def _survey_behind_gate(
-        self, timeout: float, refusal: type[BusyError], ontology: Ontology
+        self, timeout: float, ontology: Ontology
     ) -> Iterator[tuple[str, Transaction]]:
-        try:
-            self.gate.close(timeout)
-        except BusyError:
-            raise refusal(_busy_message(timeout)) from None
+        self.gate.close(timeout)
         return self._survey(ontology)
-
-
-def _busy_message(timeout: float) -> str:
-    return (
-        "this change must be checked against every project, and one is still being written "
-        f"after {timeout:g} s"
-    )
-
-
-@contextmanager
-def _savepoint(editor: Editor) -> Iterator[None]:
-    version = editor.ontology.version
-    try:
-        with editor.tx.savepoint():
-            yield
-    except BaseException:
-        if editor.ontology.version is not version:
-            editor.ontology.reload(editor.tx)
-        raise

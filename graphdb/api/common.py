@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from graphdb.api import commands
 from graphdb.api.handle import Handle
+from graphdb.api.retries import retried
 from graphdb.errors import GraphDBError, ValidationError
 from graphdb.instances.copies import copy_row, rows_from
 from graphdb.instances.graph import Graph
@@ -81,8 +82,7 @@ class Common(abc.ABC):
             raise engine.refuse_to_write(query)
         command = query._checked.command
         if query.writes and command is None:
-            with self._writing() as writer:
-                return engine.run(writer, query, params, timeout, library)
+            return self._write(query, params, timeout)
         with self._reading() as graph:
             result = engine.run(graph, query, params, timeout, library)
         if command is None:
@@ -91,6 +91,13 @@ class Common(abc.ABC):
             return commands.run(self, command, result.scalar())
         except GraphDBError as error:
             raise placed(error, query.text, command.offset, detailed=False) from None
+
+    @retried
+    def _write(
+        self, query: ParsedQuery, params: Mapping[str, Any] | None, timeout: float | None
+    ) -> Result:
+        with self._writing() as writer:
+            return engine.run(writer, query, params, timeout, self._handle.library)
 
 
 def as_mapping(given: Mapping[Any, Any] | None, argument: str) -> Mapping[Any, Any]:

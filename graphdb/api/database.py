@@ -1,8 +1,4 @@
-"""A database directory, and what all of a process's handles on it share.
-
-environment/      the ontology
-projects/NREF/    each project's instances
-"""
+"""A database directory, and what all of a process's handles on it share."""
 
 from __future__ import annotations
 
@@ -10,7 +6,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,7 +16,9 @@ from graphdb.ontology import lookup, projects, scaffold
 from graphdb.ontology.model import Ontology
 from graphdb.storage import store
 from graphdb.storage.cache import ArrayCache
-from graphdb.storage.failures import storage_error
+from graphdb.storage.failures import storage_error, unusable
+from graphdb.storage.guards import holding
+from graphdb.storage.layout import environment_path, project_path
 from graphdb.storage.locks import FileLock
 from graphdb.storage.store import Store
 from graphdb.storage.transaction import Transaction
@@ -45,7 +43,7 @@ class Database:
         self._handles = 0
         self._arrays = ArrayCache()
         self._projects: dict[int, Store] = {}
-        environment = Store.at(_environment_path(path), self._arrays, sync=sync, pinned=True)
+        environment = Store.at(environment_path(path), self._arrays, sync=sync)
         self.catalog = Catalog(environment, self._survey, self._own_shares)
 
     @classmethod
@@ -53,14 +51,13 @@ class Database:
         cls, path: str, *, bootstrap_file: str | None, create: bool, sync: bool
     ) -> Database:
         """LMDB allows a process one handle on a file, so a second open shares the first's."""
-        if not store.exists(_environment_path(path)):
-            if os.path.exists(path) and not os.path.isdir(path):
-                raise StorageError(f"{path} is a file, but a database is a directory")
+        if not store.exists(environment_path(path)):
+            _check_vacant(path)
             if not create:
                 raise NotFoundError(f"there is no database at {path}")
             _found(path, bootstrap_file, sync=sync)
         try:
-            identity = store.file_identity(_environment_path(path))
+            identity = store.file_identity(environment_path(path))
         except OSError as error:
             raise storage_error(path, error) from None
         with _mutex:
@@ -84,8 +81,10 @@ class Database:
     def store_of(self, project: int) -> Store:
         with _mutex:
             if project not in self._projects:
-                path = _project_path(self.path, project)
-                self._projects[project] = Store.at(path, self._arrays, sync=self._sync)
+                path = project_path(self.path, project)
+                self._projects[project] = Store.at(
+                    path, self._arrays, sync=self._sync, environment=self.catalog.store
+                )
             return self._projects[project]
 
     def create_files(self, project: int) -> None:
@@ -93,6 +92,7 @@ class Database:
         target = self.store_of(project)
         if not store.exists(target.path):
             store.create(target.path, sync=self._sync)
+        target.forget_if_replaced()
         with closing(target.read()) as tx:
             if tx.generation:
                 raise StorageError(f"{target.path} holds a project that this environment lacks")
@@ -103,7 +103,10 @@ class Database:
         if self.catalog.own_editor() or (session and session.owner.shares_thread()):
             raise ValidationError(f"project {name!r} can't be dropped inside a transaction")
         target = self.store_of(nref)
-        with closing(target.lock(timeout)):
+        with holding() as held:
+            # A project whose files are lost or damaged can be dropped too, and has no writer.
+            with suppress(StorageError):
+                held.append(target.lock(timeout).close)
             self.catalog.change(timeout, lambda editor: projects.drop(editor, nref))
             target.close()
             shutil.rmtree(target.path, ignore_errors=True)
@@ -129,6 +132,22 @@ class Database:
                 yield name, tx
 
 
+def _check_vacant(path: str) -> None:
+    """Refuse to take a path for a missing database, unless it is one."""
+    if os.path.exists(path) and not os.path.isdir(path):
+        raise StorageError(f"{path} is a file, but a database is a directory")
+    if store.exists(path):
+        raise StorageError(f"{path} holds another LMDB database, or one part of a database")
+    try:
+        os.listdir(environment_path(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as error:
+        raise storage_error(path, error) from None
+    if not store.exists(environment_path(path)):  # Unless another process has just made it.
+        raise unusable(environment_path(path), "its data file is missing")
+
+
 def _found(path: str, bootstrap_file: str | None, *, sync: bool) -> None:
     # Opening a database that exists needs neither of these, and the reader is slow to import.
     from graphdb.ontology.founding import found
@@ -137,13 +156,5 @@ def _found(path: str, bootstrap_file: str | None, *, sync: bool) -> None:
     blueprint = default_blueprint() if bootstrap_file is None else read_blueprint(bootstrap_file)
     for node in blueprint.nodes:
         if node.kind == "instance" and node.parents == (scaffold.PROJECTS,):
-            store.create(_project_path(path, node.nref), sync=sync)
-    store.create(_environment_path(path), sync=sync, fill=partial(found, blueprint=blueprint))
-
-
-def _environment_path(path: str) -> str:
-    return os.path.join(path, "environment")
-
-
-def _project_path(path: str, project: int) -> str:
-    return os.path.join(path, "projects", str(project))
+            store.create(project_path(path, node.nref), sync=sync)
+    store.create(environment_path(path), sync=sync, fill=partial(found, blueprint=blueprint))

@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from typing import Any, Literal, Self, TypeVar
 
 from graphdb.api.common import Common, as_list, as_mapping
@@ -24,7 +24,7 @@ from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.query.extensions import Fields, with_function, with_procedure
-from graphdb.storage.failures import translated
+from graphdb.storage.guards import guarded
 from graphdb.values.entities import Node
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import brief, flag, seconds
@@ -109,7 +109,7 @@ class Environment(Common):
         """Close this handle and its projects. Other handles on the same database stay open."""
         self._handle.close()
 
-    @contextmanager
+    @guarded
     def transaction(self) -> Iterator[Self]:
         """Make several changes to the ontology atomic. No project can be written meanwhile."""
         self._handle.check_writable()
@@ -331,8 +331,7 @@ class Environment(Common):
             return Reading(Graph(editor.tx, editor.ontology, editor.ontology.home), None)
         tx = self._catalog.store.read()
         try:
-            with translated(tx.store.path):
-                ontology = self._catalog.as_of(tx)
+            ontology = self._catalog.as_of(tx)
         except BaseException:
             tx.close()
             raise

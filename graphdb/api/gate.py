@@ -12,12 +12,22 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable
-from contextlib import closing
 
+from graphdb.errors import BusyError
+from graphdb.storage.guards import holding
 from graphdb.storage.locks import FileLock
 
 _CHANGE = "a change to the ontology that is checked against the data"
 _WRITER = "a writer to a project"
+
+
+class GateBusy(BusyError):
+    @classmethod
+    def after(cls, timeout: float) -> GateBusy:
+        return cls(
+            "this change must be checked against every project, and one is still being written "
+            f"after {timeout:g} s"
+        )
 
 
 class Gate:
@@ -34,7 +44,7 @@ class Gate:
     def pass_turnstile(self, timeout: float) -> None:
         # A waiting change needs this caller to finish, so it must not be held up.
         if not self._own_shares():
-            FileLock.taken(self._turnstile, timeout, _CHANGE, shared=True).close()
+            _pass(self._turnstile, timeout, _CHANGE, shared=True)
 
     def share(self, timeout: float) -> FileLock:
         return FileLock.taken(self._gate, timeout, _CHANGE, shared=True)
@@ -43,7 +53,7 @@ class Gate:
         return FileLock.taken(self._turnstile, timeout, _CHANGE)
 
     def wait_until_free(self, timeout: float) -> None:
-        FileLock.taken(self._gate, timeout, _WRITER).close()
+        _pass(self._gate, timeout, _WRITER, shared=False)
 
     def close(self, timeout: float) -> None:
         """Stop all other writers until `open`. The caller holds the environment's write lock."""
@@ -52,19 +62,32 @@ class Gate:
         try:
             for share in self._own_shares():
                 share.unlock()
-            with closing(FileLock(self._turnstile)) as turnstile:
-                turnstile.acquire(0)  # If another change has it, that holds writers back too.
+            with holding() as held:
+                held.append((turnstile := FileLock(self._turnstile)).close)
+                turnstile.try_once()  # If another change has it, that holds writers back too.
                 self._closed = FileLock.taken(self._gate, timeout, _WRITER)
-        except BaseException:
-            self._retake_shares()
+        except BaseException as error:
+            if self._closed is None:
+                self._retake_shares()
+            if isinstance(error, BusyError):
+                raise GateBusy.after(timeout) from None
             raise
 
     def open(self) -> None:
         if self._closed is not None:
             self._closed.close()
-            self._closed = None
             self._retake_shares()
+            self._closed = None
 
     def _retake_shares(self) -> None:
         for share in self._own_shares():
             share.acquire(math.inf, shared=True)  # At most a `wait_until_free` is in the way.
+
+
+def _pass(path: str, timeout: float, holder: str, *, shared: bool) -> None:
+    lock = FileLock.taken(path, timeout, holder, shared=shared)
+    try:
+        lock.close()
+    except BaseException:
+        lock.close()
+        raise

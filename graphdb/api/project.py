@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 from typing import Any, Self
 
 from graphdb.api.common import Common, as_list, as_mapping
 from graphdb.api.handle import Handle
+from graphdb.api.retries import retried
 from graphdb.api.sessions import Access, Frozen
 from graphdb.errors import ValidationError, ViolationError
+from graphdb.formats.sources import Source, source_at
 from graphdb.instances import connections
 from graphdb.instances.copies import copy_node, copy_row, detached
 from graphdb.instances.graph import Graph
@@ -19,6 +21,7 @@ from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import lookup, scaffold
 from graphdb.ontology.lookup import Named, NodeArgument
 from graphdb.query import ParsedQuery, Stream, engine, prepare
+from graphdb.storage.guards import guarded
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import brief, flag
@@ -39,7 +42,7 @@ class Project(Common):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} of {self._handle.database.path!r}>"
 
-    @contextmanager
+    @guarded
     def transaction(self) -> Iterator[Project]:
         """Commit the block's writes together, or roll them back if it raises.
 
@@ -71,6 +74,7 @@ class Project(Common):
 
     # Instances
 
+    @retried
     def create_instance(
         self,
         name: Any,
@@ -108,18 +112,21 @@ class Project(Common):
             )
         )
 
+    @retried
     def update_node_avps(self, node: NodeArgument, mapping: Mapping[Any, Any]) -> None:
         """Set local values by attribute; None removes one."""
         with self._writing() as writer:
             instance = writer.instance(node)
             writer.set_values(instance, writer.mention_values(as_mapping(mapping, "mapping")))
 
+    @retried
     def set_classes(self, instance: NodeArgument, classes: Named | Sequence[Named]) -> None:
         """Replace the instance's direct classes."""
         with self._writing() as writer:
             node = writer.instance(instance)
             writer.set_classes(node, [writer.mention("class", each) for each in as_list(classes)])
 
+    @retried
     def delete_node(self, nref: NodeArgument, *, detach: bool = False, parts: bool = False) -> None:
         """Delete an instance. One with connections or parts raises `ConstraintError`, unless:
 
@@ -136,6 +143,7 @@ class Project(Common):
 
     # Part-of
 
+    @retried
     def set_parent(self, instance: NodeArgument, parent: NodeArgument | None) -> None:
         """Make the instance a part of another, or top-level with None."""
         with self._writing() as writer:
@@ -152,6 +160,7 @@ class Project(Common):
 
     # Relationships
 
+    @retried
     def add_relationship(
         self,
         source: Named,
@@ -172,6 +181,7 @@ class Project(Common):
             edge, row = connections.add(writer, source, characterization, target, reciprocal, *both)
             return copy_row(writer, edge, row)
 
+    @retried
     def remove_relationship(
         self,
         source: Relationship | Named,
@@ -235,6 +245,14 @@ class Project(Common):
         """
         if progress is not None and not callable(progress):
             raise ValidationError(f"progress must be a function, not {brief(progress)}")
+        # Pipes are read first, so that no lock waits on one, and a second try finds their bytes.
+        with ExitStack() as stack:
+            return self._import([stack.enter_context(source_at(path)) for path in paths], progress)
+
+    @retried
+    def _import(
+        self, sources: list[Source], progress: Callable[[int, int], None] | None
+    ) -> dict[str, int]:
         # These bring in NumPy, which a program that only asks point queries never needs.
         from graphdb.formats import graph_csv
         from graphdb.instances.bulk import BulkWriter, RowError
@@ -242,7 +260,7 @@ class Project(Common):
         with self._writing() as writer:
             bulk = BulkWriter(writer)
             try:
-                graph_csv.load(bulk, paths, progress)
+                graph_csv.load(bulk, sources, progress)
             except ValidationError as error:
                 # The loader adds the file and the line, and knows only one class of error.
                 if isinstance(cause := error.__context__, RowError) and cause.is_violation:

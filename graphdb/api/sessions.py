@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from types import TracebackType
 from typing import TYPE_CHECKING, Protocol
@@ -18,7 +19,8 @@ from graphdb.ontology import lookup
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.model import Ontology
 from graphdb.storage.empty import empty_transaction
-from graphdb.storage.failures import FAILURES, storage_error, translated
+from graphdb.storage.failures import FAILURES, storage_error
+from graphdb.storage.guards import end_abandoned, guarded, holding
 from graphdb.storage.locks import FileLock
 from graphdb.storage.store import Store
 from graphdb.storage.transaction import WriteTransaction
@@ -82,19 +84,27 @@ class Direct:
         self.handle = handle
         self.home = Home(ontology.home.database, project)
         self.store: Store = handle.database.store_of(project)
+        self.store.forget_if_replaced()
         self._name = name
         self._token = ontology.trait(project, "token")
 
     def ontology(self) -> Ontology:
         """The newest ontology, which must still have this project."""
-        ontology = self.handle.database.catalog.current()
+        return self._still_in(self.handle.database.catalog.current())
+
+    def _still_in(self, ontology: Ontology) -> Ontology:
         record = ontology.records.get(self.home.project)
         if record is None or record.traits.get("token") != self._token:
+            self.store.close()  # Its files keep their room on the disk while they are open.
             raise NotFoundError(f"project {self._name!r} no longer exists")
         return ontology
 
     def own_session(self) -> Session | None:
-        session = self.handle.database.sessions.get(self.home.project)
+        sessions = self.handle.database.sessions
+        if not sessions:
+            return None
+        end_abandoned()
+        session = sessions.get(self.home.project)
         return session if session and session.owner.is_calling() else None
 
     def for_streaming(self) -> Frozen | None:
@@ -108,47 +118,57 @@ class Direct:
         return Reading(graph, graph.tx.close)
 
     def committed(self) -> Graph:
-        """A new snapshot. The project comes first, so that the ontology is at least as new."""
+        """A new snapshot. It shows the caller's own changes to the ontology."""
         self.handle.check_open()
+        catalog = self.handle.database.catalog
         try:
-            tx = self.store.read()
+            tx, ontology = catalog.snapshot(self.store)
         except StorageError:
             self.ontology()
             raise
         try:
-            return Graph(tx, self.ontology(), self.home)
+            if editor := catalog.own_editor():
+                ontology = editor.ontology
+            return Graph(tx, self._still_in(ontology), self.home)
         except BaseException:
             tx.close()
             raise
 
-    @contextmanager
+    @guarded
     def writing(self) -> Iterator[GraphWriter]:
         with self._session(None) as session, self.statement(session) as writer:
             yield writer
 
-    @contextmanager
+    @guarded
     def transaction(self) -> Iterator[Access]:
         with self._session({}) as session:
             joined = Joined(self, session)
             try:
                 yield joined
             finally:
-                joined.end()
+                joined.session = None
 
-    @contextmanager
+    @guarded
     def statement(self, session: Session) -> Iterator[GraphWriter]:
         """The names that a statement adds are committed as it ends, before the project is."""
-        catalog = self.handle.database.catalog
-        with ExitStack() as stack:
+        catalog, timeout = self.handle.database.catalog, self.handle.timeout
+        editor: Editor | None = None
+        with holding() as held:
 
             def edit() -> Editor:
-                return catalog.own_editor() or stack.enter_context(
-                    catalog.edit(self.handle.timeout)
-                )
+                nonlocal editor
+                editor = editor or catalog.begin(held, timeout, timeout)
+                return editor
 
             writer = GraphWriter(session.tx, self.ontology(), self.home, edit, session.incomplete)
-            yield writer
-            writer.check_constraints()
+            try:
+                yield writer
+                writer.check_constraints()
+            except FAILURES as error:
+                failed = editor.tx if editor and editor.tx.is_ruined() else session.tx
+                raise failed.store.failure(error) from None
+            if editor:
+                catalog.commit(editor)
 
     def check_writable(self) -> None:
         self.handle.check_writable()
@@ -158,36 +178,44 @@ class Direct:
                 "or open the project's transaction around it and write after it"
             )
 
-    @contextmanager
+    @guarded
     def _session(self, incomplete: constraints.Incomplete | None) -> Iterator[Session]:
         """A new transaction, or a savepoint in the caller's."""
         self.check_writable()
+        if session := self.own_session():
+            with session.tx.savepoint():
+                yield session
+            return
         database, project, timeout = self.handle.database, self.home.project, self.handle.timeout
-        with translated(self.store.path):
-            if session := self.own_session():
-                with session.tx.savepoint():
-                    yield session
-                return
-            if other := database.sessions.get(project):
-                other.owner.refuse_other_task(f"project {self._name!r}")
+        if other := database.sessions.get(project):
+            other.owner.refuse_other_task(f"project {self._name!r}")
+        deadline = time.monotonic() + timeout
+
+        def left() -> float:
+            return max(0, deadline - time.monotonic())
+
+        with holding() as held:
+            try:
+                database.catalog.gate.pass_turnstile(timeout)
+                held.append(self.store.lock(left()).close)
+                held.append((gate := database.catalog.gate.share(left())).close)
+                held.append((tx := self.store.write()).close)
+            except StorageError:
+                self.ontology()  # Perhaps it was dropped.
+                raise
             self.ontology()
-            database.catalog.gate.pass_turnstile(timeout)
-            with (
-                closing(self.store.lock(timeout)),
-                closing(database.catalog.gate.share(timeout)) as gate,
-                closing(self.store.write()) as tx,
-            ):
-                database.sessions[project] = session = Session(
-                    Owner.current(), tx, gate, incomplete
-                )
-                try:
-                    yield session
-                    if incomplete and tx.in_own_thread():
-                        graph = Graph(tx, self.ontology(), self.home)
+            session = Session(Owner.current(), tx, gate, incomplete)
+            try:
+                database.sessions[project] = session
+                yield session
+                self.store.check_not_forked()
+                if incomplete:
+                    graph = Graph(tx, self.ontology(), self.home)
+                    with Reading(graph, None):
                         constraints.enforce(graph, constraints.surviving(graph, incomplete), None)
-                    tx.commit()
-                finally:
-                    del database.sessions[project]
+                tx.commit()
+            finally:
+                del database.sessions[project]
 
 
 class Joined:
@@ -195,10 +223,7 @@ class Joined:
 
     def __init__(self, direct: Direct, session: Session) -> None:
         self._direct = direct
-        self._session: Session | None = session
-
-    def end(self) -> None:
-        self._session = None
+        self.session: Session | None = session  # None once it has ended.
 
     def committed(self) -> Graph:
         return self._direct.committed()
@@ -210,24 +235,26 @@ class Joined:
         direct = self._direct
         return Reading(Graph(self._open_session().tx, direct.ontology(), direct.home), None)
 
-    @contextmanager
+    @guarded
     def writing(self) -> Iterator[GraphWriter]:
         with self.transaction(), self._direct.statement(self._open_session()) as writer:
             yield writer
 
-    @contextmanager
+    @guarded
     def transaction(self) -> Iterator[Access]:
         session = self._open_session()
         self._direct.check_writable()
-        with translated(self._direct.store.path), session.tx.savepoint():
+        with session.tx.savepoint():
             yield self
 
     def _open_session(self) -> Session:
-        if self._session is None:
+        self._direct.store.check_not_forked()
+        end_abandoned()
+        if self.session is None:
             raise ValidationError("this transaction has ended")
-        if not self._session.owner.shares_thread():
+        if not self.session.owner.shares_thread():
             raise ValidationError("a transaction can only be used by the thread that began it")
-        return self._session
+        return self.session
 
 
 class _ReadOnly:
@@ -248,6 +275,8 @@ class Frozen(_ReadOnly):
 
     def release(self) -> None:
         """The snapshot ends when its streams have, too."""
+        if self._graph.tx.store.forked_in_use:
+            return  # A thread that the child lacks may have had its turn.
         with self._turn:
             self._holders -= 1
             if not self._holders:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from typing import Any
 
 from graphdb.errors import ValidationError
@@ -13,7 +11,7 @@ from graphdb.formats.cells import parse_column
 from graphdb.formats.delimited import Batch, Cells, Reader
 from graphdb.formats.graph_header import Column, Header, read_header
 from graphdb.formats.id_space import IdSpace
-from graphdb.formats.sources import Source, source_at
+from graphdb.formats.sources import Source
 from graphdb.instances.bulk import BulkWriter, RowError
 from graphdb.storage.arrays import Ints
 from graphdb.values.types import brief
@@ -28,7 +26,7 @@ IdSpaces = defaultdict[str, IdSpace]
 
 def load(
     bulk: BulkWriter,
-    paths: Sequence[str | os.PathLike[str]],
+    sources: Sequence[Source],
     progress: Callable[[int, int], None] | None = None,
 ) -> None:
     """Write the files' nodes, and then their edges. `progress` gets bytes done and bytes in all.
@@ -36,25 +34,23 @@ def load(
     Every header is checked before a row is written. The caller flushes the writer afterwards, or
     rolls back after a `ValidationError` or `NotFoundError`, which names the file and the line.
     """
-    if not paths:
+    if not sources:
         raise ValidationError("name at least one file to import")
     report = progress or (lambda done, total: None)
     spaces: IdSpaces = defaultdict(IdSpace)
-    with ExitStack() as stack:
-        sources = [stack.enter_context(source_at(path)) for path in paths]
-        files = [_GraphFile(source, bulk, spaces) for source in sources]
-        done, total = 0, sum(source.size for source in sources)
-        report(done, total)
-        for file in sorted(files, key=lambda file: file.header.holds_edges):
-            with file.source.open() as stream:
-                reader = Reader(file.source, stream)
-                size = EDGE_BATCH_BYTES if file.header.holds_edges else NODE_BATCH_BYTES
-                # Neptune ignores spaces around a cell, and neo4j-admin keeps them.
-                for batch in reader.batches(size, trim=file.header.gremlin):
-                    file.write(batch)
-                    report(min(done + reader.position, total), total)
-            done += file.source.size
-        report(total, total)
+    files = [_GraphFile(source, bulk, spaces) for source in sources]
+    done, total = 0, sum(source.size for source in sources)
+    report(done, total)
+    for file in sorted(files, key=lambda file: file.header.holds_edges):
+        with file.source.open() as stream:
+            reader = Reader(file.source, stream)
+            size = EDGE_BATCH_BYTES if file.header.holds_edges else NODE_BATCH_BYTES
+            # Neptune ignores spaces around a cell, and neo4j-admin keeps them.
+            for batch in reader.batches(size, trim=file.header.gremlin):
+                file.write(batch)
+                report(min(done + reader.position, total), total)
+        done += file.source.size
+    report(total, total)
 
 
 class _GraphFile:

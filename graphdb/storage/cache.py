@@ -6,6 +6,7 @@ as the change log allows.
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
     from graphdb.storage.transaction import Transaction
 
 DEFAULT_BUDGET = 1 << 30
+
+_mutex = threading.RLock()
+os.register_at_fork(
+    before=_mutex.acquire, after_in_parent=_mutex.release, after_in_child=_mutex.release
+)
 
 
 class Sized(Protocol):
@@ -50,7 +56,6 @@ class ArrayCache:
         self.budget = budget
         self.nbytes = 0
         self._entries: dict[Hashable, _Entry] = {}  # In the order of their last use.
-        self._mutex = threading.Lock()
 
     def get(self, tx: Transaction, recipe: Recipe[A]) -> A:
         """The array as the transaction sees it. One with changes of its own shares none."""
@@ -76,7 +81,7 @@ class ArrayCache:
         return (tx.store.identity, key) in self._entries
 
     def _keep(self, key: Hashable, entry: _Entry) -> None:
-        with self._mutex:
+        with _mutex:
             if old := self._entries.pop(key, None):
                 self.nbytes -= old.nbytes
             if entry.nbytes <= self.budget:

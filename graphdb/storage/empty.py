@@ -23,10 +23,5 @@ class _NoRows:
         return False
 
 
-class _EmptyTransaction(Transaction):
-    def close(self) -> None:
-        """There is nothing to end."""
-
-
 def empty_transaction() -> Transaction:
-    return _EmptyTransaction(Store("", ArrayCache(), sync=False), cast(Txn, _NoRows()), {})
+    return Transaction(Store("", ArrayCache(), sync=False), cast(Txn, _NoRows()), {}, None)

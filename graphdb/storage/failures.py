@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import shutil
+import errno
+import os
+import resource
 from collections.abc import Iterator
 
 import lmdb
@@ -16,22 +18,15 @@ from graphdb.errors import StorageError
 # What a read or write inside a transaction can raise.
 FAILURES = (lmdb.Error, msgspec.DecodeError, nref.NrefError, dictionary.DictionaryError)
 _NEARLY_FULL = 1 << 20
+_READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
+
+
+def unusable(path: str, cause: str) -> StorageError:
+    return StorageError(f"can't use the database at {path}: {cause}")
 
 
 def storage_error(path: str, error: BaseException) -> StorageError:
-    cause = (error.strerror or str(error)) if isinstance(error, OSError) else str(error)
-    if isinstance(error, lmdb.InvalidError | lmdb.VersionMismatchError):
-        cause = "its data file is not an LMDB file, or is cut short"
-    elif isinstance(error, lmdb.CorruptedError | lmdb.PageNotFoundError | msgspec.DecodeError):
-        cause = f"its data file is damaged ({error})"
-    elif isinstance(error, lmdb.MapFullError | lmdb.MapResizedError):
-        cause = "it outgrew its memory map; nothing was changed, so try again"
-    elif isinstance(error, lmdb.Error):
-        # LMDB reports a full disk as a bare I/O error.
-        with contextlib.suppress(OSError):
-            if shutil.disk_usage(path).free < _NEARLY_FULL:
-                cause = "the disk is full"
-    return StorageError(f"can't use the database at {path}: {cause}")
+    return unusable(path, _cause(path, error))
 
 
 @contextlib.contextmanager
@@ -40,3 +35,32 @@ def translated(path: str) -> Iterator[None]:
         yield
     except FAILURES as error:
         raise storage_error(path, error) from None
+
+
+def _cause(path: str, error: BaseException) -> str:
+    if isinstance(error, lmdb.InvalidError | lmdb.VersionMismatchError):
+        return "its data file is not an LMDB file, or is truncated"
+    if isinstance(error, lmdb.CorruptedError | lmdb.PageNotFoundError | msgspec.DecodeError):
+        return f"its data file is damaged ({error}); run `graphdb check`"
+    if isinstance(error, lmdb.ReadersFullError):
+        return "too many reads are open at once; close some snapshots or streams"
+    if isinstance(error, lmdb.MemoryError | lmdb.MapFullError):
+        return "it doesn't fit in this process's memory or address space; raise `ulimit -v`"
+    code = error.errno if isinstance(error, OSError) else getattr(error, "code", None)
+    text = (error.strerror or str(error)) if isinstance(error, OSError) else str(error)
+    if code in _READ_ONLY:
+        return (
+            f"its directory or files are read-only, or not this user's ({os.strerror(code)}); "
+            "even a reader must be able to write the lock files"
+        )
+    if code in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk is full" if code == errno.ENOSPC else "the disk quota is used up"
+    # LMDB reports any write that was cut short as an I/O error.
+    if code in (errno.EIO, errno.EFBIG):
+        with contextlib.suppress(OSError):
+            disk = os.statvfs(path)
+            if disk.f_bavail * disk.f_frsize < _NEARLY_FULL:
+                return "the disk is full"
+        if (limit := resource.getrlimit(resource.RLIMIT_FSIZE)[0]) != resource.RLIM_INFINITY:
+            return f"its data file may not grow past {limit:,} bytes (`ulimit -f`)"
+    return text

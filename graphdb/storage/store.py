@@ -1,37 +1,50 @@
-"""One LMDB database: creating it, opening it when it is needed, and closing it when it is idle."""
+"""One LMDB database: creating it, opening it when it is needed, and closing it when it is idle.
+
+LMDB can only change the size of a map that no transaction uses, so growing one is closing it.
+"""
 
 from __future__ import annotations
 
 import os
 import shutil
 import threading
-import uuid
+import time
+import weakref
 from collections import OrderedDict
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 import lmdb
 
 from graphdb.errors import StorageError
+from graphdb.storage import mapping, migrations
 from graphdb.storage.cache import ArrayCache
 from graphdb.storage.cursors import Txn
-from graphdb.storage.failures import FAILURES, storage_error
-from graphdb.storage.keys import FORMAT, FORMAT_VERSION, IDENTITY
+from graphdb.storage.failures import FAILURES, storage_error, unusable
+from graphdb.storage.keys import FORMAT, IDENTITY
+from graphdb.storage.layout import DATA_FILE, sync_directory
 from graphdb.storage.locks import FileLock
-from graphdb.storage.transaction import Transaction, WriteTransaction
+from graphdb.storage.transaction import Lease, Transaction, WriteTransaction
 
-DATA_FILE = "data.mdb"
 MAX_OPEN = 48  # Each takes three descriptors and its map's address space.
-_MAP_SIZE = 256 << 30  # Address space only: the file grows as it fills.
-_LEAST_MAP_SIZE = 1 << 20
-_MAX_READERS = 1024
-_LMDB_VERSION = 0  # LMDB 0.9's format, which every release of py-lmdb reads.
-_MAGIC = b"graphdb "
+_GROWTH = 16
+_DRAIN_TIME = 1.0  # For other threads' reads to end, before the map can grow.
+_MIGRATION_WAIT = 600.0
+_READER_CHECK_EVERY = 64  # Commits.
 
 # Re-entrant, because the collector may close a database while this thread opens another.
 _mutex = threading.RLock()
 _open_stores: OrderedDict[Store, None] = OrderedDict()  # In the order of their last use.
+
+
+class MapOutgrown(StorageError):
+    """A write filled the memory map. It can be made again once `grow` has succeeded."""
+
+    grow: Callable[[], bool]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return StorageError, self.args
 
 
 def exists(path: str) -> bool:
@@ -52,22 +65,32 @@ def create(
     If another process gets there first, its database stands.
     """
     parent, name = os.path.split(path)
-    draft = os.path.join(parent, f".{name}-{uuid.uuid4().hex}")
+    draft = os.path.join(parent, f".{name}-{os.urandom(16).hex()}")
     try:
         os.makedirs(draft)
-        with _open_lmdb(draft, sync=sync, new=True) as env, env.begin(write=True) as txn:
-            txn.put(FORMAT, _MAGIC + str(FORMAT_VERSION).encode())
-            txn.put(IDENTITY, uuid.uuid4().hex.encode())
+        # A child that is forked now would inherit a handle that no store knows of.
+        with _mutex, mapping.open_new(draft) as env, env.begin(write=True) as txn:
+            txn.put(FORMAT, migrations.stamp())
+            txn.put(IDENTITY, os.urandom(16).hex().encode())
         if fill is not None:
-            _fill(Store(draft, ArrayCache(), sync=sync), fill)
+            with closing(Store(draft, ArrayCache(), sync=sync)) as store:
+                store._headroom = _GROWTH * mapping.usual_headroom()  # `fill` can't be repeated.
+                with closing(store.write()) as tx:
+                    fill(tx)
+                    tx.commit()
         try:
+            if sync:
+                sync_directory(os.path.join(draft, DATA_FILE))
+                sync_directory(draft)
             os.rename(draft, path)
         except OSError:
             if not exists(path):
                 raise
         if sync:
-            _sync_directory(parent)
-            _sync_directory(os.path.dirname(parent))
+            sync_directory(parent)
+            sync_directory(os.path.dirname(parent))
+            with suppress(PermissionError):  # The directory that holds the database's own.
+                sync_directory(os.path.dirname(os.path.dirname(parent)))
     except (OSError, *FAILURES) as error:
         raise storage_error(parent, error) from None
     finally:
@@ -75,100 +98,184 @@ def create(
 
 
 class Store:
-    """The process's one handle on an LMDB database."""
+    """The process's one handle on an LMDB database. A project's knows its `environment`."""
 
-    def __init__(self, path: str, arrays: ArrayCache, *, sync: bool, pinned: bool = False) -> None:
+    def __init__(
+        self, path: str, arrays: ArrayCache, *, sync: bool, environment: Store | None = None
+    ) -> None:
         self.path = path
         self.arrays = arrays
         self.sync = sync
         self.identity = ""
+        self.forked_in_use = False
         # For the layers above: what they compiled for this database, by the query.
         self.programs: dict[Any, Any] = {}
-        self._pinned = pinned  # Stays open when idle.
+        self._environment = environment
         self._env: lmdb.Environment | None = None
-        self._syncs = sync  # As it was opened.
-        self._users = 0
-        self._close_when_idle = False
-        self.forked_in_use = False
-        self._snapshot: tuple[int, dict[Any, Any]] = (-1, {})
         self._file: tuple[int, int] | None = None  # The open data file's device and inode.
-        self._turn: FileLock | None = None
-        self._stranded: tuple[WriteTransaction, FileLock] | None = None
+        self._syncs = sync  # As it was opened.
+        self._leases: set[weakref.ref[Lease]] = set()
+        self._close_when_idle = False
+        self._snapshot: tuple[int, dict[Any, Any]] = (-1, {})
+        self._map_size = 0
+        self._room = 0  # What the map had to spare when it was made.
+        self._headroom = 0  # What the next one is to have, if more than usual.
+        self._cramped = False  # The address space allowed less.
 
     @classmethod
-    def at(cls, path: str, arrays: ArrayCache, *, sync: bool, pinned: bool = False) -> Store:
+    def at(
+        cls, path: str, arrays: ArrayCache, *, sync: bool, environment: Store | None = None
+    ) -> Store:
         """A new store, unless a transaction that outlived its database keeps these files open."""
         with _mutex, suppress(OSError):
             file = file_identity(path)
             for store in _open_stores:
                 if store._file == file:
                     store.path, store.arrays, store.sync = path, arrays, sync
+                    store._environment = environment
                     return store
-        return cls(path, arrays, sync=sync, pinned=pinned)
+        return cls(path, arrays, sync=sync, environment=environment)
+
+    # Transactions
 
     def read(self) -> Transaction:
-        txn = self._begin(write=False)
+        txn, lease = self._begin(write=False)
         number, memo = self._snapshot
         if number != txn.id():
+            self._check_format(txn)
             memo = {}
             self._snapshot = txn.id(), memo
-        return Transaction(self, txn, memo)
+        return Transaction(self, txn, memo, lease)
 
     def lock(self, timeout: float) -> FileLock:
         """Wait for the turn to `write`. The caller closes the lock after the transaction."""
-        self.check_not_forked()
-        if (stranded := self._stranded) and stranded[0].in_own_thread():
-            self._stranded = None
-            for each in stranded:
-                each.close()
-        turn = FileLock.taken(os.path.join(self.path, "writer.lock"), timeout, "another writer")
-        self._turn = turn
-        return turn
-
-    def strand(self, tx: WriteTransaction) -> None:
-        """Keep a write, and its turn, for the thread that began it to roll back.
-
-        Only that thread can free LMDB's write lock, on which other writers would wait for ever.
-        """
-        assert self._turn is not None
-        self._stranded = tx, self._turn.hand_over()
+        with _mutex:
+            if self._env is None:
+                self._open()  # First, as a migration takes the lock itself.
+        return self._take_turn(timeout)
 
     def write(self) -> WriteTransaction:
-        return WriteTransaction(self, self._begin(write=True))
+        with _mutex:
+            if self._env is not None:
+                free = self._map_size - self._file_size()
+                if free < self._room // 2 or self.sync != self._syncs:
+                    self.close()
+        txn, lease = self._begin(write=True)
+        try:
+            self._check_format(txn)
+            if not txn.id() % _READER_CHECK_EVERY:
+                assert self._env is not None
+                self._env.reader_check()
+            return WriteTransaction(self, txn, lease)
+        except BaseException as error:
+            txn.abort()
+            del lease
+            if isinstance(error, FAILURES):
+                raise self.failure(error) from None
+            raise
 
     def begin_child(self, parent: Txn) -> Txn:
         assert self._env is not None
         return self._env.begin(write=True, parent=parent)
+
+    def committed(self) -> None:
+        if self.sync and not self._syncs and self._env is not None:
+            self._env.sync(True)
+
+    def last_commit(self) -> int:
+        """A number that changes with every commit by any process."""
+        with _mutex:
+            if self._env is not None:
+                try:
+                    return self._env.begin().id()
+                except lmdb.Error:
+                    pass
+        with closing(self.read()) as tx:
+            return tx.commit_number
 
     def copy(self, tx: Transaction, directory: str) -> None:
         """Write a read transaction's snapshot, compacted, into an empty directory."""
         assert self._env is not None
         self._env.copy(directory, compact=True, txn=tx.txn)
 
-    def last_commit(self) -> int:
-        """A number that changes with every commit by any process."""
-        with _mutex:
-            return (self._env or self._open()).info()["last_txnid"]
+    def failure(self, error: BaseException) -> StorageError:
+        """What to raise for one of `FAILURES`. A map that was filled will be larger next time."""
+        if not isinstance(error, lmdb.MapFullError) or self._cramped:
+            return storage_error(self.path, error)
+        self._headroom, self._close_when_idle = _GROWTH * self._room, True
+        outgrown = MapOutgrown(
+            f"a write outgrew the memory map of {self.path}, and was rolled back; the map grows "
+            "once this process has no transaction, snapshot or stream open on it, so retry then"
+        )
+        outgrown.grow = self._drain
+        return outgrown
 
-    def committed(self) -> None:
-        if self.sync and not self._syncs and self._env is not None:
-            self._env.sync(True)
+    def _take_turn(self, timeout: float) -> FileLock:
+        writer, queue = self.path + "/writer.lock", self.path + "/queue.lock"
+        return FileLock.taken_in_turn(writer, queue, timeout, "another writer")
 
-    def release(self) -> None:
-        with _mutex:
-            self._users -= 1
-            if self._close_when_idle:
-                self.close()
+    def _begin(self, *, write: bool) -> tuple[Txn, Lease]:
+        for last_try in False, True:
+            lease = Lease(threading.get_ident())
+            try:
+                with _mutex:
+                    env = self._env or self._open()
+                    self._leases.add(weakref.ref(lease, self._leases.discard))
+                    _open_stores.move_to_end(self)
+                return env.begin(write=write), lease
+            except lmdb.MapResizedError:
+                del lease
+                if not self._drain():
+                    break
+            except lmdb.Error as error:
+                with suppress(lmdb.Error):
+                    env.reader_check()  # Dead readers may fill the table.
+                del lease
+                if last_try:
+                    raise storage_error(self.path, error) from None
+            except BaseException:
+                del lease
+                raise
+        raise unusable(
+            self.path,
+            "another process made it outgrow this one's memory map, which can't grow while a "
+            "snapshot or stream is open; close those, and retry",
+        )
+
+    def _check_format(self, txn: Txn) -> None:
+        """A newer release may migrate the files while this one has them open."""
+        try:
+            if not migrations.is_current(txn, self.path):
+                raise unusable(self.path, "it went back to an older format while it was open")
+        except lmdb.Error as error:
+            raise storage_error(self.path, error) from None
+
+    # Opening and closing
+
+    @property
+    def users(self) -> int:
+        """How many transactions are open."""
+        return len(self._leases)
+
+    def released(self) -> None:
+        """A transaction has given up its lease."""
+        if self._close_when_idle:
+            self.close()
 
     def close(self) -> None:
         """Let go of the files once no transaction uses them. The next use opens them again."""
         with _mutex:
-            self._close_when_idle = self._users > 0
-            if self._env is not None and not self._users:
-                env, self._env = self._env, None
+            self._close_when_idle = bool(self._leases)
+            if self._env is not None and not self._leases:
+                env, self._env, self._snapshot = self._env, None, (-1, {})
                 del _open_stores[self]
-                self._snapshot = (-1, {})
                 env.close()
+
+    def forget_if_replaced(self) -> None:
+        """The files of a project that was never committed may be removed, and made again."""
+        with _mutex, suppress(OSError):
+            if self._env is not None and file_identity(self.path) != self._file:
+                self.close()
 
     def check_not_forked(self) -> None:
         if self.forked_in_use:
@@ -177,116 +284,100 @@ class Store:
                 "fork between transactions, or start processes with 'spawn'"
             )
 
-    def disown(self, transaction: object) -> None:
-        """Keep a parent's transaction from ever being ended by its forked child."""
-        _inherited.append(transaction)
-
-    def _begin(self, *, write: bool) -> Txn:
-        for last_try in False, True:
+    def _drain(self) -> bool:
+        """Close the map, after a short wait for other threads' transactions. False if in use."""
+        outgrown, deadline = self._env, time.monotonic() + _DRAIN_TIME
+        while True:
             with _mutex:
-                if self.sync != self._syncs:
+                if self._env is outgrown:
                     self.close()
-                env = self._env or self._open()
-                self._users += 1
-                _open_stores.move_to_end(self)
-            try:
-                return env.begin(write=write)
-            except BaseException as error:
-                self.release()
-                if not isinstance(error, lmdb.Error):
-                    raise
-                if last_try:
-                    raise storage_error(self.path, error) from None
-                # Dead readers may fill the table, or another process may have outgrown our map.
-                env.reader_check()
-                self.close()
-        raise AssertionError
+                if self._env is None or self._env is not outgrown:
+                    return True
+                threads = {lease.thread for each in list(self._leases) if (lease := each())}
+            if threading.get_ident() in threads or time.monotonic() > deadline:
+                return False
+            time.sleep(0.001)
+
+    def _file_size(self) -> int:
+        """Of the open file. What is written to one that has lost its name would be lost too."""
+        try:
+            status = os.stat(f"{self.path}/{DATA_FILE}")
+        except OSError:
+            status = None
+        if status is None or (status.st_dev, status.st_ino) != self._file:
+            raise self._replaced()
+        return status.st_size
+
+    def _replaced(self) -> StorageError:
+        return unusable(self.path, "it was moved, deleted or replaced while open; open it again")
 
     def _open(self) -> lmdb.Environment:
         self.check_not_forked()
-        idle = [store for store in _open_stores if not store._users and not store._pinned]
-        for store in idle[: max(0, len(idle) + 1 - MAX_OPEN)]:
-            store.close()
+        _close_idle_stores()
+        if self._environment is not None and self._environment._env is not None:
+            self._environment._file_size()
         try:
-            # LMDB would take a missing or empty file for a new database.
-            if not os.path.getsize(os.path.join(self.path, DATA_FILE)):
-                raise StorageError(f"can't use the database at {self.path}: its data file is empty")
-            self._file = file_identity(self.path)
-            env = _open_lmdb(self.path, sync=self.sync, new=False)
+            env = self._map()
             try:
-                env.reader_check()
                 with env.begin() as txn:
-                    self._check_format(txn.get(FORMAT, b""))
-                    self.identity = txn.get(IDENTITY, b"").decode()
+                    is_current = migrations.is_current(txn, self.path)
+                    identity = txn.get(IDENTITY, b"").decode(errors="replace")
+                if self._environment is None and self.identity not in ("", identity):
+                    raise self._replaced()
+                if not is_current:
+                    self._migrate(env)
+                self.identity, self._syncs, self._close_when_idle = identity, self.sync, False
             except BaseException:
                 env.close()
                 raise
-        except (OSError, lmdb.Error) as error:
+        except (OSError, *FAILURES) as error:
             raise storage_error(self.path, error) from None
-        self._env, self._syncs = env, self.sync
+        self._env = env
         _open_stores[self] = None
         return env
 
-    def _check_format(self, stamp: bytes) -> None:
-        version = stamp.removeprefix(_MAGIC)
-        if not stamp.startswith(_MAGIC) or not version.isdigit():
-            raise StorageError(f"{self.path} holds an LMDB database that is not graphdb's")
-        if int(version) != FORMAT_VERSION:
-            raise StorageError(
-                f"{self.path} has format version {int(version)}, but this graphdb reads version "
-                f"{FORMAT_VERSION}; upgrade graphdb"
-            )
-
-
-def _open_lmdb(path: str, *, sync: bool, new: bool) -> lmdb.Environment:
-    data = os.path.join(path, DATA_FILE)
-    size = _MAP_SIZE if new else max(_MAP_SIZE, 2 * os.path.getsize(data))
-    options: dict[str, Any] = {"lib_version": _LMDB_VERSION} if new else {}
-    readonly = not new and not os.access(data, os.W_OK)
-    while True:
+    def _map(self) -> lmdb.Environment:
         try:
-            return lmdb.open(
-                path,
-                map_size=size,
-                readonly=readonly,
-                sync=sync,
-                mode=0o666,
-                create=False,
-                max_readers=_MAX_READERS,
-                **options,
-            )
-        except lmdb.MemoryError:
-            size //= 4  # The address space is limited; leave some of it for the program.
-            if size < _LEAST_MAP_SIZE:
-                raise
+            status = os.stat(os.path.join(self.path, DATA_FILE))
+        except FileNotFoundError:
+            raise unusable(self.path, "its data file is missing") from None
+        if not status.st_size:  # LMDB would take it for a new database.
+            raise unusable(self.path, "its data file is empty")
+        wanted = max(self._headroom, mapping.usual_headroom())
+        self._room = mapping.affordable(status.st_size, wanted)
+        self._map_size, self._cramped = status.st_size + self._room, self._room < wanted
+        self._file, self._headroom = (status.st_dev, status.st_ino), 0
+        return mapping.open_existing(self.path, self._map_size, sync=self.sync)
+
+    def _migrate(self, env: lmdb.Environment) -> None:
+        if env.flags()["readonly"]:
+            raise unusable(self.path, "it has an older format, and is read-only; open a copy")
+        # A step may write every page anew.
+        self._map_size += mapping.affordable(0, 2 * self._map_size)
+        env.set_mapsize(self._map_size)
+        with closing(self._take_turn(_MIGRATION_WAIT)), env.begin(write=True) as txn:
+            migrations.migrate(txn, self.path)
+        env.sync(True)
 
 
-def _fill(store: Store, fill: Callable[[WriteTransaction], None]) -> None:
-    tx = store.write()
-    try:
-        fill(tx)
-        tx.commit()
-    finally:
-        tx.close()
+def _close_idle_stores() -> None:
+    """Make room for one more project, among the descriptors and in the address space."""
+    idle = [store for store in _open_stores if not store._leases and store._environment]
+    limit, mapped = mapping.address_limit(), sum(store._map_size for store in idle)
+    for left, store in zip(range(len(idle), 0, -1), idle, strict=True):
+        if left < MAX_OPEN and (limit is None or mapped < limit // 8):
+            return
+        mapped -= store._map_size
         store.close()
-
-
-def _sync_directory(path: str) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
-# Handles that a child must neither use nor free: either would disturb the parent's transactions.
-_inherited: list[object] = []
 
 
 def _after_fork_in_child() -> None:
     for store in list(_open_stores):
-        if store._users:
-            _inherited.append(store._env)
+        if store._leases:
+            import ctypes
+
+            # Freeing the handle, even at exit, would end the parent's reads or wait for its write.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(store._env))
             store._env, store.forked_in_use = None, True
             del _open_stores[store]
         else:

@@ -6,21 +6,23 @@ with the records; whether the write makes sense is the caller's business.
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import chain
 from struct import Struct
 from typing import TYPE_CHECKING, Any
 
+import lmdb
+
 from dictionary import Dictionary
-from graphdb.errors import ValidationError
 from graphdb.storage import blocks, changes, constraints, counts, edge_values, index
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn, scan
+from graphdb.storage.failures import FAILURES
+from graphdb.storage.guards import guarded
 from graphdb.storage.keys import (
     ADJACENCY,
     FIRST_ROW,
+    FORMAT,
     I64,
     NEXT_NREF,
     NEXT_PAIR_ID,
@@ -48,6 +50,15 @@ _unpack_entries = ENTRY.iter_unpack
 _CACHED = 4096  # Decoded records or chunks.
 
 
+class Lease:
+    """A store keeps its map while one of these lives. Being freed can't be interrupted."""
+
+    __slots__ = ("__weakref__", "thread")
+
+    def __init__(self, thread: int) -> None:
+        self.thread = thread
+
+
 class Transaction:
     """A snapshot of one database."""
 
@@ -55,8 +66,9 @@ class Transaction:
     # Grows with every write, so that readers can tell when to forget what they worked out.
     writes = 0
 
-    def __init__(self, store: Store, txn: Txn, memo: dict[Any, Any]) -> None:
+    def __init__(self, store: Store, txn: Txn, memo: dict[Any, Any], lease: Lease | None) -> None:
         self.store = store
+        self._lease = lease
         self.txn = txn
         # What follows from the snapshot alone. Transactions on the same snapshot share it.
         self.memo = memo
@@ -65,12 +77,14 @@ class Transaction:
 
     def close(self) -> None:
         """End the transaction, and discard what it wrote."""
-        if self.store.forked_in_use:
-            return self.store.disown(self)
-        self.txn.abort()
-        # The object keeps a slot in LMDB's table of readers until it is freed.
-        del self.txn
-        return self.store.release()
+        if self._lease is None or self.store.forked_in_use:
+            return
+        try:
+            self.txn.abort()
+        finally:
+            self._lease = None
+            del self.txn  # The object keeps a slot in LMDB's table of readers until it is freed.
+        self.store.released()
 
     @property
     def commit_number(self) -> int:
@@ -212,70 +226,71 @@ class Transaction:
 class WriteTransaction(Transaction):
     """The one transaction that may change a database. Its thread must also end it."""
 
-    def __init__(self, store: Store, txn: Txn) -> None:
-        super().__init__(store, txn, {})
-        self.change = changes.Change()
+    def __init__(self, store: Store, txn: Txn, lease: Lease) -> None:
         self.constraints = constraints.read(txn)
+        super().__init__(store, txn, {}, lease)
+        self.change = changes.Change()
         self._deltas: dict[CountKey, int] = {}
         self._counted: dict[CountKey, list[CountKey]] = {}
         self.removals = 0
         # `removals` as of the outermost open savepoint that began after a write.
         self._mark: int | None = None
-        self._thread = threading.current_thread()
 
     @property
     def hides_data(self) -> bool:
         """Whether a savepoint's rollback could bring back data that is not committed either."""
         return self._mark not in (None, self.removals)
 
-    def in_own_thread(self) -> bool:
-        return self._thread is threading.current_thread()
-
-    def close(self) -> None:
-        if self.store.forked_in_use or self.in_own_thread():
-            return super().close()
-        return self.store.strand(self)
+    def is_ruined(self) -> bool:
+        """Whether LMDB failed to write in it, so that it can only be rolled back."""
+        try:
+            self.txn.get(FORMAT)
+        except lmdb.Error:
+            return True
+        return False
 
     def commit(self) -> bool:
         """Make the changes lasting, and say whether there were any. `close` must still follow."""
         self.store.check_not_forked()
-        if not self.in_own_thread():
-            raise ValidationError(
-                "a transaction must be ended by the thread that began it; this one is rolled back "
-                "when that thread next writes"
-            )
         if self.dirty:
-            counts.apply(self.txn, self._deltas)
-            changes.append(self.txn, self.change)
-            self.txn.commit()
-            self.store.committed()
+            try:
+                counts.apply(self.txn, self._deltas)
+                changes.append(self.txn, self.change)
+                self.txn.commit()
+                self.store.committed()
+            except FAILURES as error:
+                raise self.store.failure(error) from None
         return self.dirty
 
-    @contextmanager
+    @guarded
     def savepoint(self) -> Iterator[None]:
         """A block whose writes are undone if it raises."""
         self.store.check_not_forked()
         parent, deltas, mark, declared = self.txn, dict(self._deltas), self._mark, self.constraints
-        self.txn = child = self.store.begin_child(parent)
-        if self.dirty and mark is None:
-            self._mark = self.removals
+        writes, kept = self.writes, False
         try:
+            self.txn = child = self.store.begin_child(parent)
+        except lmdb.Error as error:
+            raise self.store.failure(error) from None
+        try:
+            if self.dirty and mark is None:
+                self._mark = self.removals
             yield
             self.store.check_not_forked()
-            child.commit()
-        except BaseException:
-            if self.store.forked_in_use:
-                self.store.disown(child)
-            else:
-                child.abort()
-            self._deltas, self.constraints = deltas, declared
-            self.writes += 1
-            self._counted.clear()
-            self._records.clear()
-            self._chunks.clear()
-            raise
+            try:
+                kept = True  # First, since an interrupt comes as a call returns.
+                child.commit()
+            except lmdb.Error as error:
+                kept = False
+                raise self.store.failure(error) from None
         finally:
             self.txn, self._mark = parent, mark
+            if not kept:
+                self._deltas, self.constraints = deltas, declared
+                self._counted, self._records, self._chunks = {}, {}, {}
+                self.writes += self.writes != writes
+                if not self.store.forked_in_use:
+                    child.abort()
 
     def nrefs(self) -> Counter:
         return Counter(self.txn, NEXT_NREF)

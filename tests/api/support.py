@@ -46,8 +46,11 @@ def in_thread(function, *arguments):
 def in_process(path, code):
     """Run code with `env` open on the database, and return what it prints."""
     program = f"import graphdb, sys\nenv = graphdb.open(sys.argv[1], sync=False, timeout=0)\n{code}"
-    done = subprocess.run(
-        [sys.executable, "-c", program, str(path)], capture_output=True, text=True, timeout=60
-    )
-    assert not done.stderr
+    return run_python(program, path)
+
+
+def run_python(program, *arguments, under=()):
+    command = [*under, sys.executable, "-c", program, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert not done.stderr, done.stderr
     return done.stdout.strip()

@@ -97,7 +97,7 @@ def test_a_refusal_gives_a_few_examples_and_holds_no_snapshot(env, db):
     with pytest.raises(ConstraintError) as caught:
         env.delete_node("Car", detach=True, parts=True)
     assert str(caught.value).count("instance") == 3
-    assert db._access.store._users == 0
+    assert db._access.store.users == 0
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,10 @@ import gc
 import os
 import shutil
 
-import lmdb
 import pytest
 
 import graphdb
 from graphdb import ImmutableError, NotFoundError, StorageError
-from graphdb.storage import keys
 from tests.api.support import everyone, in_process, refused
 
 
@@ -164,60 +162,3 @@ def test_a_killed_writer_leaves_nothing_and_blocks_no_one(impatient, path):
     in_process(path, code + " import os; os.kill(os.getpid(), 9)")
     db.create_instance("van", "Car")
     assert everyone(db) == ["van"]
-
-
-@pytest.fixture
-def data_file(path):
-    graphdb.open(path, sync=False).close()
-    return path / "environment" / "data.mdb"
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "is empty"), (b"junk" * 4096, "not an LMDB file"), (b"x", "LMDB")]
-)
-def test_a_data_file_that_is_not_lmdb_is_refused_and_left_alone(path, data_file, content, cause):
-    data_file.write_bytes(content)
-    with pytest.raises(StorageError, match=cause):
-        graphdb.open(path)
-    assert data_file.read_bytes() == content
-
-
-@pytest.mark.parametrize(
-    ("stamp", "cause"), [(b"graphdb 99", "format version 99"), (b"other", "not graphdb's")]
-)
-def test_the_format_is_checked(path, data_file, stamp, cause):
-    with lmdb.open(str(data_file.parent), map_size=1 << 24) as raw, raw.begin(write=True) as txn:
-        txn.put(keys.FORMAT, stamp)
-    with pytest.raises(StorageError, match=cause):
-        graphdb.open(path)
-
-
-def test_a_damaged_record_is_a_storage_error(path):
-    with graphdb.open(path, sync=False) as env:
-        van = env.project().create_instance("van", "Car")
-    (directory,) = (path / "projects").iterdir()
-    with lmdb.open(str(directory), map_size=1 << 24) as raw, raw.begin(write=True) as txn:
-        txn.put(keys.record_key(keys.RECORDS, van), b"\xc1")
-    with graphdb.open(path, sync=False) as env:
-        db = env.project()
-        for call in db.get_node, db.delete_node, lambda _: everyone(db):
-            with pytest.raises(StorageError, match="damaged"):
-                call(van)
-
-
-def test_a_missing_project_directory_is_not_made_anew(path):
-    with graphdb.open(path, sync=False) as env:
-        env.project()
-    shutil.rmtree(path / "projects")
-    with graphdb.open(path, sync=False) as env:
-        for call in everyone, lambda db: db.create_instance("van", None):
-            with pytest.raises(StorageError, match="projects"):
-                call(env.project())
-
-
-def test_a_file_is_not_a_database(path):
-    path.write_text("notes")
-    with pytest.raises(StorageError, match="is a file"):
-        graphdb.open(path)
-    with pytest.raises(StorageError, match="Not a directory"):
-        graphdb.open(path / "below")

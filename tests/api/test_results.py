@@ -19,7 +19,7 @@ def test_a_result(db):
     assert [row["name"] for row in result] == ["a", "b"]
     assert result.dicts() == [{"name": "a", "one": 1}, {"name": "b", "one": 1}]
     assert result.warnings == [] and not any(result.stats.values())
-    assert db._access.store._users == 0
+    assert db._access.store.users == 0
     with pytest.raises(NotFoundError, match="did you mean 'name'"):
         result[0]["nam"]
 
@@ -112,13 +112,13 @@ def test_a_stream_gives_up_its_snapshot_however_it_ends(db):
     store = db._access.store
     with db.stream(NAMES) as closed:
         next(closed)
-        assert store._users == 1
+        assert store.users == 1
     finished = db.stream(NAMES)
     assert len(list(finished)) == 3
     next(db.stream(NAMES))
     with pytest.raises(QueryError):
         db.stream("RETURN $missing")
-    assert store._users == 0
+    assert store.users == 0
 
 
 def test_a_stream_outlives_its_snapshot_or_transaction(db):

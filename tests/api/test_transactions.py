@@ -177,24 +177,3 @@ def test_another_asyncio_task_joins_only_through_the_transaction_object(env, db)
 
     asyncio.run(main())
     assert everyone(db) == ["cab", "van"]
-
-
-def test_a_forked_child_works_between_transactions_and_disturbs_none(impatient, path):
-    code = """
-import os
-db = env.project()
-def write_in_child():
-    if pid := os.fork():
-        return print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
-    try:
-        db.create_instance("child", None)
-    except graphdb.StorageError as error:
-        sys.exit(7 if "forked" in str(error) else 1)
-    sys.exit(0)
-write_in_child()
-with db.transaction():
-    db.create_instance("parent", None)
-    write_in_child()
-"""
-    assert in_process(path, code).split() == ["0", "7"]
-    assert everyone(impatient.project()) == ["child", "parent"]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from graphdb.api.commands import changes, constraints, describe, show
 from graphdb.api.commands.names import Names
+from graphdb.api.retries import retried
 from graphdb.api.sessions import Frozen
 from graphdb.errors import ImmutableError, ValidationError
 from graphdb.query.results import Result, row_type
@@ -55,6 +56,7 @@ def run(target: Common, command: Command, values: dict[str, Any]) -> Result:
     return Result([], [], warnings, None)
 
 
+@retried
 def _write(
     target: Environment | Project, command: Command, values: dict[str, Any], warnings: list[str]
 ) -> None:
