@@ -17,6 +17,7 @@ from graphdb.errors import (
     StorageError,
     ValidationError,
 )
+from graphdb.integrity import Finding, Report
 from graphdb.query import ParsedQuery, Result, Row, Stream
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
@@ -33,6 +34,7 @@ __all__ = [
     "Duration",
     "Environment",
     "Explanation",
+    "Finding",
     "GraphDBError",
     "ImmutableError",
     "LimitError",
@@ -46,6 +48,7 @@ __all__ = [
     "Project",
     "QueryError",
     "Relationship",
+    "Report",
     "Result",
     "Row",
     "Snapshot",

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, Self, TypeVar
 
+from graphdb.api import checking
 from graphdb.api.common import Common, as_list, as_mapping
 from graphdb.api.database import Database
 from graphdb.api.extensions import extend
@@ -19,6 +20,7 @@ from graphdb.errors import NotFoundError, ValidationError
 from graphdb.instances.copies import copy_node
 from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
+from graphdb.integrity import Report
 from graphdb.ontology import attributes, classes, lookup, nodes, projects
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
@@ -115,6 +117,15 @@ class Environment(Common):
         self._handle.check_writable()
         with self._catalog.edit(self._handle.timeout):
             yield self
+
+    # Upkeep
+
+    def check(self, *, repair: bool = False) -> Report:
+        """Look for damage in the environment and in every project, while others use them.
+
+        `repair` rebuilds what is derived from the records and rows, then checks again.
+        """
+        return checking.check(self._handle, repair=flag(repair, "repair"))
 
     # Functions and procedures
 

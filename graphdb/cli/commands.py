@@ -15,6 +15,7 @@ import click
 import graphdb
 from graphdb.api.commands import needs_project
 from graphdb.cli import databases
+from graphdb.cli.check import check
 from graphdb.cli.options import db_option, help_option, project_option, report, start
 from graphdb.cli.output import FORMATS, write_rows
 from graphdb.cli.settings import Settings
@@ -199,4 +200,4 @@ def import_(files: tuple[str, ...], db: str | None, project: str, format_: str |
         write_rows(format_, list(stats), [list(stats.values())], sys.stdout)
 
 
-commands: list[click.Command] = [init, query, import_]
+commands: list[click.Command] = [init, query, import_, check]

@@ -29,6 +29,7 @@ QUERY = {"text": ("RETURN $a", "name"), "params": ({"a": 1}, "mapping")}
 QUERY_OPTIONS = {"timeout": (9, "seconds"), "readonly": FLAG}
 ENVIRONMENT = {
     "project": {"name": NEW, "create": (True, "flag"), "strict": FLAG},
+    "check": {"repair": FLAG},
     "drop_project": {"name": ("default", "name")},
     "get_node": {"nref": (1, "node")},
     "children": {"nref": (1, "node")},

@@ -57,17 +57,18 @@ def statement(db):
 
 def transaction(db):
     with db.transaction() as tx:
-        tx.add_relationship(tx.create_instance(None, None), "TO", db.create_instance(None, None))
+        statement(tx)
 
 
 @pytest.mark.parametrize("write", [statement, transaction])
 def test_a_write(impatient, write):
     db = impatient.project()
-    write(db)
+    statement(db)
     for _ in at_each_moment(lambda: write(db)):
         before = pairs(db)
         write(db)  # It would be lost if it joined what the interrupt left.
         assert in_thread(lambda: (write(db), pairs(db))[1]) == before + 2
+        db.query("MATCH (n) DETACH DELETE n")
     assert_sound(db)
 
 
