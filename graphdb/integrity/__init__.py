@@ -1,4 +1,4 @@
-"""Checking that a database holds together, and rebuilding what is derived."""
+"""Checking that a database agrees with itself, and rebuilding what is derived."""
 
 from graphdb.integrity.report import Finding, Report
 

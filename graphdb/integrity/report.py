@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from graphdb.storage.arrays import Ints
 
+ENVIRONMENT = "the environment"
 SHOWN = 10  # Findings of one kind in one database. The rest are only counted.
 
 
@@ -41,11 +43,6 @@ class Report:
         """Whether there is no damage. Warnings don't count."""
         return not self.damage
 
-    def absorb(self, other: Report) -> None:
-        self.damage += other.damage
-        self.warnings += other.warnings
-        self.repaired += other.repaired
-
 
 class Findings:
     """Collects one database's findings, and keeps the first few of each kind."""
@@ -61,10 +58,9 @@ class Findings:
             shown.append(Finding(self.database, kind, message))
         self.totals[kind] += 1
 
-    def add_each(self, kind: str, cases: Sequence[T], describe: Callable[[T], str]) -> None:
-        """A finding for each case. Only those that are shown cost a message."""
-        first = cases[:SHOWN]
-        for case in first:
+    def add_each(self, kind: str, cases: Ints, describe: Callable[[Any], str]) -> None:
+        """A finding for each item of an array. Only those that may be shown cost a message."""
+        for case in cases[:SHOWN].tolist():
             self.add(kind, describe(case))
         if len(cases) > SHOWN:
             self.totals[kind] += len(cases) - SHOWN
@@ -76,3 +72,16 @@ class Findings:
             if rest := self.totals[kind] - len(shown):
                 found.append(Finding(self.database, kind, f"and {rest:,} more", rest))
         return found
+
+    def gone_from(self, later: Findings) -> list[Finding]:
+        """Those that a later check no longer finds."""
+        gone = []
+        for kind, shown in self._shown.items():
+            fewer, left = self.totals[kind] - later.totals[kind], later._shown.get(kind, [])
+            # Unless all that remain are shown, there is no telling which ones went.
+            named = [f for f in shown if f not in left] if later.totals[kind] <= SHOWN else []
+            gone += named
+            if (rest := fewer - len(named)) > 0:
+                message = f"and {rest:,} more" if named else f"{rest:,} of {self.totals[kind]:,}"
+                gone.append(Finding(self.database, kind, message, rest))
+        return gone
