@@ -2,6 +2,7 @@
 
 import logging
 
+from graphdb.api.copying import restore
 from graphdb.api.environment import Environment, open, temporary
 from graphdb.api.extensions import parse_query
 from graphdb.api.project import Project, Snapshot
@@ -59,6 +60,7 @@ __all__ = [
     "Vector",
     "open",
     "parse_query",
+    "restore",
     "temporary",
 ]
 

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, Self, TypeVar
 
-from graphdb.api import checking
+from graphdb.api import checking, copying
 from graphdb.api.common import Common, as_list, as_mapping
+from graphdb.api.copying import Progress
 from graphdb.api.database import Database
 from graphdb.api.extensions import extend
 from graphdb.api.handle import Handle
@@ -126,6 +127,17 @@ class Environment(Common):
         `repair` rebuilds what is derived from the records and rows, then checks again.
         """
         return checking.check(self._handle, repair=flag(repair, "repair"))
+
+    def backup(self, destination: FilePath, *, progress: Progress | None = None) -> None:
+        """Copy what is committed, compacted, to a new or empty directory, while others write.
+
+        The copy is a database itself. `progress` is told the bytes done and the bytes in all.
+        """
+        copying.backup(self._handle, destination, progress=progress)
+
+    def dump(self, file: FilePath, *, progress: Progress | None = None) -> dict[str, int]:
+        """Write what is committed to a portable file for `graphdb.restore`. Returns its counts."""
+        return copying.dump(self._handle, file, progress=progress)
 
     # Functions and procedures
 

@@ -16,6 +16,7 @@ import graphdb
 from graphdb.api.commands import needs_project
 from graphdb.cli import databases
 from graphdb.cli.check import check
+from graphdb.cli.copies import backup, dump, restore
 from graphdb.cli.options import db_option, help_option, project_option, report, start
 from graphdb.cli.output import FORMATS, write_rows
 from graphdb.cli.settings import Settings
@@ -200,4 +201,4 @@ def import_(files: tuple[str, ...], db: str | None, project: str, format_: str |
         write_rows(format_, list(stats), [list(stats.values())], sys.stdout)
 
 
-commands: list[click.Command] = [init, query, import_, check]
+commands: list[click.Command] = [init, query, import_, check, backup, dump, restore]

@@ -30,6 +30,8 @@ QUERY_OPTIONS = {"timeout": (9, "seconds"), "readonly": FLAG}
 ENVIRONMENT = {
     "project": {"name": NEW, "create": (True, "flag"), "strict": FLAG},
     "check": {"repair": FLAG},
+    "backup": {"destination": ("copy.db", "path"), "progress": (None, "choice")},
+    "dump": {"file": ("copy.jsonl", "path"), "progress": (None, "choice")},
     "drop_project": {"name": ("default", "name")},
     "get_node": {"nref": (1, "node")},
     "children": {"nref": (1, "node")},
