@@ -9,7 +9,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 
 from graphdb.errors import NotFoundError, StorageError, ValidationError
 from graphdb.storage.drafts import draft_name, writing_to
@@ -44,7 +44,7 @@ def output(path: str) -> Iterator[Callable[[bytes], object]]:
         if path.lower().endswith(".gz"):
             # Without a name or a time in it, the same data gives the same bytes.
             packed = stack.enter_context(gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0))
-            file = stack.enter_context(io.BufferedWriter(packed, _BUFFER))  # type: ignore[type-var]
+            file = stack.enter_context(io.BufferedWriter(packed, _BUFFER))
         yield file.write
         if path == STANDARD_STREAM:
             file.flush()
@@ -54,10 +54,11 @@ def output(path: str) -> Iterator[Callable[[bytes], object]]:
 def input_at(path: str) -> Iterator[Input]:
     """A dump's bytes. Whether they are gzipped shows in them, whatever the name."""
     name = "standard input" if path == STANDARD_STREAM else path
+    raw: io.BufferedReader[Any]
     with ExitStack() as stack:
         try:
             if path == STANDARD_STREAM:
-                raw, size = io.BufferedReader(_standard(sys.stdin, "input")), 0  # type: ignore[type-var]
+                raw, size = io.BufferedReader(cast("Any", _standard(sys.stdin, "input"))), 0
                 stack.callback(raw.detach)  # The stream is not ours to close.
             else:
                 raw = stack.enter_context(open(path, "rb"))

@@ -142,8 +142,10 @@ class _Reader:
     def _constraint(self, loader: Loader, given: records.Constraint) -> None:
         if not self._in_project():
             raise ValidationError("constraints belong to a project, not to the environment")
+        if any(given.number == c.number or given.name == c.name for c in loader.constraints):
+            raise ValidationError(f"constraint {brief(given.name)} repeats a name or a number")
         on_relationship = given.on == "relationship"
-        loader.add_constraint(
+        loader.constraints.append(
             Constraint(
                 given.number,
                 given.name,

@@ -35,7 +35,7 @@ class Loader:
         self._records: dict[int, Record] = {}
         self._pairs: dict[int, array[int]] = {}  # By label: start, end, id, start, ...
         self._last_valued: dict[EdgeColumn, int] = {}
-        self._constraints: list[Constraint] = []
+        self.constraints: list[Constraint] = []  # The caller adds to these.
         self._weight = 0
 
     def has_record(self, node: int) -> bool:
@@ -63,9 +63,6 @@ class Loader:
         self._last_valued[column] = max(by_id, default=self.last_valued(column))
         bulk.add_scattered_edge_values(self._tx(), column, by_id)
 
-    def add_constraint(self, constraint: Constraint) -> None:
-        self._constraints.append(constraint)
-
     def weigh(self, size: int) -> None:
         """Note that about so many bytes were added, and commit if that fills a batch."""
         self._weight += size
@@ -78,7 +75,7 @@ class Loader:
         for key, number in self._allocators.items():
             if number > 1:
                 tx.txn.put(key, number.to_bytes(8))
-        for constraint in self._constraints:  # Last, as one may index the pairs' values.
+        for constraint in self.constraints:  # Last, as one may index the pairs' values.
             constraints.add(tx, constraint)
         self._commit()
 
