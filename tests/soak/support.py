@@ -4,13 +4,11 @@ import os
 import subprocess
 import sys
 
-from graphdb.api.checking import check
-
 FULL: bool = os.environ.get("SOAK") == "1"
 
 
 def assert_sound(env):
-    report = check(env._handle, repair=False)
+    report = env.check()
     assert report.ok, report
 
 

@@ -49,13 +49,26 @@ def peak_megabytes():
 
 
 def costs(steps, size, scratch):
-    """A peak of memory belongs to a whole process, so at full size each step has its own."""
-    scratch.mkdir()
-    found = []
-    for some in [[step] for step in steps] if FULL else [steps]:
-        with process(run_steps, some, size, scratch) as worker:
-            found += worker.receive()
-    return found
+    (scratch / str(size)).mkdir(exist_ok=True)
+    with process(run_steps, steps, size, scratch / str(size)) as worker:
+        return worker.receive()
+
+
+def print_growth(steps, size, scratch):
+    """A peak of memory belongs to a whole process, so each step has its own."""
+    print(f"\nfrom {size // 10:,} to {size:,}")
+    for step in steps:
+        (a,), (b,) = (costs([step], each, scratch) for each in (size // 10, size))
+        times = f"{a.seconds:7.2f} ->{b.seconds:7.2f} s  x{b.seconds / a.seconds:<6.1f}"
+        memory = f"{a.megabytes:6.0f} ->{b.megabytes:6.0f} MB"
+        ratio = b.megabytes / max(a.megabytes, 1)
+        print(f"  {step.__name__:32}{times}{memory}  x{ratio:.1f}", flush=True)
+
+
+def assert_linear(steps, size, scratch):
+    small, large = (costs(steps, each, scratch) for each in (size // 4, size))
+    growth = {s.__name__: b.calls / a.calls for s, a, b in zip(steps, small, large, strict=True)}
+    assert {name: ratio for name, ratio in growth.items() if ratio > MOST_GROWTH} == {}
 
 
 @pytest.mark.parametrize(
@@ -68,19 +81,9 @@ def costs(steps, size, scratch):
     ],
 )
 def test_work_grows_in_proportion(tmp_path, shape, quick, full):
-    sizes = (full // 10, full) if FULL else (quick // 4, quick)
-    small, large = (costs(shape.STEPS, size, tmp_path / str(size)) for size in sizes)
-    steps = list(zip((step.__name__ for step in shape.STEPS), small, large, strict=True))
-    path = tmp_path / str(sizes[1]) / "db"
-    if FULL:
-        print(f"\nfrom {sizes[0]:,} to {sizes[1]:,}")
-        for name, a, b in steps:
-            times = f"{a.seconds:7.2f} ->{b.seconds:7.2f} s  x{b.seconds / a.seconds:<6.1f}"
-            ratio = b.megabytes / max(a.megabytes, 1)
-            print(f"  {name:32}{times}{a.megabytes:6.0f} ->{b.megabytes:6.0f} MB  x{ratio:.1f}")
-    else:
-        growth = {name: b.calls / a.calls for name, a, b in steps}
-        assert {name: ratio for name, ratio in growth.items() if ratio > MOST_GROWTH} == {}
+    size = full if FULL else quick
+    (print_growth if FULL else assert_linear)(shape.STEPS, size, tmp_path)
+    path = tmp_path / str(size) / "db"
     if FULL or shape is chain:
         assert_check_passes(path)
     else:

@@ -98,7 +98,6 @@ def delete_its_leaves(env, n, _):
 STEPS = (
     import_csv,
     build_in_cypher,
-    build_by_calls,
     degree_and_sum,
     count_two_hops,
     list_rows,
@@ -110,4 +109,5 @@ STEPS = (
     stream_it_with_each_leaf,
     detach_delete,
     delete_its_leaves,
+    build_by_calls,
 )
