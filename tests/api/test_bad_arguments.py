@@ -132,7 +132,8 @@ def check(env, method, arguments):
 
 
 @pytest.fixture(autouse=True)
-def fleet(env, db):
+def fleet(env, db, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     van = db.create_instance("van", "Car", values={"seats": 2})
     db.add_relationship(van, "tows", db.create_instance("bus", "Car"))
     env.create_class("Taxi", "Car")
