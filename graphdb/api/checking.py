@@ -24,6 +24,7 @@ from graphdb.values.types import flag
 if TYPE_CHECKING:
     from graphdb.integrity.audit import Audit
     from graphdb.ontology.model import Ontology
+    from graphdb.storage.locks import FileLock
     from graphdb.storage.store import Store
     from graphdb.storage.transaction import Transaction
 
@@ -48,6 +49,11 @@ def check_path(path: str, *, repair: bool, project: str | None = None) -> Report
     )
     with closing(Handle(database, readonly=not repair, timeout=_TIMEOUT)) as handle:
         return check(handle, repair=repair, project=project)
+
+
+def _exclude_writers(store: Store, timeout: float) -> FileLock:
+    """`Store.lock` would open the files first, and these may be unfit for that."""
+    return store._take_turn(timeout)
 
 
 class _Check:
@@ -103,8 +109,14 @@ class _Check:
         if self._repair and audit.remedies and audit.repairable:
             before = audit.damage
             del audit  # Its remedies hold whole tables.
-            self._mend(store, where)
-            if (audit := self._examine(store, where, project)) is None:
+            try:
+                self._mend(store, where)
+                audit = self._examine(store, where, project)
+            except StorageError:
+                if not self._was_dropped(project):
+                    raise
+                return None
+            if audit is None:
                 return None
             self._report.repaired += before.gone_from(audit.damage)
         self._report.damage += audit.damage.listed()
@@ -127,7 +139,7 @@ class _Check:
                         return []
         with ExitStack() as held:
             with suppress(StorageError):  # Where we can't lock, as on a read-only disk.
-                held.enter_context(closing(store.lock(self._timeout)))
+                held.enter_context(closing(_exclude_writers(store, self._timeout)))
             return pages.page_faults(store.path)
 
     def _examine(self, store: Store, where: str, project: int | None) -> Audit | None:
@@ -209,7 +221,7 @@ class _Check:
         with suppress(BusyError, StorageError, OSError), ExitStack() as held:
             if directory.project is not None:
                 store = self._database.store_of(directory.project)
-                held.enter_context(closing(store.lock(0)))
+                held.enter_context(closing(_exclude_writers(store, 0)))
             # Projects are created under this lock, so none is half made now.
             held.enter_context(closing(self._catalog.store.lock(self._timeout)))
             if (found := self._classify(directory)) is None or not found[1]:

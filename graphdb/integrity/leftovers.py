@@ -12,7 +12,7 @@ from graphdb.ontology.model import Ontology
 from graphdb.storage import layout
 from graphdb.storage.pages import may_hold_data
 
-_DRAFT = re.compile(r"\.(environment|[0-9]+)-[0-9a-f]{32}")
+_DRAFT = re.compile(r"\.(environment|graphdb-draft|[0-9]+)-[0-9a-f]{32}")
 _PROJECT = re.compile(r"[1-9][0-9]{0,17}")
 _FILES = frozenset({layout.DATA_FILE, "lock.mdb"})
 # An environment's draft is written under no lock, so only its age shows that it is abandoned.
@@ -35,7 +35,7 @@ def directories(path: str) -> list[Directory]:
             continue  # Each project that needs it is reported.
         for name in names:
             draft = _DRAFT.fullmatch(name)
-            if draft and (draft[1] == "environment") == (parent == path):
+            if draft and draft[1].isdigit() == (parent == projects):
                 found.append(Directory(os.path.join(parent, name), None))
             elif parent == projects and _PROJECT.fullmatch(name):
                 found.append(Directory(os.path.join(parent, name), int(name)))
@@ -45,6 +45,8 @@ def directories(path: str) -> list[Directory]:
 def classify(directory: Directory, ontology: Ontology, last_nref: int) -> tuple[str, bool]:
     """What a directory that no project has is, and whether nothing in it is needed."""
     path, project = directory
+    if os.path.basename(path).startswith(".graphdb-draft"):
+        return "is an unfinished backup or restore", False
     try:
         if os.path.islink(path) or any(
             name not in _FILES and not name.endswith(".lock") for name in os.listdir(path)
