@@ -91,7 +91,7 @@ def refuse_to_write(query: ParsedQuery) -> GraphDBError:
 
 def _program(query: ParsedQuery, context: Context) -> Program:
     try:
-        return program_for(context.graph, query, context.parameters)
+        return program_for(context.graph, query, context.parameters, context.tick)
     except _FAILURES as error:
         raise _reported(error, query, None) from None
 

@@ -38,7 +38,7 @@ def with_function(library: Library, name: str, call: Callable[..., Any]) -> Libr
     names, optional, variadic = _arguments(name, call)
 
     def run(context: Context, *arguments: Any) -> Any:
-        given = exported(context.graph, list(arguments))
+        given = exported(context, list(arguments))
         with _blamed(name):
             return imported(context.graph, call(*given))
 
@@ -65,7 +65,7 @@ def with_procedure(
     columns = _fields(outputs, "outputs")
 
     def run(context: Context, *arguments: Any) -> Iterator[tuple[Any, ...]]:
-        given = exported(context.graph, list(arguments))
+        given = exported(context, list(arguments))
         with _blamed(name):
             rows = call(*given)
             for row in () if rows is None else _iterable(rows):

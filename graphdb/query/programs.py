@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from graphdb.instances.graph import Graph
@@ -22,6 +23,11 @@ _KEPT = 256  # For each project.
 # A query is expected to run this many times as often again as it has. While more arrays might
 # pay, it is planned again each time its runs have tripled.
 _FUTURE = 16
+# A plan that takes less than these seconds is finished and kept, even past the timeout. Otherwise a
+# quick query with a short timeout could never get a plan.
+_GRACE = 0.25
+
+Tick = Callable[[], None]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,10 +43,11 @@ tuning = Tuning()
 
 class Program:
     def __init__(
-        self, graph: Graph, query: ParsedQuery, parameters: Mapping[str, Any], runs: int
+        self, graph: Graph, query: ParsedQuery, parameters: Mapping[str, Any], runs: int, tick: Tick
     ) -> None:
+        tick = _after_grace(tick)
         checked = query._checked
-        statistics = Statistics(graph, parameters, growing=checked.writes)
+        statistics = Statistics(graph, parameters, tick, growing=checked.writes)
         planner = Planner(statistics, checked.library, Scope(), optimise=tuning.optimise)
         plan = planner.plan(checked.query)
         self.runs = runs
@@ -56,7 +63,11 @@ class Program:
         self.code: Compiled | None = None
         if not checked.explain:
             source = Source(
-                graph.ontology, checked.library, writes=checked.writes, profile=checked.profile
+                graph.ontology,
+                checked.library,
+                tick,
+                writes=checked.writes,
+                profile=checked.profile,
             )
             self.code = compile_plan(plan, source)
         self._ontology_version = graph.ontology.version
@@ -76,21 +87,29 @@ class Program:
         return True
 
 
-def program_for(graph: Graph, query: ParsedQuery, parameters: Mapping[str, Any]) -> Program:
+def program_for(
+    graph: Graph, query: ParsedQuery, parameters: Mapping[str, Any], tick: Tick
+) -> Program:
     kept, checked = graph.tx.store.programs, query._checked
     setting = checked.library, graph.tx.dirty, tuning
     if checked.explain or checked.profile:
         # Show the plan that the statement itself has come to.
         known = kept.get((query.text[checked.query.offset :], setting))
-        return Program(graph, query, parameters, known.runs if known else 0)
+        return Program(graph, query, parameters, known.runs if known else 0, tick)
     key = query.text, setting
     program: Program | None = kept.get(key)
     if program is None or not program.suits(graph):
         if len(kept) >= _KEPT:
             kept.clear()
-        program = kept[key] = Program(graph, query, parameters, program.runs if program else 0)
+        runs = program.runs if program else 0
+        program = kept[key] = Program(graph, query, parameters, runs, tick)
     program.runs += 1
     return program
+
+
+def _after_grace(tick: Tick) -> Tick:
+    end = time.monotonic() + _GRACE
+    return lambda: tick() if time.monotonic() > end else None
 
 
 def _may_use_arrays(graph: Graph) -> bool:

@@ -6,8 +6,9 @@ import sys
 from array import array
 from typing import Any
 
-from graphdb.errors import ValidationError, did_you_mean
+from graphdb.errors import LimitError, ValidationError, did_you_mean
 from graphdb.values import temporal
+from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Unknown, Vector
 
 INT64_MIN = -(2**63)
@@ -96,6 +97,8 @@ def storable(value: Any, depth: int = 0) -> Any:
     elif actual is list:
         if depth == MAX_NESTING:
             raise WrongValueError(f"lists can be nested at most {MAX_NESTING} deep")
+        if not depth:
+            check_sharing(value, MAX_NESTING, encoding=True)
         return [storable(item, depth + 1) for item in value]
     elif depth and (value is None or actual is Unknown):
         raise WrongValueError("a stored list can't hold null")
@@ -161,7 +164,8 @@ def flag(given: object, argument: str) -> bool:
 def brief(value: object) -> str:
     """A value as messages show it."""
     try:
+        check_sharing(value)
         text = str(value) if isinstance(value, temporal.Temporal) else repr(value)
-    except (ValueError, RecursionError):  # Python won't write very long integers or deep lists.
+    except (ValueError, RecursionError, LimitError):  # A very long integer, or a deep or vast list.
         text = f"<a huge {type(value).__name__}>"
     return text if len(text) <= 60 else text[:57] + "..."

@@ -8,7 +8,7 @@ from graphdb.query.checks.expressions import ExpressionChecker
 from graphdb.query.checks.grouping import Grouping
 from graphdb.query.checks.scope import Scope
 from graphdb.query.runtime.signatures import Type
-from graphdb.query.syntax import tree
+from graphdb.query.syntax import limits, tree
 from graphdb.query.syntax.tree import Expression, Item, Projection
 
 
@@ -69,6 +69,9 @@ def _expand(clause: Projection, scope: Scope) -> list[Item]:
     at = clause.offset
     # `WITH *, n + 1 AS n` replaces `n`.
     names = sorted(scope.variables.keys() - {item.name for item in clause.items})
+    scope.analysis.starred += len(names)
+    if scope.analysis.starred > limits.MAX_STARRED:
+        raise limits.too_many_starred()
     starred = [Item(tree.Variable(name, offset=at), name, False, offset=at) for name in names]
     return [*starred, *clause.items]
 

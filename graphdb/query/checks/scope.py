@@ -25,6 +25,7 @@ class Analysis:
         self.types: dict[str, Static] = {}
         self.parameters: dict[str, int] = {}
         self.writes = False
+        self.starred = 0  # How many variables `*` has stood for.
         self._uses: Counter[str] = Counter()
 
     def function(self, name: str) -> Function | None:

@@ -40,6 +40,7 @@ class PlanWriter:
         body = Body(source, arguments, last_use)
         for body.position, operator in enumerate(plan.operators):
             body.offset = operator.offset or body.offset
+            source.tick()
             body.make_room()
             self._write(operator, body)
             if source.profile:
@@ -48,7 +49,7 @@ class PlanWriter:
         if outputs != "as held":
             columns = (self._expressions.value(tree.Variable(name)) for name in plan.outputs)
         if outputs == "exported":
-            columns = (source.call(exported, "graph", column) for column in columns)
+            columns = (source.call(exported, "context", column) for column in columns)
         body.emit(f"yield {row_of(columns)}")
         name = source.temporary("plan")
         header = Line(0, f"def {name}({', '.join(map(source.variable, arguments))}):", 0)

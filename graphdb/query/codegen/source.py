@@ -47,8 +47,15 @@ class Compiled:
 
 class Source:
     def __init__(
-        self, ontology: Ontology, library: Library, *, writes: bool, profile: bool
+        self,
+        ontology: Ontology,
+        library: Library,
+        tick: Callable[[], None],
+        *,
+        writes: bool,
+        profile: bool,
     ) -> None:
+        self.tick = tick  # Raises once the query's time is up.
         self.library = library
         self.profile = profile
         self.ontology = ontology

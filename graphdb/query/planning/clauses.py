@@ -49,6 +49,7 @@ class Planner:
         }
         outputs: tuple[str, ...] = ()
         for clause in query.clauses:
+            self._statistics.tick()
             match clause:
                 case tree.Match():
                     self._match(clause, wanted)
@@ -70,6 +71,7 @@ class Planner:
         return rewrites.apply(plan, as_set=as_set) if self._optimise else plan
 
     def _nested(self, scope: Scope | None = None) -> Planner:
+        self._statistics.tick()
         return Planner(
             self._statistics, self._library, (scope or self._scope).copy(), optimise=self._optimise
         )

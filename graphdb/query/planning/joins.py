@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from graphdb.query.planning import operators as op
 from graphdb.query.planning.patterns import Link, PatternGraph
@@ -20,6 +21,7 @@ from graphdb.query.syntax import tree
 
 _STARTS_TRIED = 6
 _LARGEST_SEARCHED = 24  # Nodes. A larger pattern tries one start.
+_LINKS_TRIED = 24  # For each step. Trying all would take cubic time on a star.
 _HOPS_EXPECTED = 3  # Beyond its least, of a walk that has no most.
 _FEW_TARGETS = 10  # Up to here a search from both ends for each beats one search for all.
 _MOST_ROWS = 1e18
@@ -112,10 +114,14 @@ class JoinPlanner:
         With `jumps`, a node may be found by itself though a link leads on. That can look cheap and
         cost dearly later, so orders are tried both with and without.
         """
-        moves = [
-            self._follow(order, link, source)
+        reached = (
+            link
             for link in order.links
             if link.bound or not order.unbound.issuperset((link.left, link.right))
+        )
+        moves = [
+            self._follow(order, link, source)
+            for link in islice(reached, _LINKS_TRIED)
             for source in [
                 link.right if link.left in order.unbound and not link.bound else link.left
             ]
@@ -156,6 +162,7 @@ class JoinPlanner:
         ]
         equalities = tuple((s.key, s.operands) for s, _ in usable if s.kind == "equal" and s.key)
         for search, offset in usable:
+            self._statistics.tick()
             if search.key is None:
                 (ids,) = filter(None, search.operands)
                 yield (
@@ -185,6 +192,7 @@ class JoinPlanner:
         return self._estimates[search]
 
     def _rarest_label(self, node: str) -> str | None:
+        self._statistics.tick()
         labels = (predicate.label_of(node) for predicate in self._graph.predicates)
         known = [label for label in labels if label is not None] if self._optimise else []
         return min(known, key=self._statistics.instances, default=None)
@@ -317,6 +325,7 @@ class JoinPlanner:
 
         After a seek, estimates start over from `expected`, the rows that a scan would have given.
         """
+        self._statistics.tick()
         for path in list(order.paths):
             if order.unbound.isdisjoint(path.reads()):
                 order.paths.remove(path)

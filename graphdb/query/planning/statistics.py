@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -21,7 +21,15 @@ _TYPICAL_LIST = 10
 
 
 class Statistics:
-    def __init__(self, graph: Graph, parameters: Mapping[str, Any], *, growing: bool) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        parameters: Mapping[str, Any],
+        tick: Callable[[], None],
+        *,
+        growing: bool,
+    ) -> None:
+        self.tick = tick  # Raises once the query's time is up.
         self.graph = graph
         self.ontology = graph.ontology
         # A statement that writes may fill what is empty now, so it can't trust small counts.

@@ -25,6 +25,8 @@ _ARRAY_ROW = 0.02
 _BUILD_KEY = 1.0
 _BUILD_ENTRY = 0.03
 
+_LONGEST = 100  # Operators. Each takes a few frames of Python's stack while rows pass through it.
+
 
 class Vectoriser:
     def __init__(self, statistics: Statistics, runs: int | None) -> None:
@@ -71,7 +73,7 @@ class Vectoriser:
         return best[1]
 
     def _eligible(self, plan: op.Plan) -> Iterator[op.Operator]:
-        for position, operator in enumerate(plan.operators):
+        for position, operator in enumerate(plan.operators[:_LONGEST]):
             match operator:
                 case op.Scan() | op.Seek() | op.SeekById():
                     able = not operator.with_ontology

@@ -9,6 +9,7 @@ from typing import Any
 from graphdb.query.runtime.failures import type_error, type_name
 from graphdb.query.runtime.ordering import sort_key
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
+from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
 from graphdb.values.temporal import Date, DateTime, LocalDateTime, LocalTime, Time
 
@@ -32,13 +33,14 @@ def equal(left: Any, right: Any) -> bool | None:
     elif kind in _LISTS and type(right) in _LISTS:
         return len(left) == len(right) and _all_equal(left, right)
     elif kind is dict and type(right) is dict:
-        return left.keys() == right.keys() and _all_equal(left.values(), map(right.get, left))
+        return left.keys() == right.keys() and _all_equal([*left.values()], map(right.get, left))
     else:
         result = False
     return result
 
 
-def _all_equal(left: Iterable[Any], right: Iterable[Any]) -> bool | None:
+def _all_equal(left: list[Any] | Vector, right: Iterable[Any]) -> bool | None:
+    check_sharing(left)
     result: bool | None = True
     for same in map(equal, left, right):
         if same is False:
@@ -59,6 +61,7 @@ def _compare(left: Any, right: Any) -> float | None:
     if (kind is other and kind in _ORDERED) or (kind in _NUMBERS and other in _NUMBERS):
         return -1 if left < right else 1 if left > right else 0 if left == right else math.nan
     if kind in _LISTS and other in _LISTS:
+        check_sharing(left)
         for order in map(_compare, left, right):
             if order != 0:
                 return order

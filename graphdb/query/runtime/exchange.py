@@ -9,9 +9,11 @@ from graphdb.errors import ValidationError
 from graphdb.instances.copies import copy_node, copy_row
 from graphdb.instances.graph import Graph
 from graphdb.ontology import lookup
+from graphdb.query.runtime.context import Context
 from graphdb.values.entities import Node, Path, Relationship, number_of
 from graphdb.values.nrefs import Nref
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
+from graphdb.values.sharing import check_sharing
 from graphdb.values.types import MAX_NESTING, TYPE_NAMES, brief, native, storable
 
 _COMPOSITE = frozenset({list, dict, NodeRef, EdgeRef, PathRef})
@@ -43,14 +45,26 @@ def imported(graph: Graph, value: Any, depth: int = 0) -> Any:
     raise ValidationError(f"a query can't take a value of type {type(value).__name__}")
 
 
-def exported(graph: Graph, value: Any) -> Any:
-    kind = type(value)
+def exported(context: Context, value: Any) -> Any:
+    if type(value) not in _COMPOSITE:
+        return value
+    if type(value) is NodeRef:
+        return copy_node(context.graph, value.id)
+    check_sharing(value)
+    return _copy(context, value)
+
+
+def _copy(context: Context, value: Any) -> Any:
+    kind, graph = type(value), context.graph
     if kind not in _COMPOSITE:
         return value
+    context.tick()
     if kind is list:
-        return [exported(graph, item) for item in value]
+        if _COMPOSITE.isdisjoint(map(type, value)):
+            return value.copy()
+        return [_copy(context, item) for item in value]
     if kind is dict:
-        return {key: exported(graph, item) for key, item in value.items()}
+        return {key: _copy(context, item) for key, item in value.items()}
     if kind is NodeRef:
         return copy_node(graph, value.id)
     if kind is EdgeRef:

@@ -12,6 +12,7 @@ from typing import Any
 
 from graphdb.query.runtime.failures import type_error, type_name
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
+from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
 from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, LocalTime, Time
 
@@ -58,8 +59,10 @@ def sort_key(value: Any) -> Key:
     if kind in _TEMPORAL_RANKS:
         return _TEMPORAL_RANKS[kind], *value.sort_key()
     if kind is list or kind is Vector:
+        check_sharing(value)
         return _LIST, *map(sort_key, value)
     if kind is dict:
+        check_sharing(value)
         names = sorted(value)
         return _MAP, len(names), *names, *[sort_key(value[name]) for name in names]
     if kind is PathRef:
@@ -108,8 +111,10 @@ def group_key(value: Any) -> Hashable:
     if kind is bool:
         return _BOOLEAN, value
     if kind is list or kind is Vector:
+        check_sharing(value)
         return _LIST, *map(group_key, value)
     if kind is dict:
+        check_sharing(value)
         return _MAP, frozenset(zip(value, map(group_key, value.values()), strict=True))
     if kind is EdgeRef or kind is PathRef:
         return key

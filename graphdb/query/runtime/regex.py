@@ -17,13 +17,20 @@ if TYPE_CHECKING:
 
     from graphdb.query.runtime.context import Context
 
-# Compiling writes out `x{n}` n times, and has no deadline.
+# Compiling writes out `x{n,m}` n + 1 times, and so `x+` twice. It has no deadline.
 MAX_PATTERN_SIZE = 100_000
+# Preparing to search for a literal can take cubic time, also without a deadline. So a long one is
+# cut up by a test that always holds.
+_LONGEST_LITERAL = 100
+_BREAK = r"(?:\b|\B)"
+_SPECIAL = "()[{|*+?"
 
 _ESCAPE = r"""\\Q.*?(?:\\E|\Z) | \\[pPxN]\{[^}]*\} | \\k<\w*> | \\[pPc]\w
     | \\0[0-3]?[0-7]{1,2} | \\."""
 _TOKEN = re.compile(rf"{_ESCAPE} | \(\?[a-zA-Z-]+[:)] | \[\^?\]? | \{{\d*,?\d*\}} | .", re.X | re.S)
 _CLASS_TOKEN = re.compile(rf"{_ESCAPE} | \[\^?\]? | -- | .", re.X | re.S)
+# After a parenthesis. `regex` also has recursion, which can take all the memory, and more.
+_NOT_JAVA = re.compile(r"\*|\?[^:=!<>]")
 
 # In Java these cover ASCII only.
 _POSIX_CLASSES = re.compile(
@@ -66,27 +73,66 @@ def _compile(pattern: str) -> regex.Pattern[str]:
         raise argument_error(f"invalid regular expression {pattern!r:.100}: {cause}") from None
 
 
+class _Size:
+    """The size of a pattern so far, with its repeats written out."""
+
+    def __init__(self) -> None:
+        self.total = 0
+        self.verbose = False  # Under `(?x)`.
+        self._last = 0  # The size of what a repeat would apply to.
+        self._repeated = False  # A `+` would then make the repeat possessive.
+        self._groups: list[tuple[int, bool]] = []  # `total` and `verbose` as each one opened.
+
+    def add(self, token: str) -> None:
+        """Take a token from outside any character class."""
+        if token in (r"\Q", r"\Q\E") or (self.verbose and token.isspace()):
+            return
+        counted = token[0] == "{" and bool(token.strip("{,}"))
+        repeats = counted or token in ("*", "+", "?")
+        if repeats:
+            plus = token == "+" and not self._repeated
+            least = int(token[1:-1].partition(",")[0] or 0) if counted else plus
+            self.total += self._last * least
+            self._last *= least + 1
+        elif token[0] == "(":
+            self._open(token)
+        else:
+            self.total, self._last = self.total + 1, 1
+            if token == ")" and self._groups:
+                start, self.verbose = self._groups.pop()
+                self._last = self.total - start
+        self._repeated = repeats
+
+    def _open(self, token: str) -> None:
+        if token[-1] != ")":
+            self._groups.append((self.total, self.verbose))
+        on, _, off = token.partition("-")
+        self.verbose = (self.verbose or "x" in on) and "x" not in off
+
+
 def _translate(pattern: str) -> str:
-    output = []
+    output, size = [], _Size()
     position = depth = 0  # The depth is that of character classes.
-    size = last = 0  # With repeats written out: the whole so far, and its last item.
-    groups = []  # The size at which each open group began.
+    plain = 0  # Tokens since the last that was no literal.
     while match := (_CLASS_TOKEN if depth else _TOKEN).match(pattern, position):
         token, position = match[0], match.end()
-        if not depth and token[0] == "{" and token.strip("{,}"):
-            copies = max(int(token[1:-1].partition(",")[0] or 0), 1)
-            size, last = size + last * (copies - 1), last * copies
-        elif not depth:
-            size, last = size + 1, 1
-            if token[0] == "(" and token[-1] != ")":
-                groups.append(size)
-            elif token == ")" and groups:
-                last = size - groups.pop()
+        if not depth:
+            if size.verbose and token == "#":
+                token, position = " ", pattern.find("\n", position) + 1 or len(pattern)
+            if token == "(" and _NOT_JAVA.match(pattern, position):
+                raise ValueError(f"unknown kind of group {pattern[position - 1 : position + 2]!r}")
+            size.add(token)
+            plain = 0 if token[0] in _SPECIAL else plain + 1
+            # The digits of an escape are tokens of their own, and must stay with it.
+            whole = token[0] == "\\" or "\\" not in pattern[max(position - 10, 0) : position]
+            if plain > _LONGEST_LITERAL and whole:
+                output.append(_BREAK)
+                plain = 0
             token = _translate_token(token)
-        if size > MAX_PATTERN_SIZE:
+        if size.total > MAX_PATTERN_SIZE:
             raise LimitError(
                 f"the regular expression {pattern!r:.100} is over the limit of "
-                f"{MAX_PATTERN_SIZE:,} items, with its counted repeats written out"
+                f"{MAX_PATTERN_SIZE:,} items, with its repeats written out"
             )
         if match[0][0] == "\\":
             token = _translate_escape(token)
@@ -99,7 +145,7 @@ def _translate(pattern: str) -> str:
 
 
 def _translate_token(token: str) -> str:
-    if token[0] == "{":
+    if token[0] == "{" and not token.strip("{,}"):
         return "\\" + token  # Not a repeat, and must not begin a fuzzy match.
     if token.startswith("(?"):
         if unknown := set(token[2:-1]) - set("idmsuxU-"):
@@ -129,4 +175,6 @@ def _translate_escape(token: str) -> str:
 
 
 def _literal(text: str) -> str:
-    return "".join(rf"\U{ord(character):08x}" for character in text)
+    escapes = [rf"\U{ord(character):08x}" for character in text]
+    starts = range(0, len(escapes), _LONGEST_LITERAL)
+    return _BREAK.join("".join(escapes[start : start + _LONGEST_LITERAL]) for start in starts)

@@ -9,6 +9,7 @@ from typing import Any
 from graphdb.instances.graph import Graph, unique
 from graphdb.ontology.model import Depth
 from graphdb.query.runtime import operators
+from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
 from graphdb.values.types import TYPE_NAMES
 
@@ -66,6 +67,7 @@ class Seeker:
 
 def _indexable(value: Any) -> bool:
     if type(value) is list:
+        check_sharing(value, encoding=True)
         return all(map(_indexable, value))
     return type(value) in TYPE_NAMES
 

@@ -8,6 +8,7 @@ from typing import Any
 from graphdb.query.runtime.failures import argument_error, wrong_argument
 from graphdb.query.runtime.signatures import Type, function
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
+from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
 from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, LocalTime, Time
 
@@ -32,6 +33,7 @@ _NAMES: dict[type, str] = {
     PathRef: "PATH",
 }
 _NULL = type(None)
+_DEEPEST = 500
 
 # The classes of each type's values, apart from null.
 SIMPLE_TYPES: dict[str, frozenset[type]] = {
@@ -51,6 +53,7 @@ Shape = type | frozenset[Any]
 
 @function("valueType", Type.ANY, returns=Type.STRING)
 def value_type(value: object) -> str:
+    check_sharing(value)
     return _union(frozenset([_shape(value)]))
 
 
@@ -61,6 +64,7 @@ def is_typed(value: object, name: object) -> bool | None:
     if type(name) is not str:
         raise wrong_argument("cypher.isTyped", "the name of a type", name)
     *outer, innermost = _levels(name)
+    check_sharing(value, len(outer) - 1 if outer else 0)
     values: list[Any] = [value]
     for kinds in outer:
         if not kinds.issuperset(map(type, values)):
@@ -79,6 +83,8 @@ def _levels(name: str) -> Levels:
             return (*levels, SIMPLE_TYPES[bare] | null)
         if not (bare.startswith("LIST<") and bare.endswith(">")):
             raise argument_error(f"unknown type {bare[:40]!r}")
+        if len(levels) == _DEEPEST:
+            raise argument_error(f"a type can be nested at most {_DEEPEST} deep")
         levels.append(_LISTS | null)
         name = bare[len("LIST<") : -1]
 

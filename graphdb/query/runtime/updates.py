@@ -13,6 +13,7 @@ from graphdb.query.runtime.operators import type_error, type_name
 from graphdb.query.runtime.signatures import Library
 from graphdb.storage.keys import FIRST_ROW
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
+from graphdb.values.sharing import check_sharing
 
 
 class Updater(Context):
@@ -105,6 +106,7 @@ class Updater(Context):
             elif type(target) is PathRef:
                 pending += [*target.edges, *map(NodeRef, target.nodes)]
             elif type(target) is list:
+                check_sharing(target)
                 pending += target
             elif target is not None:
                 raise type_error(f"can't delete a value of type {type_name(target)}")

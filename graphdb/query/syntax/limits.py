@@ -9,6 +9,8 @@ MAX_CHARACTERS = 5_000_000
 MAX_TOKENS = 500_000
 MAX_BRACKETS = 500  # Open at once. Parentheses alone add nothing to the tree's depth.
 MAX_PENDING = 5_000  # Symbols on the parser's stack: stops a run of NOTs before it is all read.
+# Variables that `*` stands for, in all. Repeating `WITH *, 1 AS x` makes their number quadratic.
+MAX_STARRED = 100_000
 
 # A recursive pass takes up to six Python frames a level, of the thousand that it has by default.
 MAX_DEPTH = 80
@@ -20,6 +22,12 @@ def too_long(limit: int, unit: str) -> LimitError:
 
 def too_deep() -> LimitError:
     return LimitError(f"the query is nested over {MAX_DEPTH} levels deep; split it up with WITH")
+
+
+def too_many_starred() -> LimitError:
+    return LimitError(
+        f"the query's `*` stand for over {MAX_STARRED:,} variables in all; list those that it needs"
+    )
 
 
 def check_shape(root: Syntax, tokens: int) -> None:

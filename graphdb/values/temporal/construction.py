@@ -164,7 +164,7 @@ def _timed(value: object) -> WithTime:
 
 def _zone(value: object) -> Zone:
     if not isinstance(value, str):
-        raise ValidationError(f"timezone must be a string, not {value!r:.60}")
+        raise ValidationError(f"timezone must be a string, not {gregorian.shown(value)}")
     return zones.parse_zone(value)
 
 

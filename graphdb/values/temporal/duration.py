@@ -19,6 +19,7 @@ from graphdb.values.temporal.gregorian import (
     SECONDS_PER_DAY,
     quotient,
     remainder,
+    shown,
 )
 
 Exact = int | Fraction
@@ -66,7 +67,7 @@ def _exact(name: str, number: object) -> Exact:
     if type(number) is float and math.isfinite(number):
         # By way of its digits, so that 0.3 seconds is not 299,999,999 nanoseconds.
         return Fraction(repr(number))
-    raise ValidationError(f"{name} must be a finite number, not {number!r}")
+    raise ValidationError(f"{name} must be a finite number, not {shown(number)}")
 
 
 class Duration(Temporal):

@@ -7,6 +7,7 @@ every 400 years, weekdays included, so `datetime.date` serves for years beyond i
 from __future__ import annotations
 
 import datetime
+import reprlib
 from typing import Any
 
 from graphdb.errors import ValidationError
@@ -23,10 +24,15 @@ MAX_YEAR = 999_999_999
 _MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
 
+def shown(value: object) -> str:
+    """A wrong value in a message. `repr` would write out all of a list, however large."""
+    return reprlib.repr(value)[:60]
+
+
 def checked(name: str, value: Any, low: int, high: int) -> int:
     """The value of a field, which must be an integer from `low` to `high`."""
     if type(value) is not int:
-        raise ValidationError(f"{name} must be an integer, not {value!r}")
+        raise ValidationError(f"{name} must be an integer, not {shown(value)}")
     if not low <= value <= high:
         raise ValidationError(f"{name} must be from {low} to {high}, not {value}")
     return value
