@@ -7,7 +7,6 @@ from collections.abc import Mapping
 import click
 
 import graphdb
-from graphdb.api import copying
 from graphdb.cli.options import db_option, help_option, report, start
 from graphdb.cli.settings import Settings
 from graphdb.cli.terminal import counted, progress_bar
@@ -29,7 +28,7 @@ def backup(destination: str, db: str | None) -> None:
     """
     settings = start(db)
     with _existing(settings) as env, progress_bar("Copying") as progress:
-        copying.backup(env._handle, destination, progress=progress)
+        env.backup(destination, progress=progress)
     report(f"Backed up {settings.data_path} to {destination}")
 
 
@@ -50,10 +49,10 @@ def dump(file: str, db: str | None) -> None:
     settings = start(db)
     with _existing(settings) as env:
         if file == "-":  # A progress bar would run through the dump on a terminal.
-            counts = copying.dump(env._handle, file)
+            counts = env.dump(file)
         else:
             with progress_bar("Dumping") as progress:
-                counts = copying.dump(env._handle, file, progress=progress)
+                counts = env.dump(file, progress=progress)
     report(f"Dumped {_summary(counts)} to {'standard output' if file == '-' else file}")
 
 
@@ -72,7 +71,7 @@ def restore(file: str, db: str | None) -> None:
     """
     settings = start(db)
     with progress_bar("Restoring") as progress:
-        counts = copying.restore(file, settings.data_path, progress=progress)
+        counts = graphdb.restore(file, settings.data_path, progress=progress)
     report(f"Restored {_summary(counts)} to {settings.data_path}")
 
 

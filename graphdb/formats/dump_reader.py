@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, assert_never
 
+import msgspec
+
 from graphdb.errors import ValidationError
 from graphdb.formats import dump_records as records
 from graphdb.formats.dump_lines import LineReader
@@ -19,6 +21,15 @@ from graphdb.storage.failures import translated
 from graphdb.storage.loading import Loader
 from graphdb.storage.records import Record
 from graphdb.values.types import INT64_MAX, brief
+
+_Plain = bool | int | str
+# The engine trusts these to have their types. Any other trait need only be storable.
+_TRAITS: dict[str, Any] = {
+    **dict.fromkeys(("implicit", "loaded", "dropped", "second", "abstract", "strict"), bool),
+    **dict.fromkeys(("role", "type", "inherit", "token"), str),
+    "reciprocal": records.Number,
+    "declared": list[records.Number],
+}
 
 
 def load(lines: LineReader, path: str, tick: Callable[[], None]) -> dict[str | None, int]:
@@ -158,8 +169,7 @@ class _Reader:
 
 
 def _trait(name: str, given: Any) -> Any:
-    """A trait is a flag, a number or text, or a list of those."""
-    for item in given if type(given) is list else [given]:
-        if type(item) not in (bool, int, str):
-            raise ValidationError(f"the trait {brief(name)} can't be {brief(given)}")
-    return from_json(given)
+    try:
+        return from_json(msgspec.convert(given, _TRAITS.get(name, _Plain | list[_Plain])))
+    except msgspec.ValidationError:
+        raise ValidationError(f"the trait {brief(name)} can't be {brief(given)}") from None

@@ -6,16 +6,20 @@ Whether the parts fit together is for the caller to check afterwards.
 
 from __future__ import annotations
 
+import os
+import shutil
 from array import array
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from graphdb.storage import bulk, constraints, store
+from graphdb.storage import bulk, constraints, copies, store
 from graphdb.storage.cache import ArrayCache
 from graphdb.storage.constraints import Constraint
+from graphdb.storage.drafts import writing_to
 from graphdb.storage.edge_values import EdgeColumn
 from graphdb.storage.keys import NEXT_NREF, NEXT_PAIR_ID
 from graphdb.storage.records import Record
@@ -37,6 +41,7 @@ class Loader:
         self._last_valued: dict[EdgeColumn, int] = {}
         self.constraints: list[Constraint] = []  # The caller adds to these.
         self._weight = 0
+        self._has_rewritten = False  # A later batch extends lists, and so leaves free pages.
 
     def has_record(self, node: int) -> bool:
         return node in self._records or self._tx().record(node) is not None
@@ -68,6 +73,7 @@ class Loader:
         self._weight += size
         if self._weight >= BATCH:
             self._commit()
+            self._has_rewritten = True
 
     def finish(self) -> None:
         self._commit()
@@ -78,6 +84,8 @@ class Loader:
         for constraint in self.constraints:  # Last, as one may index the pairs' values.
             constraints.add(tx, constraint)
         self._commit()
+        if self._has_rewritten:
+            self._compact()
 
     def close(self) -> None:
         self._end()
@@ -101,6 +109,14 @@ class Loader:
         tx.commit()
         self._end()
         self._records, self._pairs, self._weight = {}, {}, 0
+
+    def _compact(self) -> None:
+        path = self._store.path
+        with closing(self._store), closing(self._store.read()) as tx:
+            copies.copy_snapshot(tx, f"{path}.compact")
+        with writing_to(path):
+            shutil.rmtree(path)
+            os.rename(f"{path}.compact", path)
 
     def _end(self) -> None:
         if self._open is not None:

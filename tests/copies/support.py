@@ -8,12 +8,11 @@ from collections import Counter
 from pathlib import Path
 
 import graphdb
-from graphdb.api.copying import dump
 
 
 def dumped(env):
     with tempfile.TemporaryDirectory() as directory:
-        dump(env._handle, Path(directory, "dump"))
+        env.dump(Path(directory, "dump"))
         return Path(directory, "dump").read_bytes()
 
 

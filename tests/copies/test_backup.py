@@ -6,14 +6,13 @@ from pathlib import Path
 import pytest
 
 import graphdb
-from graphdb.api.copying import backup
 from tests.copies.support import dump_of
 from tests.soak.support import assert_sound
 
 
 def test_a_backup_is_the_same_database(source, sample_dump):
     steps = []
-    backup(source._handle, Path("new/parent/copy"), progress=lambda *step: steps.append(step))
+    source.backup(Path("new/parent/copy"), progress=lambda *step: steps.append(step))
     assert dump_of("new/parent/copy") == sample_dump
     assert os.listdir("new/parent") == ["copy"]
     assert steps == sorted(steps) and steps[0][0] == 0 and steps[-1][0] == steps[-1][1]
@@ -24,13 +23,13 @@ def test_a_backup_is_the_same_database(source, sample_dump):
 def test_a_backup_is_compact(env, db):
     db.query("UNWIND range(1, 20) AS i CREATE ({text: $text})", {"text": "x" * 100_000})
     db.query("MATCH (n) DELETE n")
-    backup(env._handle, "copy")
+    env.backup("copy")
     assert sum(file.stat().st_size for file in Path("copy/projects").rglob("data.mdb")) < 500_000
 
 
 def test_a_copy_and_its_original_diverge(env, db):
     node = db.create_instance("shared", "Thing", values={"n": 1})
-    backup(env._handle, "copy")
+    env.backup("copy")
     with graphdb.open("copy", sync=False) as copy:
         for project, n in (db, 2), (copy.project(), 3):
             project.query("UNWIND range(1, 3000) AS i CREATE (:Thing {n: $n})", {"n": n})
@@ -43,7 +42,7 @@ def test_a_copy_and_its_original_diverge(env, db):
 
 def test_an_empty_directory_is_filled_and_keeps_its_mode(source, sample_dump):
     os.mkdir("copy", 0o700)
-    backup(source._handle, "copy")
+    source.backup("copy")
     assert sorted(os.listdir("copy")) == ["environment", "projects"]
     assert os.stat("copy").st_mode & 0o777 == 0o700
     assert dump_of("copy") == sample_dump
@@ -70,7 +69,7 @@ def test_a_destination_is_refused(source, destination, cause):
     os.makedirs("other/environment")
     before = sorted(Path().rglob("*"))
     with pytest.raises(graphdb.GraphDBError, match=cause):
-        backup(source._handle, destination)
+        source.backup(destination)
     assert sorted(Path().rglob("*")) == before
 
 
@@ -79,7 +78,7 @@ def test_data_that_arrives_at_the_destination_meanwhile_stays(source):
         os.makedirs("copy/theirs", exist_ok=True)
 
     with pytest.raises(graphdb.ValidationError, match="not empty"):
-        backup(source._handle, "copy", progress=arrive)
+        source.backup("copy", progress=arrive)
     assert sorted(os.listdir()) == ["copy", "source"] and os.listdir("copy") == ["theirs"]
 
 
@@ -89,23 +88,22 @@ def test_an_interrupted_backup_leaves_nothing(source):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        backup(source._handle, "new/copy", progress=interrupt)
+        source.backup("new/copy", progress=interrupt)
     assert os.listdir() == ["source"]
 
 
 def test_a_closed_handle_is_refused(source):
     source.close()
     with pytest.raises(graphdb.StorageError, match="closed"):
-        backup(source._handle, "copy")
+        source.backup("copy")
 
 
 NO_ROOM = """
 import resource, graphdb
-from graphdb.api.copying import backup, dump, restore
 with graphdb.open("source", readonly=True) as env:
     resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
     for copy, *arguments in (
-        (backup, env._handle, "copy"), (dump, env._handle, "dump"), (restore, "dump", "copy")
+        (env.backup, "copy"), (env.dump, "dump"), (graphdb.restore, "dump", "copy")
     ):
         try:
             copy(*arguments)

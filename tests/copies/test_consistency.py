@@ -7,7 +7,6 @@ import pytest
 
 import graphdb
 from graphdb.api import capture
-from graphdb.api.copying import backup, dump, restore
 from tests.soak.support import assert_sound
 
 
@@ -17,10 +16,10 @@ def copy(request):
 
     def copy(env, **options):
         if request.param == "backup":
-            backup(env._handle, "copy", **options)
+            env.backup("copy", **options)
         else:
-            dump(env._handle, "dump", **options)
-            restore("dump", "copy")
+            env.dump("dump", **options)
+            graphdb.restore("dump", "copy")
         with graphdb.open("copy", readonly=True) as result:
             assert_sound(result)
             assert len(os.listdir("copy/projects")) == len(result.projects())

@@ -11,7 +11,6 @@ from click.testing import CliRunner
 from hypothesis import given
 
 import graphdb
-from graphdb.api.copying import dump, restore
 from graphdb.cli import main
 from graphdb.formats import dump_records, dump_values, dump_writer
 from graphdb.storage import constraints, contents, keys, loading
@@ -44,10 +43,10 @@ def test_the_documented_forms(value, text):
 
 @pytest.mark.parametrize("name", ["dump.jsonl", "dump.jsonl.gz"])
 def test_dump_restore_dump_gives_the_same_bytes(source, sample_dump, name):
-    counts = dump(source._handle, name)
-    assert restore(name, "copy") == counts and counts["project"] == 4
+    counts = source.dump(name)
+    assert graphdb.restore(name, "copy") == counts and counts["project"] == 4
     with graphdb.open("copy", readonly=True) as copy:
-        dump(copy._handle, f"again-{name}")
+        copy.dump(f"again-{name}")
     data = Path(name).read_bytes()
     assert Path(f"again-{name}").read_bytes() == data
     assert (gzip.decompress(data) if name.endswith(".gz") else data) == sample_dump
@@ -60,8 +59,8 @@ def test_a_restore_stores_every_row_as_it_was(source):
             own = (keys.IDENTITY, keys.GENERATION, keys.CHANGES, keys.EDGE_VALUES)
             return {key: value for key, value in tx.txn.cursor() if not key.startswith(own)}
 
-    dump(source._handle, "dump")
-    restore("dump", "copy")
+    source.dump("dump")
+    graphdb.restore("dump", "copy")
     with graphdb.open("copy") as copy:
         for project in 0, *map(int, os.listdir("copy/projects")):
             assert rows(copy, project) == rows(source, project)
@@ -81,7 +80,7 @@ def test_many_batches_in_any_order_give_the_same_database(env, db, monkeypatch):
     Random(1).shuffle(movable)
     values = [record for record in records[start:] if record["type"] == "pair_values"]
     Path("dump").write_bytes(sealed(records[:start] + values + movable))
-    restore("dump", "copy")
+    graphdb.restore("dump", "copy")
     with graphdb.open("copy") as copy:
         assert dumped(copy) == data
         assert_sound(copy)
@@ -121,14 +120,14 @@ def test_data_that_a_dump_would_lose_is_refused(env, db, key):
         writer.tx.txn.put(key, b"")
     Path("dump").write_text("the old one")
     with pytest.raises(graphdb.StorageError, match="doesn't know"):
-        dump(env._handle, "dump")
+        env.dump("dump")
     assert os.listdir() == ["dump"] and Path("dump").read_text() == "the old one"
 
 
 def test_a_file_is_replaced_through_its_link_and_keeps_its_mode(source, sample_dump):
     Path("dump").touch(0o600)
     os.symlink("dump", "link")
-    dump(source._handle, "link")
+    source.dump("link")
     assert Path("dump").read_bytes() == sample_dump
     assert os.path.islink("link") and os.stat("dump").st_mode & 0o777 == 0o600
 
@@ -143,14 +142,14 @@ def test_a_file_is_replaced_through_its_link_and_keeps_its_mode(source, sample_d
 )
 def test_a_file_is_refused(source, file, cause):
     with pytest.raises(graphdb.GraphDBError, match=cause):
-        dump(source._handle, file)
+        source.dump(file)
 
 
 def test_a_dump_goes_through_a_pipe(source, sample_dump):
     os.mkfifo("pipe.gz")
-    writer = threading.Thread(target=dump, args=(source._handle, "pipe.gz"))
+    writer = threading.Thread(target=source.dump, args=("pipe.gz",))
     writer.start()
-    restore("pipe.gz", "copy")
+    graphdb.restore("pipe.gz", "copy")
     writer.join()
     assert dump_of("copy") == sample_dump
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import graphdb
-from graphdb.api.copying import restore
 from tests.copies.support import dump_of, records_of, sealed
 
 
@@ -17,7 +16,7 @@ def refusal(data):
     """The line and the cause. Nothing may be left behind."""
     Path("dump").write_bytes(data)
     with pytest.raises(graphdb.ValidationError) as caught:
-        restore("dump", "new/copy")
+        graphdb.restore("dump", "new/copy")
     assert os.listdir() == ["dump"]
     line, cause = re.fullmatch(r"dump, line (\d+): (.*)", str(caught.value), re.S).groups()
     return int(line), cause
@@ -30,7 +29,7 @@ def index_of(records, **fields):
 def test_what_an_editor_does_is_no_change(sample_dump):
     edited = codecs.BOM_UTF8 + sample_dump.replace(b"\n", b" \r\n\r\n").rstrip()
     Path("dump").write_bytes(edited)
-    restore("dump", "copy")
+    graphdb.restore("dump", "copy")
     assert dump_of("copy") == sample_dump
 
 
@@ -86,6 +85,7 @@ def test_a_bad_value_is_refused_at_its_line(sample_dump, value, cause):
         ({"type": "name"}, {"colour": 1}, "newer graphdb"),
         ({"type": "node"}, {"nref": 0}, "not a valid record"),
         ({"type": "node"}, {"traits": {"role": {}}}, "trait 'role'"),
+        ({"type": "node"}, {"traits": {"declared": 3}}, "trait 'declared'"),
         ({"type": "project"}, {"nref": 5}, "doesn't name it"),
         ({"type": "project"}, {"next_nref": 0}, "allocator"),
         ({"type": "pair_values"}, {"values": [[2, 0], [1, 0]]}, "must ascend"),
@@ -132,7 +132,7 @@ def test_records_that_do_not_fit_together_are_refused(sample_dump, where, change
 
 def test_a_missing_file_and_a_directory_are_refused():
     with pytest.raises(graphdb.NotFoundError, match="no such file"):
-        restore("dump", "copy")
+        graphdb.restore("dump", "copy")
     with pytest.raises(graphdb.ValidationError, match="a backup needs no restoring"):
-        restore(".", "copy")
+        graphdb.restore(".", "copy")
     assert os.listdir() == []

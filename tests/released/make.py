@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 
 import graphdb
-from graphdb.api.copying import backup, dump
 from graphdb.storage.keys import FORMAT_VERSION
 from tests.released import sample
 
@@ -19,8 +18,8 @@ def make(fixture):
         sample.add_crowd(source)
         draft.mkdir()
         with graphdb.open(source, readonly=True) as env:
-            backup(env._handle, copy)
-            dump(env._handle, draft / "dump.jsonl.gz")
+            env.backup(copy)
+            env.dump(draft / "dump.jsonl.gz")
         for file in copy.rglob("data.mdb"):
             packed = draft / "database" / file.relative_to(copy).with_suffix(".mdb.gz")
             packed.parent.mkdir(parents=True)

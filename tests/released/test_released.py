@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import graphdb
-from graphdb.api.copying import restore
 from graphdb.storage.keys import FORMAT_VERSION
 from tests.copies.support import dumped, exact
 from tests.released import sample
@@ -98,7 +97,7 @@ def test_the_database_opens_and_takes_writes(fixture, tmp_path):
 
 
 def test_the_dump_restores(fixture, tmp_path):
-    restore(fixture / "dump.jsonl.gz", tmp_path)
+    graphdb.restore(fixture / "dump.jsonl.gz", tmp_path)
     with graphdb.open(tmp_path, sync=False) as env:
         assert_is_the_sample(env, fixture)
         assert_takes_writes(env)

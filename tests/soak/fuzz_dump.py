@@ -27,7 +27,7 @@ def document(original, random):
         return _garbled(gzip.compress(original, mtime=0) if packed else original, random)
     records = records_of(original)
     for _ in range(random.choice([1, 1, 1, 2, 4])):
-        random.choice([_edit] * 8 + [_rearrange, _renumber])(records, random)
+        random.choice([_edit] * 6 + [_graft] * 3 + [_rearrange, _renumber])(records, random)
     return sealed(records)
 
 
@@ -72,6 +72,19 @@ def _edit(records, random):
         holder.insert(key, random.choice([new, copy.deepcopy(old)]))
     else:
         holder[random.choice(KEYS)] = new
+
+
+def _graft(records, random):
+    """Give a node what another has. That is well formed, so only the rules can refuse it."""
+    field = random.choice(["traits", "traits", "traits", "values", "parents", "classes"])
+    nodes = [each for each in records if isinstance(each.get(field), dict | list) and each[field]]
+    part = copy.deepcopy(random.choice(nodes)[field])
+    node = random.choice(random.choice([nodes, [each for each in records if "parents" in each]]))
+    if isinstance(part, dict) and isinstance(node.setdefault(field, {}), dict):
+        key = random.choice(list(part))
+        node[field][key] = part[key]
+    else:
+        node[field] = part
 
 
 def _rearrange(records, random):

@@ -9,7 +9,6 @@ from random import Random
 import pytest
 
 import graphdb
-from graphdb.api.copying import restore
 from tests.copies.support import dump_of, dumped
 from tests.released import sample
 from tests.soak.fuzz_campaign import seeds, watched
@@ -45,23 +44,30 @@ def accepted(data, directory):
     file, path = directory / "fuzz.jsonl", directory / "fuzz.db"
     file.write_bytes(data)
     try:
-        restore(file, path)
+        graphdb.restore(file, path)
     except graphdb.GraphDBError as error:
         assert re.match(rf"{re.escape(str(file))}, line \d+: \S", str(error))
         assert list(directory.iterdir()) == [file]
         return False
     with graphdb.open(path, sync=False) as env:
-        file.write_bytes(dumped(env))
-        use(env)
+        file.write_bytes(again := dumped(env))
+        read(env)
+        if not is_nearly_spent(again):
+            write(env)
         assert_sound(env)
     shutil.rmtree(path)
-    restore(file, path)
-    assert dump_of(path) == file.read_bytes()
+    graphdb.restore(file, path)
+    assert dump_of(path) == again
     shutil.rmtree(path)
     return True
 
 
-def use(env):
+def is_nearly_spent(data):
+    """The check counts an allocator that has handed out its last number as damage."""
+    return any(int(number) > 2**63 - 100 for number in re.findall(rb'"next_\w+":(\d+)', data))
+
+
+def read(env):
     for plural, singular in DESCRIBED.items():
         for row in env.query(f"SHOW {plural}"):
             name = row["name"].replace("`", "``")
@@ -70,9 +76,12 @@ def use(env):
     for name in env.projects():
         for query in READS:
             repr(list(env.project(name).query(query)))
-    for write in WRITES:
+
+
+def write(env):
+    for change in WRITES:
         with contextlib.suppress(graphdb.GraphDBError):  # The changed rules may forbid it.
-            write(env)
+            change(env)
 
 
 def test_any_dump_gives_a_sound_database_or_none(original, tmp_path, capsys, monkeypatch):
