@@ -14,7 +14,7 @@ from graphdb.storage.pages import may_hold_data
 
 _DRAFT = re.compile(r"\.(environment|graphdb-draft|[0-9]+)-[0-9a-f]{32}")
 _PROJECT = re.compile(r"[1-9][0-9]{0,17}")
-_FILES = frozenset({layout.DATA_FILE, "lock.mdb"})
+_FILE = re.compile(r"data\.mdb|lock\.mdb(\.[0-9a-f]+)?|\w+\.lock")
 # An environment's draft is written under no lock, so only its age shows that it is abandoned.
 _ABANDONED_AFTER = 60
 
@@ -48,9 +48,7 @@ def classify(directory: Directory, ontology: Ontology, last_nref: int) -> tuple[
     if os.path.basename(path).startswith(".graphdb-draft"):
         return "is an unfinished backup or restore", False
     try:
-        if os.path.islink(path) or any(
-            name not in _FILES and not name.endswith(".lock") for name in os.listdir(path)
-        ):
+        if os.path.islink(path) or not all(map(_FILE.fullmatch, os.listdir(path))):
             return "belongs to no project, and holds files that are not graphdb's", False
         if os.path.basename(path).startswith(".environment"):
             touched = max(os.path.getmtime(os.path.join(path, n)) for n in ["", *os.listdir(path)])
