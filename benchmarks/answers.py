@@ -1,60 +1,71 @@
 """Checking that the engines gave the same answers to the same calls."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations, zip_longest
 from typing import Any
 
-from benchmarks.results import Answer, Results
+from benchmarks.engines import GRAPHDB, Engine
+from benchmarks.results import Verdict
+from benchmarks.workload import Row
 
 
-@dataclass
-class Verdict:
-    compared: int = 0
-    # One example for each query and pair of engines.
-    disagreements: list[str] = field(default_factory=list)
-    # The queries that no two engines answered.
-    unchecked: list[str] = field(default_factory=list)
+@dataclass(frozen=True)
+class Question:
+    """Calls that must have the same answer. `details` tells the parameters and the data's state."""
+
+    topic: str
+    details: str
+    ordered: bool = False
 
 
-def check(runs: Sequence[Results]) -> Verdict:
-    """Compare every call that two engines made. A slow engine has made only some of them."""
-    compared = set()
-    examples: dict[tuple[str, str, str], str] = {}
-    for one, other in combinations(runs, 2):
-        titles = one.engine.title, other.engine.title
-        for call, answer in one.answers.items():
-            if call not in other.answers:
-                continue
-            compared.add(call)
-            if found := difference(answer, other.answers[call]):
-                examples.setdefault(
-                    (call[0], *titles),
-                    f"{' and '.join(titles)} disagree on {call[0]} ({call[1]}) "
-                    f"with {answer.params}: {found}",
-                )
-    checked = {name for name, _, _ in compared}
-    asked = dict.fromkeys(name for run in runs for name in run.warm)
-    unchecked = [name for name in asked if name not in checked]
-    return Verdict(len(compared), list(examples.values()), unchecked)
+class Ledger:
+    """Every answer, kept until the timing is over."""
+
+    def __init__(self) -> None:
+        self._answers: dict[Question, dict[Engine, list[list[Row]]]] = defaultdict(dict)
+
+    def record(self, engine: Engine, question: Question, rows: list[Row]) -> None:
+        self._answers[question].setdefault(engine, []).append(rows)
+
+    def lacks_a_peer(self, question: Question) -> bool:
+        return list(self._answers.get(question, ())) == [GRAPHDB]
+
+    def settle(self, verdict: Verdict) -> None:
+        """Compare the answers so far, add the outcome to `verdict`, and forget them."""
+        examples: dict[tuple[str, str], str] = {}
+        for question, answers in self._answers.items():
+            topic, ours = question.topic, len(answers.get(GRAPHDB, ()))
+            if self.lacks_a_peer(question):
+                verdict.unchecked[topic] = verdict.unchecked.get(topic, 0) + ours
+            else:
+                verdict.compared += ours
+            for one, other in combinations(sorted(answers, key=lambda e: e != GRAPHDB), 2):
+                pair = f"{one.title} and {other.title}"
+                for rows in answers[one]:
+                    if found := difference(rows, answers[other][0], question.ordered):
+                        example = f"{pair} disagree on {topic} ({question.details}): {found}"
+                        examples.setdefault((topic, pair), example)
+        verdict.disagreements += examples.values()
+        self._answers.clear()
 
 
-def difference(one: Answer, other: Answer) -> str | None:
+def difference(one: list[Row], other: list[Row], ordered: bool) -> str | None:
     """The first rows that differ, in words."""
-    for ours, theirs in zip_longest(_rows(one), _rows(other)):
+    for ours, theirs in zip_longest(_rows(one, ordered), _rows(other, ordered)):
         if not _same(ours, theirs):
             found = " against ".join("no row" if r is None else repr(r) for r in (ours, theirs))
-            if len(one.rows) != len(other.rows):
-                found += f" ({len(one.rows)} rows against {len(other.rows)})"
+            if len(one) != len(other):
+                found += f" ({len(one)} rows against {len(other)})"
             return found
     return None
 
 
-def _rows(answer: Answer) -> list[Any]:
-    rows = [tuple(map(_plain, row)) for row in answer.rows]
-    return rows if answer.ordered else sorted(rows, key=_order)
+def _rows(answer: list[Row], ordered: bool) -> list[Any]:
+    rows = [tuple(map(_plain, row)) for row in answer]
+    return rows if ordered else sorted(rows, key=_order)
 
 
 def _plain(value: Any) -> Any:

@@ -10,9 +10,11 @@ from benchmarks.workload import Params, Row, Table
 
 
 class Driver(Protocol):
-    """An open database. Its class takes the directory to keep it in."""
+    """An open database. Its class takes the database's path."""
 
-    def loader(self, tables: Sequence[Table], data: Path) -> Callable[[], object]:
+    def loader(
+        self, tables: Sequence[Table], ontology: Sequence[str], data: Path
+    ) -> Callable[[], object]:
         """What is timed as the load, once the input is in the form that the engine takes."""
 
     def prepare(self, text: str) -> Callable[[Params], list[Any]]:
@@ -29,32 +31,24 @@ class Engine:
     name: str
     title: str
     distribution: str
-    loads_from: str
-    # Why another process can't commit under a reader's eyes, if it can't.
-    unshared: str = ""
+    # The database's name in its directory.
+    file: str
     # Why its commits are not durable, if they aren't.
     unsynced: str = ""
     needs: str = ""
 
-    def driver(self) -> Callable[[Path], Driver]:
-        found: Callable[[Path], Driver] = import_module(f"{__name__}.{self.name}").Database
-        return found
+    def open(self, directory: Path) -> Driver:
+        driver: Driver = import_module(f"{__name__}.{self.name}").Database(directory / self.file)
+        return driver
 
 
-GRAPHDB = Engine("graphdb", "graphdb", "graphdb-engine", "CSV files, indexing every value")
-LADYBUG = Engine(
-    "ladybug",
-    "Ladybug",
-    "ladybug",
-    "CSV files, with primary keys",
-    unshared="a writer needs the database to itself, and an open reader doesn't see its commits",
-)
+GRAPHDB = Engine("graphdb", "graphdb", "graphdb-engine", "db")
+LADYBUG = Engine("ladybug", "Ladybug", "ladybug", "db.lbug")
 GRAFEO = Engine(
     "grafeo",
     "Grafeo",
     "grafeo",
-    "Python lists, whose making is not timed but counts as memory, with an index on ids",
-    unshared="a writer locks every other process out",
+    "db.grafeo",
     unsynced="it doesn't wait for the disk at each commit",
     needs="Python 3.12",
 )

@@ -1,6 +1,6 @@
-"""Grafeo: a database file, batch creation and a property index. It caches plans by their text.
+"""Grafeo: a database file, batch creation and property indexes. It caches plans by their text.
 
-Its indexes serve equality, so those on other values than the id make no difference here.
+Its indexes serve equality, so it gets one on each value that a query looks up.
 """
 
 import csv
@@ -14,15 +14,18 @@ from benchmarks.workload import Params, Row, Table
 
 
 class Database:
-    def __init__(self, directory: Path) -> None:
-        self._database = grafeo.GrafeoDB(str(directory / "db.grafeo"))
+    def __init__(self, path: Path) -> None:
+        self._database = grafeo.GrafeoDB(str(path))
 
-    def loader(self, tables: Sequence[Table], data: Path) -> Callable[[], object]:
+    def loader(
+        self, tables: Sequence[Table], ontology: Sequence[str], data: Path
+    ) -> Callable[[], object]:
+        keys = {table.name: table.key[1] for table in tables}
         # Its CSV import reads nodes only.
-        contents = [(table, _read(table, data)) for table in tables]
+        contents = [(table, _read(table, keys, data)) for table in tables]
 
         def load() -> None:
-            ids: dict[str, dict[int, int]] = {}
+            ids: dict[str, dict[int | str, int]] = {}
             for table, rows in contents:
                 if table.ends:
                     start, end = (ids[label] for label in table.ends)
@@ -31,8 +34,11 @@ class Database:
                     )
                 else:
                     created = self._database.batch_create_nodes_with_props(table.name, rows)
-                    ids[table.name] = dict(zip((row["id"] for row in rows), created, strict=True))
-            self._database.create_property_index("id")
+                    found = (row[table.key[0]] for row in rows)
+                    ids[table.name] = dict(zip(found, created, strict=True))
+            nodes = [table for table in tables if not table.ends]
+            for name in {name for table in nodes for name in (table.key[0], *table.indexed)}:
+                self._database.create_property_index(name)
 
         return load
 
@@ -47,16 +53,18 @@ class Database:
         self._database.close()
 
 
-def _read(table: Table, data: Path) -> list[Any]:
+def _read(table: Table, keys: dict[str, type], data: Path) -> list[Any]:
     """A node as its properties, and a relationship as its two ends and its properties."""
 
     def values(cells: list[str]) -> Params:
         typed = zip(table.properties.items(), cells, strict=True)
-        return {name: kind(cell) for (name, kind), cell in typed}
+        return {name: kind(cell) for (name, kind), cell in typed if cell}
 
     with table.plain_file(data).open(encoding="utf-8", newline="") as file:
         rows = csv.reader(file)
         next(rows)
         if table.ends:
-            return [(int(row[0]), int(row[1]), values(row[2:])) for row in rows]
-        return [{"id": int(row[0])} | values(row[1:]) for row in rows]
+            start, end = (keys[label] for label in table.ends)
+            return [(start(row[0]), end(row[1]), values(row[2:])) for row in rows]
+        name, kind = table.key
+        return [{name: kind(row[0])} | values(row[1:]) for row in rows]

@@ -9,12 +9,21 @@ from benchmarks.workload import Params, Row, Table
 
 
 class Database:
-    def __init__(self, directory: Path) -> None:
-        self._environment = graphdb.open(directory / "db")
+    def __init__(self, path: Path) -> None:
+        self._environment = graphdb.open(path)
         self._project = self._environment.project()
 
-    def loader(self, tables: Sequence[Table], data: Path) -> Callable[[], object]:
-        return lambda: self._project.import_csv(*(table.neo4j_file(data) for table in tables))
+    def loader(
+        self, tables: Sequence[Table], ontology: Sequence[str], data: Path
+    ) -> Callable[[], object]:
+        def load() -> None:
+            with self._environment.transaction():
+                for statement in ontology:
+                    self._environment.query(statement)
+            files = [table.neo4j_file(data) for table in tables if not table.peers_only]
+            self._project.import_csv(*files)
+
+        return load
 
     def prepare(self, text: str) -> Callable[[Params], list[Any]]:
         query, parsed = self._project.query, graphdb.parse_query(text)

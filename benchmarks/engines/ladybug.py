@@ -15,12 +15,14 @@ _TYPES: dict[type, str] = {int: "INT64", float: "DOUBLE", str: "STRING"}
 
 
 class Database:
-    def __init__(self, directory: Path) -> None:
+    def __init__(self, path: Path) -> None:
         # It takes a thread for each core unless told otherwise.
-        self._database = ladybug.Database(directory / "db.lbug")
+        self._database = ladybug.Database(path)
         self._connection = ladybug.Connection(self._database)
 
-    def loader(self, tables: Sequence[Table], data: Path) -> Callable[[], object]:
+    def loader(
+        self, tables: Sequence[Table], ontology: Sequence[str], data: Path
+    ) -> Callable[[], object]:
         def load() -> None:
             for table in tables:
                 path = str(table.plain_file(data)).replace("\\", "\\\\").replace("'", "\\'")
@@ -47,5 +49,5 @@ def _definition(table: Table) -> str:
     if table.ends:
         kind, key = "REL", f"FROM {table.ends[0]} TO {table.ends[1]}"
     else:
-        kind, key = "NODE", "id INT64 PRIMARY KEY"
+        kind, key = "NODE", f"{table.key[0]} {_TYPES[table.key[1]]} PRIMARY KEY"
     return f"CREATE {kind} TABLE {table.name}({', '.join([key, *columns])})"

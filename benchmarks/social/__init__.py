@@ -10,15 +10,14 @@ from benchmarks.workload import Params, Workload, Write
 
 
 def workload(people: int) -> Workload:
-    def newcomer(number: int, read: Params) -> Params:
-        return {"new": people + number, "name": f"Newcomer {number}", "age": 70}
-
     def followed_newcomer(number: int, read: Params) -> Params:
         # Next to the person asked about, so that a stale cache gives a wrong answer.
-        return newcomer(number, read) | {"id": read.get("id", number % people)}
+        follower = read.get("id", number % people)
+        return {"id": follower, "new": people + number, "name": f"Newcomer {number}", "age": 70}
 
     return Workload(
-        name="Social",
+        name="social",
+        title="Social",
         summary=(
             f"{people:,} people, {people * graph.FOLLOWS_EACH:,} follows with a skewed in-degree, "
             f"{graph.CITIES} cities and {graph.INTERESTS} interests"
@@ -32,6 +31,4 @@ def workload(people: int) -> Workload:
             "CREATE (a)-[:FOLLOWS {since: 2025}]->(:Person {id: $new, name: $name, age: $age})",
             followed_newcomer,
         ),
-        commit=Write("CREATE (:Person {id: $new, name: $name, age: $age})", newcomer),
-        commit_check="MATCH (p:Person) RETURN count(*), max(p.id)",
     )

@@ -31,19 +31,19 @@ def generate(people: int, directory: Path) -> None:
     names = [f"{a} {b}" for a, b in zip(_words(rng, people), _words(rng, people), strict=True)]
     ages = rng.integers(AGES.start, AGES.stop, people)
     scores = (rng.random(people) * 100).round(2)
-    PERSON.write(directory, [range(people), names, ages.tolist(), scores.tolist()])
+    PERSON.write(directory, [range(people), names, ages, scores])
     for table, count in ((CITY, CITIES), (INTEREST, INTERESTS)):
         table.write(directory, [range(count), [f"{table.name} {n}" for n in range(count)]])
 
     follower, followed = _follows(rng, people)
     since = rng.integers(YEARS.start, YEARS.stop, len(follower))
-    FOLLOWS.write(directory, [follower.tolist(), followed.tolist(), since.tolist()])
-    LIVES_IN.write(directory, [range(people), _skewed(rng, CITIES, people).tolist()])
+    FOLLOWS.write(directory, [follower, followed, since])
+    LIVES_IN.write(directory, [range(people), _skewed(rng, CITIES, people)])
 
     # Up to four each. A fifth of the people have none, which gives OPTIONAL MATCH its nulls.
     fans = np.repeat(np.arange(people), rng.integers(0, 5, people))
     likes = np.unique(fans * INTERESTS + _skewed(rng, INTERESTS, len(fans)))
-    LIKES.write(directory, [(likes // INTERESTS).tolist(), (likes % INTERESTS).tolist()])
+    LIKES.write(directory, [likes // INTERESTS, likes % INTERESTS])
 
 
 def _words(rng: np.random.Generator, count: int) -> list[str]:

@@ -7,7 +7,7 @@ self-loops, Ladybug gets the missing condition wherever it can change the answer
 from random import Random
 
 from benchmarks.social.graph import AGES, SYLLABLES, YEARS
-from benchmarks.workload import Params, Query
+from benchmarks.workload import Params, Query, Reach
 
 
 def reads(people: int) -> list[Query]:
@@ -26,14 +26,12 @@ def reads(people: int) -> list[Query]:
             "one node by value",
             "MATCH (p:Person {id: $id}) RETURN p.name, p.age",
             person,
-            core=True,
         ),
         Query(
             "one-hop",
             "names one hop away",
             "MATCH (a:Person {id: $id})-[:FOLLOWS]->(b:Person) RETURN b.name",
             person,
-            core=True,
         ),
         Query(
             "two-hops",
@@ -46,7 +44,6 @@ def reads(people: int) -> list[Query]:
                 "-[s:FOLLOWS]->(c:Person) "
                 "WHERE c.age > $age AND id(r) <> id(s) RETURN count(DISTINCT c)"
             },
-            core=True,
         ),
         # Walks and trails reach the same nodes.
         Query(
@@ -54,7 +51,7 @@ def reads(people: int) -> list[Query]:
             "distinct nodes within three hops",
             "MATCH (a:Person {id: $id})-[:FOLLOWS*1..3]->(b:Person) RETURN count(DISTINCT b)",
             person,
-            core=True,
+            reach=Reach.REGION,
         ),
         Query(
             "group",
@@ -62,8 +59,7 @@ def reads(people: int) -> list[Query]:
             "MATCH (p:Person) WHERE p.age > $age "
             "RETURN p.age AS age, count(*) AS people, avg(p.score) AS score ORDER BY age",
             age,
-            core=True,
-            whole_graph=True,
+            reach=Reach.WHOLE,
         ),
         # Any parameter would make this another question.
         Query(
@@ -72,8 +68,7 @@ def reads(people: int) -> list[Query]:
             "MATCH (a:Person)-[:FOLLOWS]->(b:Person) "
             "RETURN b.id AS id, count(*) AS followers ORDER BY followers DESC, id LIMIT 3",
             lambda random: {},
-            core=True,
-            whole_graph=True,
+            reach=Reach.WHOLE,
         ),
         # The ends differ in age, so no walk can go round one self-loop twice.
         Query(
@@ -82,8 +77,7 @@ def reads(people: int) -> list[Query]:
             "MATCH (a:Person)-[:FOLLOWS]->(b:Person)-[:FOLLOWS]->(c:Person) "
             "WHERE a.age < $young AND c.age > $old RETURN count(*)",
             lambda random: {"young": random.randrange(25, 35), "old": random.randrange(55, 65)},
-            core=True,
-            whole_graph=True,
+            reach=Reach.WHOLE,
         ),
         Query(
             "shortest",
@@ -96,6 +90,7 @@ def reads(people: int) -> list[Query]:
                 "ladybug": "MATCH (a:Person {id: $id})-[p:FOLLOWS* SHORTEST 1..10]->"
                 "(b:Person {id: $other}) RETURN length(p)"
             },
+            reach=Reach.REGION,
         ),
         Query(
             "triangles",
@@ -114,7 +109,7 @@ def reads(people: int) -> list[Query]:
             "filter on a relationship value",
             "MATCH (a:Person)-[f:FOLLOWS]->(b:Person) WHERE f.since = $year RETURN count(*)",
             lambda random: {"year": random.choice(YEARS)},
-            whole_graph=True,
+            reach=Reach.WHOLE,
         ),
         Query(
             "optional",
@@ -129,6 +124,7 @@ def reads(people: int) -> list[Query]:
             "MATCH (p:Person) WHERE p.name STARTS WITH $prefix "
             "RETURN p.name AS name, p.id AS id ORDER BY name, id LIMIT 10",
             lambda random: {"prefix": random.choice(SYLLABLES).capitalize()},
+            reach=Reach.REGION,
         ),
         Query(
             "two-stage",
@@ -138,6 +134,6 @@ def reads(people: int) -> list[Query]:
             "RETURN c.name AS city, count(p) AS people, avg(interests) AS mean "
             "ORDER BY people DESC, city LIMIT 10",
             lambda random: {"age": random.choice(AGES[:20])},
-            whole_graph=True,
+            reach=Reach.WHOLE,
         ),
     ]
