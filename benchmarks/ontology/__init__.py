@@ -8,16 +8,19 @@ from benchmarks.ontology import classes, graph
 from benchmarks.ontology.queries import reads
 from benchmarks.workload import Params, Workload, Write
 
+# A sibling of the part asked about, so that the tree stays within the peers' bound on its depth.
+_WHOLE = "MATCH (:Part {id: $id})-[:Parent]->(whole:Part) "
+_NEW_PART = _WHOLE + "CREATE (whole)<-[:Parent]-(:Model0 {id: $new, serial: $serial})"
 _PEERS_NEW_PART = (
-    "MATCH (whole:Part {id: $id}), (m:Model {id: 0}) "
+    _WHOLE + "MATCH (m:Model {id: 0}) "
     "CREATE (whole)<-[:Parent]-(:Part {id: $new, serial: $serial, model: 0})-[:IS_A]->(m)"
 )
 
 
 def workload(parts: int) -> Workload:
     def new_part(number: int, read: Params) -> Params:
-        whole = read.get("id", number % parts)
-        return {"id": whole, "new": parts + number, "serial": f"New {number}"}
+        sibling = read.get("id", number % parts)
+        return {"id": sibling, "new": parts + number, "serial": f"New {number}"}
 
     source = Path(graph.__file__).read_bytes() + Path(classes.__file__).read_bytes()
     return Workload(
@@ -32,8 +35,7 @@ def workload(parts: int) -> Workload:
         generate=partial(graph.generate, parts),
         queries=reads(parts),
         disturbance=Write(
-            "MATCH (whole:Part {id: $id}) "
-            "CREATE (whole)<-[:Parent]-(:Model0 {id: $new, serial: $serial})",
+            _NEW_PART,
             new_part,
             {"ladybug": _PEERS_NEW_PART, "grafeo": _PEERS_NEW_PART},
         ),
