@@ -8,6 +8,8 @@ from typing import Literal, Self
 
 Phase = Literal["compile time", "runtime"]
 
+_LONGEST_COMPARED = 1000  # Characters.
+
 
 class GraphDBError(Exception):
     """The base of all of graphdb's errors."""
@@ -91,5 +93,5 @@ class QueryError(GraphDBError):
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The end of a message that offers the nearest known name, or "" if none is near."""
     by_folded = {candidate.casefold(): candidate for candidate in known}
-    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
+    nearest = difflib.get_close_matches(name[:_LONGEST_COMPARED].casefold(), by_folded, n=1)
     return f"; did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

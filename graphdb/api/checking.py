@@ -53,7 +53,7 @@ def check_path(path: str, *, repair: bool, project: str | None = None) -> Report
 
 def _exclude_writers(store: Store, timeout: float) -> FileLock:
     """`Store.lock` would open the files first, and these may be unfit for that."""
-    return store._take_turn(timeout)
+    return store.take_turn(timeout)
 
 
 class _Check:

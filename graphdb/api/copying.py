@@ -16,13 +16,12 @@ from graphdb.errors import LimitError, ValidationError
 from graphdb.storage import copies
 from graphdb.storage.drafts import new_database, writing_to
 from graphdb.storage.layout import environment_path, project_path
-from graphdb.values.types import brief
+from graphdb.values.types import FilePath, brief, checked_path
 
 if TYPE_CHECKING:
     from graphdb.formats.dump_lines import LineReader
     from graphdb.formats.dump_records import Content
 
-FilePath = str | os.PathLike[str]
 # It is told the bytes done and the bytes in all.
 Progress = Callable[[int, int], None]
 
@@ -31,7 +30,7 @@ _LINES_PER_REPORT = 256
 
 def backup(handle: Handle, destination: FilePath, *, progress: Progress | None = None) -> None:
     """Copy what is committed to a new or empty directory, which becomes a database."""
-    destination, report = _path(destination), _reporter(progress)
+    destination, report = checked_path(destination), _reporter(progress)
     handle.check_open()
     _refuse_inside(handle, destination)
     with new_database(destination) as draft, Capture(handle, lambda: draft) as capture:
@@ -50,7 +49,7 @@ def dump(handle: Handle, file: FilePath, *, progress: Progress | None = None) ->
     """Write what is committed to a file, or to standard output for `-`. Returns its counts."""
     from graphdb.formats import dump_files, dump_lines
 
-    file, report = _path(file), _reporter(progress)
+    file, report = checked_path(file), _reporter(progress)
     handle.check_open()
     if file != dump_files.STANDARD_STREAM:
         _refuse_inside(handle, file)
@@ -71,7 +70,7 @@ def restore(file: FilePath, path: FilePath, *, progress: Progress | None = None)
     # The reader brings in NumPy.
     from graphdb.formats import dump_files, dump_lines, dump_reader
 
-    file, path, report = _path(file), _path(path), _reporter(progress)
+    file, path, report = checked_path(file), checked_path(path), _reporter(progress)
     with dump_files.input_at(file) as source, new_database(path) as draft:
         lines = dump_lines.LineReader(source.name, source.file)
 
@@ -133,16 +132,6 @@ def _refuse_inside(handle: Handle, destination: str) -> None:
                 )
         if place == (place := os.path.dirname(place)):
             return
-
-
-def _path(given: FilePath) -> str:
-    try:
-        path = os.fsencode(given).decode()  # LMDB takes no other encoding.
-    except (TypeError, UnicodeError):
-        path = ""
-    if not path or "\0" in path:
-        raise ValidationError(f"expected a path, got {brief(given)}")
-    return path
 
 
 def _reporter(progress: Progress | None) -> Progress:

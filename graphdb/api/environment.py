@@ -30,10 +30,9 @@ from graphdb.query.extensions import Fields, with_function, with_procedure
 from graphdb.storage.guards import guarded
 from graphdb.values.entities import Node
 from graphdb.values.nrefs import Nref
-from graphdb.values.types import brief, flag, seconds
+from graphdb.values.types import FilePath, brief, checked_path, flag, seconds
 
 R = TypeVar("R")
-FilePath = str | os.PathLike[str]
 
 _ATTRIBUTE_KINDS: dict[object, tuple[Namespace, ...]] = {
     None: ("property", "relationship"),
@@ -62,8 +61,8 @@ def open(
     """
     timeout, readonly, sync = seconds(timeout), flag(readonly, "readonly"), flag(sync, "sync")
     database = Database.acquire(
-        os.path.abspath(_path(path)),
-        bootstrap_file=None if bootstrap_file is None else _path(bootstrap_file),
+        os.path.abspath(checked_path(path)),
+        bootstrap_file=None if bootstrap_file is None else checked_path(bootstrap_file),
         create=not readonly,
         sync=sync and not readonly,
     )
@@ -398,13 +397,3 @@ class Environment(Common):
             )
 
         self._change(relate)
-
-
-def _path(given: FilePath) -> str:
-    try:
-        path = os.fsencode(given).decode()  # LMDB takes no other encoding.
-    except (TypeError, UnicodeError):
-        path = ""
-    if not path or "\0" in path:
-        raise ValidationError(f"expected a path, got {brief(given)}")
-    return path

@@ -11,8 +11,7 @@ from graphdb.integrity import references
 from graphdb.integrity.audit import Audit
 from graphdb.integrity.pairs import all_rows
 from graphdb.integrity.tuples import among, differences, stacked
-from graphdb.ontology.violations import Inspector
-from graphdb.ontology.violations import _identity as identity
+from graphdb.ontology.violations import Inspector, identity
 from graphdb.storage import rebuild, salvage
 from graphdb.storage.arrays import Ints
 from graphdb.storage.constraints import Constraint

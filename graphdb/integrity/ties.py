@@ -14,7 +14,7 @@ from graphdb.integrity.census import Census
 from graphdb.integrity.tuples import among
 from graphdb.ontology.model import Depth, Ontology
 from graphdb.ontology.usage import connection_labels
-from graphdb.ontology.violations import _identity as identity
+from graphdb.ontology.violations import identity
 from graphdb.storage import salvage
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import FIRST_ROW

@@ -65,7 +65,7 @@ class Inspector:
         )
         for other in candidates:
             theirs = None if other == holder else self.values(other)
-            if theirs is not None and _identity(theirs) == _identity(values):
+            if theirs is not None and identity(theirs) == identity(values):
                 return other
         return None
 
@@ -84,7 +84,7 @@ class Inspector:
                 if constraint.required:
                     yield self.lack(holder, values)
             elif constraint.unique:
-                first = seen.setdefault(_identity(values), holder)
+                first = seen.setdefault(identity(values), holder)
                 if first != holder:
                     yield self.clash(first, holder, values)
 
@@ -131,11 +131,11 @@ def describe_instance(tx: Transaction, node: int) -> str:
     return f"instance {node}" if name is None else f"instance {node} ({brief(name)})"
 
 
-def _identity(value: Any) -> Hashable:
+def identity(value: Any) -> Hashable:
     """Equal for the values that count as the same: 1 and 1.0, but not 1 and true."""
     actual = type(value)
     if actual is list or actual is Vector:
-        return tuple(map(_identity, value))
+        return tuple(map(identity, value))
     if actual is int or actual is float:
         return value_key(value)
     return TYPE_CODES[actual], value

@@ -76,25 +76,25 @@ def indexing(tx: WriteTransaction, label: int) -> list[Constraint]:
 
 
 def file_pair(tx: WriteTransaction, constraint: Constraint, edge: EdgeRef) -> None:
-    if prefix := _prefix(constraint, pair_values(tx, constraint, edge)):
+    if prefix := unique_prefix(constraint, pair_values(tx, constraint, edge)):
         tx.txn.put(prefix + I64.pack(edge.id), _ENDS.pack(edge.start, edge.end))
 
 
 def unfile_pair(tx: WriteTransaction, constraint: Constraint, edge: EdgeRef) -> None:
-    if prefix := _prefix(constraint, pair_values(tx, constraint, edge)):
+    if prefix := unique_prefix(constraint, pair_values(tx, constraint, edge)):
         tx.txn.delete(prefix + I64.pack(edge.id))
 
 
 def pairs_holding(tx: Transaction, constraint: Constraint, values: list[Any]) -> list[EdgeRef]:
     """It may find too many, never too few."""
-    prefix = _prefix(constraint, values)
+    prefix = unique_prefix(constraint, values)
     return [
         EdgeRef(I64.unpack(key[-8:])[0], constraint.subject, *_ENDS.unpack(ends))
         for key, ends in (scan(tx.txn, prefix) if prefix else ())
     ]
 
 
-def _prefix(constraint: Constraint, values: list[Any]) -> bytes | None:
+def unique_prefix(constraint: Constraint, values: list[Any]) -> bytes | None:
     if any(value is None for value in values):
         return None
     digest = blake2b(b"".join(map(value_key, values)), digest_size=8).digest()

@@ -23,7 +23,7 @@ from graphdb.storage.edge_values import EdgeColumn
 from graphdb.storage.keys import I64, Count
 from graphdb.storage.records import ELSEWHERE, Record, decode_record, decode_value
 from graphdb.values.types import INT64_MAX, INT64_MIN, storable
-from nref import Counter, NrefError
+from nref import Counter, ExhaustedError, NrefError
 
 # Takes a kind of damage and a message.
 Fault = Callable[[str, str], None]
@@ -64,6 +64,8 @@ def next_number(txn: Txn, allocator: str) -> int | None:
     """What an allocator would hand out, or None if it can't."""
     try:
         return Counter(txn, ALLOCATORS[allocator]).peek()
+    except ExhaustedError:
+        return INT64_MAX + 1
     except NrefError:
         return None
 
@@ -257,7 +259,9 @@ def hashed_pairs(txn: Txn, constraint: Constraint) -> Ints:
             data = txn.get(key)
             others.append({} if data is None else _chunk(txn, key, data, set()))
         for slot, value in chunk.items():
-            if prefix := constraints._prefix(constraint, [value, *(c.get(slot) for c in others)]):
+            if prefix := constraints.unique_prefix(
+                constraint, [value, *(c.get(slot) for c in others)]
+            ):
                 found += prefix[-8:] + I64.pack(first + slot)
     return np.frombuffer(found, ">i8").astype(np.int64).reshape(-1, 2)
 

@@ -152,7 +152,7 @@ class Store:
         with _mutex:
             if self._env is None:
                 self._open()  # First, as a migration takes the lock itself.
-        return self._take_turn(timeout)
+        return self.take_turn(timeout)
 
     def write(self) -> WriteTransaction:
         with _mutex:
@@ -210,7 +210,8 @@ class Store:
         outgrown.grow = self._drain
         return outgrown
 
-    def _take_turn(self, timeout: float) -> FileLock:
+    def take_turn(self, timeout: float) -> FileLock:
+        """The same as `lock`, for files that may not be safe to open."""
         writer, queue = self.path + "/writer.lock", self.path + "/queue.lock"
         return FileLock.taken_in_turn(writer, queue, timeout, "another writer")
 
@@ -355,7 +356,7 @@ class Store:
         # A step may write every page anew.
         self._map_size += mapping.affordable(0, 2 * self._map_size)
         env.set_mapsize(self._map_size)
-        with closing(self._take_turn(_MIGRATION_WAIT)), env.begin(write=True) as txn:
+        with closing(self.take_turn(_MIGRATION_WAIT)), env.begin(write=True) as txn:
             migrations.migrate(txn, self.path)
         env.sync(True)
 

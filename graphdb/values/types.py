@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from array import array
 from typing import Any
@@ -14,6 +15,8 @@ from graphdb.values.special import Unknown, Vector
 INT64_MIN = -(2**63)
 INT64_MAX = 2**63 - 1
 MAX_NESTING = 32
+
+FilePath = str | os.PathLike[str]
 
 # The order is part of the file format: a type is stored as its position here.
 TYPE_NAMES: dict[type, str] = {
@@ -159,6 +162,16 @@ def flag(given: object, argument: str) -> bool:
     if type(value) is not bool:
         raise ValidationError(f"{argument} must be True or False, not {brief(given)}")
     return value
+
+
+def checked_path(given: FilePath) -> str:
+    try:
+        path = os.fsencode(given).decode()  # LMDB takes no other encoding.
+    except (TypeError, UnicodeError):
+        path = ""
+    if not path or "\0" in path:
+        raise ValidationError(f"expected a path, got {brief(given)}")
+    return path
 
 
 def brief(value: object) -> str:

@@ -52,19 +52,13 @@ def accepted(data, directory):
     with graphdb.open(path, sync=False) as env:
         file.write_bytes(again := dumped(env))
         read(env)
-        if not is_nearly_spent(again):
-            write(env)
+        write(env)
         assert_sound(env)
     shutil.rmtree(path)
     graphdb.restore(file, path)
     assert dump_of(path) == again
     shutil.rmtree(path)
     return True
-
-
-def is_nearly_spent(data):
-    """The check counts an allocator that has handed out its last number as damage."""
-    return any(int(number) > 2**63 - 100 for number in re.findall(rb'"next_\w+":(\d+)', data))
 
 
 def read(env):

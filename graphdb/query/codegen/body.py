@@ -27,6 +27,7 @@ class Body:
         self.offset = 0
         self.position = 0  # Of the operator that is being written.
         self.lines: list[Line] = []
+        self.deferred: tuple[str, str] | None = None
         self._last_use = last_use
         self._bound: dict[str, None] = {}
         self._start = 0  # Of the open pipeline, in `lines`.
@@ -48,6 +49,17 @@ class Body:
 
     def emit(self, text: str, indent: int = 0) -> None:
         self.lines.append(Line(self.depth + indent, text, self.offset))
+
+    def defer(self, name: str, text: str) -> None:
+        """Put off the line that sets a variable until `settle`."""
+        self.deferred = name, text
+
+    def settle(self) -> None:
+        """Write that line, unless nothing from here on reads the variable."""
+        if self.deferred:
+            (name, text), self.deferred = self.deferred, None
+            if self._last_use.get(name, -1) >= self.position:
+                self.emit(text)
 
     def before_pipeline(self, text: str) -> None:
         self.lines.insert(self._start, Line(0, text, self.offset))
@@ -83,5 +95,6 @@ class Body:
 
     def make_room(self) -> None:
         if self.depth >= _DEEPEST:
+            self.settle()
             row = row_of(self.live(here=True))
             self.loop(row, self.as_generator(row))

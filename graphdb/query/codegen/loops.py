@@ -41,10 +41,16 @@ class PlanWriter:
         for body.position, operator in enumerate(plan.operators):
             body.offset = operator.offset or body.offset
             source.tick()
+            if body.deferred and (
+                not isinstance(operator, op.Filter) or body.deferred[0] in operator.reads()
+            ):
+                body.settle()
             body.make_room()
             self._write(operator, body)
             if source.profile:
                 body.emit(f"{source.bound('context.row_counts')}[{id(operator)}] += 1")
+        body.position = len(plan.operators)
+        body.settle()
         columns: Iterable[str] = map(source.variable, plan.outputs)
         if outputs != "as held":
             columns = (self._expressions.value(tree.Variable(name)) for name in plan.outputs)

@@ -136,4 +136,5 @@ class StepWriter:
             else:
                 body.loop(f"{there}, {trail}", f"{search}.trails({here}, {taken})")
         self._lists.add(step.relationship)
-        body.emit(f"{source.declare(step.relationship)} = {in_order}")
+        # Copying each trail of a chain would take quadratic time, so filters go first.
+        body.defer(step.relationship, f"{source.declare(step.relationship)} = {in_order}")

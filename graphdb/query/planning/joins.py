@@ -326,12 +326,16 @@ class JoinPlanner:
         After a seek, estimates start over from `expected`, the rows that a scan would have given.
         """
         self._statistics.tick()
-        for path in list(order.paths):
-            if order.unbound.isdisjoint(path.reads()):
-                order.paths.remove(path)
-                order.add(path, 1)
-        if not (self._optimise or finished):
-            return
+        if self._optimise:
+            self._test(order, expected)
+        paths = [path for path in order.paths if order.unbound.isdisjoint(path.reads())]
+        for path in paths:
+            order.paths.remove(path)
+            order.add(path, 1)
+        if finished or (paths and self._optimise):
+            self._test(order, None)
+
+    def _test(self, order: _Order, expected: float | None) -> None:
         ready = [p for p in order.predicates if order.unbound.isdisjoint(p.needs)]
         order.predicates = [p for p in order.predicates if p not in ready]
         expected = order.rows if expected is None else expected

@@ -6,6 +6,7 @@ and because it lets a process with cached tables start without importing Lark.
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -83,14 +84,14 @@ class Parser:
 
 
 _parser: Parser | None = None
-_loading = threading.Lock()
+_loading: dict[int, threading.Lock] = {}  # By process: a forked child could inherit one, held.
 
 
 def parse(text: str) -> Statement:
     """The syntax tree of a query. Raises `QueryError`, or `LimitError` if it is too large."""
     global _parser
     if _parser is None:
-        with _loading:
+        with _loading.setdefault(os.getpid(), threading.Lock()):
             if _parser is None:
                 _parser = Parser(tables.load())
     return _parser.parse(text)

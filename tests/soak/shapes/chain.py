@@ -95,8 +95,8 @@ def walk_up_and_down(env, n, _):
 
 
 def walk_to_the_top(env, n, _):
-    query = "MATCH (:Link {k: $n})-[:Parent*]->(l) WHERE NOT (l)-[:Parent]->() RETURN l.k"
-    assert list(env.project().query(query, {"n": n})) == [(1,)]
+    query = "MATCH p = (:Link {k: $n})-[:Parent*]->(l) WHERE NOT (l)-[:Parent]->() RETURN length(p)"
+    assert list(env.project().query(query, {"n": n})) == [(n - 1,)]
 
 
 def refuse_a_cycle(env, n, _):
