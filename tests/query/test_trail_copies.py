@@ -11,7 +11,7 @@ from graphdb.instances import paths
         ("MATCH (:A)-[:R*]->(b) RETURN count(b)", 3, 0),
         ("MATCH (:A)-[r:R*]->(b) RETURN sum(size(r))", 6, 3),
         ("MATCH p = (:A)-[:R*]->(b) WHERE (b)-[:S]->() RETURN length(p)", 2, 1),
-        ("MATCH (:A)-[r:R*]->(b) WHERE size(r) = 2 RETURN size(r)", 2, 3),
+        ("MATCH (:A)-[r:R*]->(b) WHERE size(r) > 2 RETURN size(r)", 3, 3),
     ],
 )
 def test_which_trails_are_copied(db, monkeypatch, text, answer, copies):
