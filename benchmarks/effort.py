@@ -20,7 +20,6 @@ class Effort:
     imports: int = 3
     commits: int = 200
     mixed_calls: int = 2000
-    merges: int = 3
     start_ups: int = 15
     reading_seconds: float = 0.5
     # An engine sits out the rest of a series after `budget` seconds. A call is stopped at `cap`.
@@ -37,7 +36,6 @@ QUICK = Effort(
     imports=1,
     commits=3,
     mixed_calls=30,
-    merges=1,
     start_ups=1,
     reading_seconds=0.01,
 )

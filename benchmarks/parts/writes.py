@@ -17,6 +17,8 @@ from benchmarks.turns import Contender, by_engine, take_turns
 from benchmarks.workload import Call, Workload, call_of
 
 NAMES = ("import", "commit", "mix", "merge")
+# In time caps: a peer may need half a minute for the MERGE, which is why it is made once.
+_PATIENCE = 6
 
 
 def measure(bench: Bench, people: int) -> None:
@@ -33,7 +35,7 @@ def measure(bench: Bench, people: int) -> None:
         workers = []
         for engine in footprints:
             copy = stack.enter_context(bench.store(workload).copy(engine))
-            workers.append(stack.enter_context(Worker(engine, copy, effort.cap)))
+            workers.append(stack.enter_context(Worker(engine, copy, _PATIENCE * effort.cap)))
         series = _Series(bench, workers)
         if bench.wants("commit"):
             each = effort.commits // effort.rounds
@@ -44,7 +46,7 @@ def measure(bench: Bench, people: int) -> None:
             series.time("mix", "90:10 reads and writes, mean of a call", calls, effort.rounds)
         if bench.wants("merge"):
             title = f"UNWIND ... MERGE of {people:,} rows"
-            series.time("merge", title, writes.merge, effort.merges)
+            series.time("merge", title, writes.merge, rounds=1)
 
 
 def _imports(bench: Bench, workload: Workload, footprints: dict[Engine, Footprint]) -> None:

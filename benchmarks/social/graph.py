@@ -55,6 +55,12 @@ def _skewed(rng: np.random.Generator, choices: int, count: int) -> Integers:
     return (rng.random(count) ** 3 * choices).astype(np.int64)
 
 
+def _distinct(values: Integers) -> Integers:
+    """What np.unique gives, whose hashing is much slower on tens of millions."""
+    values = np.sort(values)
+    return values[np.concatenate([[True], values[1:] != values[:-1]])]
+
+
 def _follows(rng: np.random.Generator, people: int) -> tuple[Integers, Integers]:
     """Who follows whom, in no order. One in a thousand is a self-loop, and as many are repeats."""
     total = people * FOLLOWS_EACH
@@ -67,7 +73,7 @@ def _follows(rng: np.random.Generator, people: int) -> tuple[Integers, Integers]
     # A quarter stay within a circle of friends. Without those there would be hardly a triangle.
     friend = (source + rng.integers(-20, 21, drawn)) % people
     target = np.where(rng.random(drawn) < 0.25, friend, famous)
-    pairs = rng.permutation(np.unique((source * people + target)[source != target]))
+    pairs = rng.permutation(_distinct((source * people + target)[source != target]))
     pairs = pairs[: total - 2 * odd]
 
     loops = rng.integers(0, people, odd) * (people + 1)
