@@ -58,7 +58,7 @@ def _skewed(rng: np.random.Generator, choices: int, count: int) -> Integers:
 def _distinct(values: Integers) -> Integers:
     """What np.unique gives, whose hashing is much slower on tens of millions."""
     values = np.sort(values)
-    return values[np.concatenate([[True], values[1:] != values[:-1]])]
+    return np.append(values[:1], values[1:][values[1:] != values[:-1]])
 
 
 def _follows(rng: np.random.Generator, people: int) -> tuple[Integers, Integers]:
