@@ -51,21 +51,27 @@ def open(
     readonly: bool = False,
     sync: bool = True,
     timeout: float = 10,
+    cache_size: int | None = None,
 ) -> Environment:
     """Open the database in a directory. A missing one is created, unless `readonly` is set.
 
     `bootstrap_file` is the `.terms` file that founds a new database; an existing one ignores it.
     With `sync` off, commits don't wait for the disk: they survive a crash of the program, but a
     crash of the machine can damage the database. A writer waits up to `timeout` seconds for
-    another, then raises `BusyError`.
+    another, then raises `BusyError`. `cache_size` is how many bytes this process may spend on the
+    database's arrays, 1 GiB if no handle says.
     """
     timeout, readonly, sync = seconds(timeout), flag(readonly, "readonly"), flag(sync, "sync")
+    if cache_size is not None and (type(cache_size) is not int or cache_size < 0):
+        raise ValidationError(f"cache_size must be a number of bytes, not {brief(cache_size)}")
     database = Database.acquire(
         os.path.abspath(checked_path(path)),
         bootstrap_file=None if bootstrap_file is None else checked_path(bootstrap_file),
         create=not readonly,
         sync=sync and not readonly,
     )
+    if cache_size is not None:
+        database.catalog.store.arrays.resize(cache_size)
     return Environment(Handle(database, readonly=readonly, timeout=timeout))
 
 

@@ -23,7 +23,7 @@ from graphdb.storage.failures import FAILURES, storage_error
 from graphdb.storage.guards import end_abandoned, guarded, holding
 from graphdb.storage.locks import FileLock
 from graphdb.storage.store import Store
-from graphdb.storage.transaction import WriteTransaction
+from graphdb.storage.writing import WriteTransaction
 from graphdb.values.nrefs import Home
 
 if TYPE_CHECKING:

@@ -1,145 +1,152 @@
-"""Arrays that follow the ontology: classes with their subclasses, and inherited values."""
+"""Cached columns of what a plain `n.x` reads, for an attribute that is inherited."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
+from graphdb.instances.array_access import column_name, taxonomy
 from graphdb.instances.graph import Graph
 from graphdb.instances.routes import ANY_CONNECTION
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Depth
-from graphdb.storage.arrays import (
-    NULL_CODE,
-    Adjacency,
-    Codebook,
-    Column,
-    Csr,
-    Extent,
-    Ints,
-    LocalValues,
-)
-from graphdb.storage.changes import Change
-from graphdb.storage.keys import SECOND_ROW, Count
+from graphdb.storage.adjacency import Adjacency
+from graphdb.storage.arrays import Ints, by_id
+from graphdb.storage.cache import Name, Recipe
+from graphdb.storage.changes import MAX_TOUCHED, Change
+from graphdb.storage.columns import Column, LocalValues
+from graphdb.storage.extents import members_of
+from graphdb.storage.keys import FIRST_ROW
 from graphdb.storage.transaction import Transaction
+from graphdb.values.special import UNKNOWN
 
 
-def extent(graph: Graph, cls: int | None) -> Ints:
-    return graph.tx.store.arrays.get(graph.tx, Extent(cls))
+class _Inherited:
+    def __init__(self, graph: Graph, attribute: int) -> None:
+        self._ontology, self._home = graph.ontology, graph.home
+        self._attribute = attribute
+        self._depth = graph.ontology.read_depth(attribute)
+        self._binders = sorted(graph.ontology.bindings().get(attribute, []))
+
+    def _graph(self, tx: Transaction) -> Graph:
+        return Graph(tx, self._ontology, self._home)
+
+    def _is_stale(self, change: Change) -> bool:
+        if self._attribute in change.attributes or (change.classes and self._binders):
+            return True
+        if self._depth is Depth.CONNECTED:
+            return bool(change.labels)
+        return self._depth is Depth.PARENT and scaffold.CHILD in change.labels
 
 
-def members(graph: Graph, cls: int | None) -> Ints:
-    """The sorted members of a class and its subclasses; or, with None, all instances."""
-    if cls is None:
-        return extent(graph, None)
-    populated = graph.populated(graph.ontology.family(cls))
-    return (
-        extent(graph, populated[0])
-        if len(populated) == 1
-        else np.flatnonzero(membership(graph, cls))
-    )
-
-
-def membership(graph: Graph, cls: int) -> Ints:
-    """By nref, whether the instance is a member of the class or of a subclass."""
-    return graph.tx.store.arrays.get(graph.tx, _Membership(graph.ontology.family(cls)))
-
-
-def adjacency(graph: Graph, label: int, row: int) -> Csr:
-    return graph.tx.store.arrays.get(graph.tx, Adjacency(label, row))
-
-
-def column(graph: Graph, attribute: int) -> Column:
-    arrays, depth = graph.tx.store.arrays, graph.ontology.read_depth(attribute)
-    if depth is Depth.NONE:
-        return arrays.get(graph.tx, LocalValues(attribute))
-    return arrays.get(graph.tx, _InheritedValues(attribute, depth, graph))
-
-
-@dataclass(frozen=True)
-class _Membership:
-    key: frozenset[int]  # The classes.
-
-    def build(self, tx: Transaction) -> Ints:
-        mask = np.zeros(tx.last_nref() + 2, bool)
-        for cls in self.key:
-            if tx.count(Count.MEMBERS, cls):
-                mask[tx.store.arrays.get(tx, Extent(cls))] = True
-        return mask
-
-    def update(self, old: Ints, change: Change, tx: Transaction) -> Ints | None:
-        return old if self.key.isdisjoint(change.classes) else None
-
-
-@dataclass(frozen=True)
-class _InheritedValues:
-    """What a plain `n.x` reads for every instance, computed one level at a time."""
-
-    attribute: int
-    depth: Depth
-    graph: Graph
-
-    @property
-    def key(self) -> Hashable:
-        return _InheritedValues, self.attribute, self.graph.ontology.version
+class InheritedValues(_Inherited, Recipe[Column]):
+    def __init__(self, graph: Graph, attribute: int) -> None:
+        super().__init__(graph, attribute)
+        self.name = column_name(graph.ontology, attribute)
 
     def build(self, tx: Transaction) -> Column:
-        local = tx.store.arrays.get(tx, LocalValues(self.attribute))
-        size = tx.last_nref() + 2
-        codes, book = local.codes.take(np.arange(size), mode="clip"), local.book.copy()
-        own = _or_else(codes, self._bound(book, size))
-        codes = own
-        if self.depth >= Depth.PARENT:
-            codes = self._from_wholes(own)
-        if self.depth is Depth.CONNECTED:
-            codes = _or_else(codes, self._from_neighbours(own))
-        return Column(codes, book)
-
-    def update(self, old: Column, change: Change, tx: Transaction) -> Column | None:
-        rewired = (
-            change.labels if self.depth is Depth.CONNECTED else change.labels & {scaffold.CHILD}
+        arrays, records = tx.store.arrays, self._ontology.records
+        local = arrays.get(tx, LocalValues(self._attribute))
+        origins = arrays.get(tx, _Origins(self._graph(tx), self._attribute))
+        bound = local.book.encode(records[cls].values[self._attribute] for cls in self._binders)
+        codes: Ints = np.concatenate(
+            ([0, *bound], local.codes), dtype=local.book.dtype, casting="unsafe"
         )
-        stale = self.attribute in change.attributes or change.classes
-        return None if stale or (rewired and self.depth > Depth.CLASS) else old
+        return Column(codes.take(origins), local.book).reaching(tx.last_nref())
 
-    def _bound(self, book: Codebook, size: int) -> Ints:
-        graph, ontology = self.graph, self.graph.ontology
-        binders = ontology.bindings().get(self.attribute, [])
-        values = (ontology.records[cls].values[self.attribute] for cls in binders)
-        code_of = dict(zip(binders, book.encode(values), strict=True))
-        codes, offers = np.zeros(size, np.int32), np.zeros(size, np.int32)
-        for cls in graph.populated(set().union(*map(ontology.family, binders))):
-            members = extent(graph, cls)
-            codes[members] = code_of[ontology.binders((cls,), self.attribute)[0]]
-            offers[members] += 1
-        for node in np.flatnonzero(offers > 1).tolist():
-            codes[node] = code_of[ontology.binders(graph.record(node).classes, self.attribute)[0]]
-        return codes
+    def update(self, old: Column, change: Change, tx: Transaction, owned: bool) -> Column | None:
+        last = tx.last_nref()
+        if not self._is_stale(change):
+            return old.reaching(last)
+        if change.nodes is None or old.is_worn():
+            return None
+        graph = self._graph(tx)
+        nodes = list(islice(self._affected(graph, change), 2 * MAX_TOUCHED))
+        if len(nodes) == 2 * MAX_TOUCHED:
+            return None
+        read = graph.inheritance.read
+        values = {
+            node: tx.record(node) and read(node, self._attribute, self._depth)
+            for node in nodes
+            if 0 < node <= last
+        }
+        return old.patched(last, values, owned)
 
-    def _from_wholes(self, own: Ints) -> Ints:
+    def _affected(self, graph: Graph, change: Change) -> Iterator[int]:
+        """The nodes whose value may have changed."""
+        touched = [node for node in change.nodes or () if node > 0]
+        yield from touched
+        pending = list(touched) if self._depth >= Depth.PARENT else []
+        while pending:
+            for part, _ in graph.tx.rows(scaffold.CHILD, FIRST_ROW, pending.pop()):
+                yield part
+                if graph.lenders.own(graph.record(part), self._attribute) is None:
+                    pending.append(part)
+        if self._depth is Depth.CONNECTED:
+            yield from (end for _, *ends, _ in change.pairs for end in ends)
+            yield from (other for node in touched for other, _ in graph.hops(ANY_CONNECTION, node))
+
+
+class _Origins(_Inherited, Recipe[Ints]):
+    """Where each instance's value comes from, found one level at a time.
+
+    0 is nowhere, the classes that bind a value are numbered next, and then come the instances. So
+    it outlasts a change of a class's value.
+    """
+
+    def __init__(self, graph: Graph, attribute: int) -> None:
+        super().__init__(graph, attribute)
+        shape = self._depth, tuple(self._binders), taxonomy(graph.ontology)
+        self.name = Name("origins", attribute, shape)
+
+    def build(self, tx: Transaction) -> Ints:
+        graph = self._graph(tx)
+        own = self._bound(graph)
+        local = tx.store.arrays.get(tx, LocalValues(self._attribute))
+        for holders in local.codes.nonzero()[0], tx.holders_of(self._attribute, UNKNOWN):
+            nodes = np.asarray(holders, np.int64)
+            own[nodes] = nodes + len(self._binders) + 1
+        origins = self._from_wholes(tx, own) if self._depth >= Depth.PARENT else own
+        if self._depth is Depth.CONNECTED:
+            return np.where(origins, origins, self._from_neighbours(graph, own))
+        return origins
+
+    def update(self, old: Ints, change: Change, tx: Transaction, owned: bool) -> Ints | None:
+        return None if self._is_stale(change) else old
+
+    def _bound(self, graph: Graph) -> Ints:
+        ontology, attribute = self._ontology, self._attribute
+        number = {cls: place for place, cls in enumerate(self._binders, 1)}
+        origins, contested = by_id(graph.tx.last_nref(), np.int64), set[int]()
+        for cls in graph.populated(set().union(*map(ontology.family, self._binders))):
+            members = members_of(graph.tx, cls)
+            contested.update(members[origins.take(members) > 0].tolist())
+            origins[members] = number[ontology.binders((cls,), attribute)[0]]
+        for node in contested:
+            origins[node] = number[ontology.binders(graph.record(node).classes, attribute)[0]]
+        return origins
+
+    def _from_wholes(self, tx: Transaction, own: Ints) -> Ints:
         """Each node points at its whole until it has a value; doubling the pointers finds it."""
-        up = adjacency(self.graph, scaffold.CHILD, SECOND_ROW)
+        wholes, parts, _ = tx.store.arrays.get(tx, Adjacency(scaffold.CHILD, FIRST_ROW)).listed()
         pointers = np.arange(len(own))
-        pointers[np.flatnonzero(up.degrees)] = up.targets
-        holders = np.flatnonzero(own)
+        pointers[parts] = wholes
+        holders = own.nonzero()[0]
         pointers[holders] = holders
-        while not np.array_equal(further := pointers[pointers], pointers):
+        while not np.array_equal(further := pointers.take(pointers), pointers):
             pointers = further
         return own.take(pointers)
 
-    def _from_neighbours(self, own: Ints) -> Ints:
-        nobody = len(own) - 1
-        lowest = np.full(len(own), nobody)
-        for label, row, _ in self.graph.lanes(ANY_CONNECTION):
-            if self.graph.ontology.joins_instances(label):
-                rows = adjacency(self.graph, label, row)
-                sources = np.repeat(np.arange(len(rows.degrees)), rows.degrees)
-                holding = own[rows.targets] != NULL_CODE
-                np.minimum.at(lowest, sources[holding], rows.targets[holding])
+    def _from_neighbours(self, graph: Graph, own: Ints) -> Ints:
+        lowest = np.full(len(own), len(own) - 1)  # A spare slot, which holds nothing.
+        for label in {lane.label for lane in graph.lanes(ANY_CONNECTION)}:
+            if self._ontology.joins_instances(label):
+                starts, ends, _ = graph.tx.store.arrays.get(
+                    graph.tx, Adjacency(label, FIRST_ROW)
+                ).listed()
+                for near, far in (starts, ends), (ends, starts):
+                    holding = own.take(far) > 0
+                    np.minimum.at(lowest, near[holding], far[holding])
         return own.take(lowest)
-
-
-def _or_else(codes: Ints, others: Ints) -> Ints:
-    return np.where(codes == NULL_CODE, others, codes)

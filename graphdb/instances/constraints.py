@@ -12,7 +12,7 @@ from graphdb.ontology.model import Depth, Ontology
 from graphdb.ontology.violations import Holder, Inspector, has_null
 from graphdb.storage import constraints
 from graphdb.storage.constraints import Constraint, Kind
-from graphdb.storage.transaction import WriteTransaction
+from graphdb.storage.writing import WriteTransaction
 from graphdb.values.refs import EdgeRef
 
 # What lacks a required value for now, in a transaction that has until its commit to supply it.

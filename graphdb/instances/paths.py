@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from itertools import count, islice
 from operator import length_hint
 
@@ -20,6 +21,7 @@ Hop = tuple[int, EdgeRef]
 # For each node that a breadth-first search has reached, the hops that lead back a level.
 Tree = dict[int, list[Hop]]
 
+_ROWS_A_PROBE = 16  # So many can be put in a table for the cost of searching for one.
 _FEW_NODES = 4
 _MANY_ROWS = 1 << 20  # Stands for a list of several blocks, whose length takes a scan to learn.
 
@@ -93,7 +95,7 @@ class Search:
         frontier = [start]
         yield start, self.shortest(start, start)
         for _ in self._levels():
-            frontier = self._grow(tree, frontier, self._route, None)
+            frontier = self._grow(tree, frontier)
             if not frontier:
                 return
             for node in frontier:
@@ -179,39 +181,60 @@ class Search:
                 if trail:
                     used.remove(trail.pop().id)
 
-    def _grow(self, tree: Tree, frontier: list[int], route: Route, banned: int | None) -> list[int]:
+    def _grow(self, tree: Tree, frontier: list[int]) -> list[int]:
         level: Tree = {}
         for node in frontier:
-            for other, edge in self._hops(route, node):
-                if other not in tree and edge.id != banned:
+            for other, edge in self._hops(self._route, node):
+                if other not in tree:
                     level.setdefault(other, []).append((node, edge))
         tree.update(level)
         return list(level)
 
     def _meet(self, start: int, end: int, most: int | None, banned: int | None) -> Iterator[Trail]:
         """Search from both ends, always growing the smaller frontier, until the two meet."""
-        trees: list[Tree] = [{start: []}, {end: []}]
-        frontiers, routes = [[start], [end]], [self._route, self._route.reversed()]
+        routes = [self._route, self._route.reversed()]
+        levels, seen = [[{start}], [{end}]], [{start}, {end}]
         for _ in islice(count(), most):
-            side = self._cheaper_side(frontiers, routes)
-            frontiers[side] = self._grow(trees[side], frontiers[side], routes[side], banned)
-            middles = [node for node in frontiers[side] if node in trees[1 - side]]
-            for middle in middles:
-                for before in _descents(trees[0], middle):
-                    for after in _descents(trees[1], middle):
-                        self._tick()
-                        yield before[::-1] + after
-            if middles or not frontiers[side]:
+            side = self._cheaper_side([each[-1] for each in levels], routes)
+            frontier = self._beyond(levels[side][-1], routes[side], banned) - seen[side]
+            if not frontier:
                 return
+            levels[side].append(frontier)
+            if middles := frontier & levels[1 - side][-1]:
+                trees = [
+                    _LazyTree(partial(self._back, r, banned), n)
+                    for r, n in zip(routes, levels, strict=True)
+                ]
+                for middle in sorted(middles):
+                    for before in _descents(trees[0], middle):
+                        for after in _descents(trees[1], middle):
+                            self._tick()
+                            yield before[::-1] + after
+                return
+            seen[side] |= frontier
 
-    def _cheaper_side(self, frontiers: list[list[int]], routes: list[Route]) -> int:
+    def _beyond(self, nodes: set[int], route: Route, banned: int | None) -> set[int]:
+        if self._allow is None and banned is None:
+            self._tick()
+            return self._graph.neighbours(route, nodes)
+        return {far for node in nodes for far, edge in self._hops(route, node) if edge.id != banned}
+
+    def _back(self, route: Route, banned: int | None, node: int, level: set[int]) -> list[Hop]:
+        """The hops that lead to a node from a level, found from the side that has fewer."""
+        graph, back, allow = self._graph, route.reversed(), self._allow
+        if len(level) * _ROWS_A_PROBE > self._rows_leaving((node,), back):
+            level = level & graph.neighbours(back, (node,))
+        hops = ((near, e) for near in sorted(level) for e in graph.hops_to(route, near, node))
+        return [hop for hop in hops if hop[1].id != banned and (allow is None or allow(hop[1]))]
+
+    def _cheaper_side(self, frontiers: list[set[int]], routes: list[Route]) -> int:
         """Small frontiers are compared by their rows, since one node may be a hub."""
         sizes = list(map(len, frontiers))
         if max(sizes) <= _FEW_NODES:
             sizes = list(map(self._rows_leaving, frontiers, routes))
         return int(sizes[1] < sizes[0])
 
-    def _rows_leaving(self, nodes: list[int], route: Route) -> int:
+    def _rows_leaving(self, nodes: Iterable[int], route: Route) -> int:
         rows, lanes = self._graph.tx.rows, self._graph.lanes(route)
         return sum(
             length_hint(rows(label, row, node), _MANY_ROWS)
@@ -234,6 +257,51 @@ class Search:
         for cycle, others in best:
             yield cycle
             yield from ([cycle[0], *back] for back in others)
+
+
+class _LazyTree(Tree):
+    """Works out a node's hops back only when a shortest trail passes through it."""
+
+    def __init__(self, back: Callable[[int, set[int]], list[Hop]], levels: list[set[int]]) -> None:
+        super().__init__({root: [] for root in levels[0]})
+        self._back = back
+        self._levels = levels
+        self._depths = dict.fromkeys(levels[0], 0)
+
+    def __missing__(self, node: int) -> list[Hop]:
+        depth = self._depths.get(node, len(self._levels) - 1)  # A descent starts at the last level.
+        self[node] = hops = self._back(node, self._levels[depth - 1])
+        self._depths.update((near, depth - 1) for near, _ in hops)
+        return hops
+
+
+def pair_finder(
+    graph: Graph, route: Route, turned: bool
+) -> Callable[[int, int], Iterable[EdgeRef]]:
+    """Finds the pairs from a node to an anchor that seldom changes; from the anchor, if `turned`.
+
+    Once an anchor has been asked for often enough, its pairs are put in a hash table.
+    """
+    from_anchor = route if turned else route.reversed()
+    anchor, probes = 0, 0
+    table: dict[int, list[EdgeRef]] | None = None
+
+    def find(node: int, other: int) -> Iterable[EdgeRef]:
+        nonlocal anchor, probes, table
+        if other != anchor:
+            anchor, probes, table = other, 0, None
+        if table is not None:
+            return table.get(node, ())
+        probes += 1
+        if probes > 1 and not probes & (probes - 1):
+            hops = list(islice(graph.hops(from_anchor, anchor), most := probes * _ROWS_A_PROBE))
+            if len(hops) < most:
+                table = {}
+                for far, edge in hops:
+                    table.setdefault(far, []).append(edge)
+        return graph.hops_to(route, *((other, node) if turned else (node, other)))
+
+    return find
 
 
 def nodes_along(start: int, trail: Iterable[EdgeRef]) -> list[int]:

@@ -21,7 +21,7 @@ from graphdb.ontology.model import Namespace, Ontology
 from graphdb.ontology.violations import Holder
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
 from graphdb.storage.records import Record
-from graphdb.storage.transaction import WriteTransaction
+from graphdb.storage.writing import WriteTransaction
 from graphdb.values.nrefs import Home
 from graphdb.values.refs import EdgeRef
 from graphdb.values.special import UNKNOWN

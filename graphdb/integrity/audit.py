@@ -9,7 +9,8 @@ from graphdb.integrity.report import Findings
 from graphdb.ontology.model import Ontology
 from graphdb.storage.counts import CountKey
 from graphdb.storage.salvage import Fault
-from graphdb.storage.transaction import Transaction, WriteTransaction
+from graphdb.storage.transaction import Transaction
+from graphdb.storage.writing import WriteTransaction
 
 Remedy = Callable[[WriteTransaction], None]
 

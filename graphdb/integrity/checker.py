@@ -13,7 +13,8 @@ from graphdb.integrity.report import ENVIRONMENT
 from graphdb.integrity.ties import warn_of_ties
 from graphdb.ontology.model import NAMESPACES, Ontology
 from graphdb.storage import rebuild, salvage
-from graphdb.storage.transaction import Transaction, WriteTransaction
+from graphdb.storage.transaction import Transaction
+from graphdb.storage.writing import WriteTransaction
 
 # With any of these in the environment, the ontology's own methods could fail or never return.
 _UNTRUSTWORTHY = frozenset({"records", "parents", "cycles", "ontology", "references"})

@@ -20,7 +20,7 @@ from graphdb.ontology import scaffold
 from graphdb.storage import rebuild, salvage
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, Count
-from graphdb.storage.transaction import WriteTransaction
+from graphdb.storage.writing import WriteTransaction
 from graphdb.values.types import TYPE_CODES
 
 _NO_ID = 0

@@ -11,7 +11,8 @@ from graphdb.ontology import scaffold
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.storage.keys import SECOND_ROW
 from graphdb.storage.records import Record
-from graphdb.storage.transaction import Transaction, WriteTransaction
+from graphdb.storage.transaction import Transaction
+from graphdb.storage.writing import WriteTransaction
 from graphdb.values.refs import EdgeRef
 
 # Stops all writers to projects, then gives each project's name and data in turn.

@@ -10,7 +10,7 @@ from graphdb.ontology.model import Ontology
 from graphdb.ontology.terms import Blueprint, NodeSpec
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
 from graphdb.storage.records import Record
-from graphdb.storage.transaction import WriteTransaction
+from graphdb.storage.writing import WriteTransaction
 from graphdb.values.refs import EdgeRef
 
 

@@ -15,12 +15,12 @@ from graphdb.query.failures import placed
 from graphdb.query.parsed import ParsedQuery
 from graphdb.query.planning.explain import explain, profile
 from graphdb.query.programs import Program, program_for
-from graphdb.query.results import Result, Row, Stream, row_type
+from graphdb.query.results import Result, Row, Stream
 from graphdb.query.runtime.context import Context
 from graphdb.query.runtime.exchange import imported
 from graphdb.query.runtime.signatures import Library
 from graphdb.query.runtime.updates import Updater
-from graphdb.values.types import brief, seconds
+from graphdb.values.types import INT64_MAX, INT64_MIN, brief, seconds
 
 Parameters = Mapping[str, Any] | None
 
@@ -31,7 +31,8 @@ def run(
     graph: Graph, query: ParsedQuery, given: Parameters, timeout: float | None, library: Library
 ) -> Result:
     """For a query that writes, the graph is a writer. A command gives one row: its values."""
-    timeout = None if timeout is None else seconds(timeout)
+    if timeout is not None:
+        timeout = seconds(timeout)
     parameters = _parameters(graph, query, given)
     context: Context
     if isinstance(graph, GraphWriter):
@@ -39,15 +40,19 @@ def run(
         _add_names(graph, query)
     else:
         context = Context(graph, parameters, timeout, library)
-    program = _program(query, context)
+    program = None
     try:
+        program = program_for(query, context)
         rows = list(_rows(program, query, context))
     except _FAILURES as error:
         raise _reported(error, query, program) from error.__cause__
+    if context.turns is not None:
+        program.turns.append(context.turns)
+    warnings = program.warnings + context.warnings
     return Result(
         list(query.columns),
         rows if query.columns or query._checked.command else [],
-        list(dict.fromkeys(program.warnings + context.warnings)),
+        list(dict.fromkeys(warnings)) if warnings else warnings,
         _finish_writing(context, query) if isinstance(context, Updater) else None,
     )
 
@@ -91,7 +96,7 @@ def refuse_to_write(query: ParsedQuery) -> GraphDBError:
 
 def _program(query: ParsedQuery, context: Context) -> Program:
     try:
-        return program_for(context.graph, query, context.parameters, context.tick)
+        return program_for(query, context)
     except _FAILURES as error:
         raise _reported(error, query, None) from None
 
@@ -104,7 +109,7 @@ def _rows(program: Program, query: ParsedQuery, context: Context) -> Iterator[Ro
         rows = program.code.run(context)
         if query._checked.profile:
             rows = _profiled(rows, program, query._checked.columns, context)
-    return map(row_type(query.columns), rows)
+    return map(program.row_type, rows)
 
 
 def _profiled(
@@ -124,8 +129,11 @@ def _parameters(graph: Graph, query: ParsedQuery, given: Parameters) -> dict[str
     values = {}
     for name, offset in query._checked.parameters.items():
         if name in given:
+            value = values[name] = given[name]
+            if type(value) is int and INT64_MIN <= value <= INT64_MAX:
+                continue
             try:
-                values[name] = imported(graph, given[name])
+                values[name] = imported(graph, value)
             except GraphDBError as error:
                 cause = type(error)(f"parameter ${name}: {error}")
                 raise placed(cause, query.text, offset) from None

@@ -8,15 +8,18 @@ prefix of another's.
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import islice
+from itertools import compress, count, islice
 
 from graphdb.storage.cursors import Txn, scan
-from graphdb.storage.keys import sortable
+from graphdb.storage.keys import MAX_KEY_SIZE, sortable
 
 BLOCK_SIZE = 4064  # A multiple of 16 that fits one 4 KiB overflow page, with the extra byte.
 MORE = b"+"
+_FIRST_BATCH, _LARGEST_BATCH = 16, 2048  # Blocks.
+_PAST_ANY_KEY = b"\xff" * MAX_KEY_SIZE
+_PAST_ANY_BLOCK = b"\xff" * 17
 
 
 def read(txn: Txn, key: bytes) -> bytes:
@@ -36,20 +39,35 @@ def iterate(txn: Txn, key: bytes) -> Iterator[bytes]:
 
 def lists(txn: Txn, prefix: bytes, start: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
     """The key and the entries of every list under the prefix, from the list `start` on."""
-    open_key, parts = b"", []
-    for key, block in scan(txn, prefix, start):
-        if open_key:
-            if key.startswith(open_key):
-                parts.append(block)
-                continue
-            yield open_key, b"".join(parts)
-            open_key = b""
-        if len(block) & 1:
-            open_key, parts = key, [block[:-1]]
-        else:
-            yield key, block
-    if open_key:
-        yield open_key, b"".join(parts)
+    for list_keys, entries in batches(txn, prefix, start):
+        yield from zip(list_keys, entries, strict=True)
+
+
+def batches(
+    txn: Txn, prefix: bytes, start: bytes = b""
+) -> Iterator[tuple[list[bytes], list[bytes]]]:
+    """The same in batches that grow, and with no Python loop over the short lists."""
+    cursor, start, size = txn.cursor(), start or prefix, _FIRST_BATCH
+    while cursor.set_range(start):
+        list_keys = list(islice(cursor.iternext(values=False), size))
+        is_last = len(list_keys) < size or not list_keys[-1].startswith(prefix)
+        del list_keys[bisect_left(list_keys, prefix + _PAST_ANY_KEY) :]
+        if not list_keys:
+            return
+        cursor.set_range(start)
+        entries = list(islice(cursor.iternext(keys=False), len(list_keys)))
+        heads = list(compress(count(), map((1).__and__, map(len, entries))))
+        for head in reversed(heads):
+            stop = bisect_left(list_keys, list_keys[head] + _PAST_ANY_KEY, head)
+            if stop == len(list_keys) and not is_last:
+                entries[head:] = [read(txn, list_keys[head])]
+            else:
+                entries[head:stop] = [b"".join([entries[head][:-1], *entries[head + 1 : stop]])]
+            del list_keys[head + 1 : stop]
+        start, size = list_keys[-1] + _PAST_ANY_BLOCK, min(4 * size, _LARGEST_BATCH)
+        yield list_keys, entries
+        if is_last:
+            return
 
 
 def starting_with(txn: Txn, key: bytes, first: int) -> Iterator[tuple[int, int]]:

@@ -13,7 +13,8 @@ from graphdb.storage import blocks, edge_values, keys
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import Count
 from graphdb.storage.records import Record, encode_record
-from graphdb.storage.transaction import MEMBERSHIP, WriteTransaction
+from graphdb.storage.transaction import MEMBERSHIP
+from graphdb.storage.writing import WriteTransaction
 from graphdb.values.types import TYPE_CODES
 
 _LISTS_AT_ONCE = 1 << 16
@@ -109,7 +110,7 @@ def add_scattered_edge_values(
 
 def _wrote_many(tx: WriteTransaction) -> None:
     tx.wrote()
-    tx.change.nodes = None
+    tx.change.touch_many()
 
 
 def _tally_types(tx: WriteTransaction, prefix: tuple[int, ...], values: Iterable[Any]) -> None:

@@ -6,10 +6,11 @@ as the change log allows.
 
 from __future__ import annotations
 
+import abc
 import os
 import threading
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from graphdb.storage import changes
 
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 
 DEFAULT_BUDGET = 1 << 30
 
-_mutex = threading.RLock()
+# Held while anything that threads share is changed.
+mutex = threading.RLock()
 os.register_at_fork(
-    before=_mutex.acquire, after_in_parent=_mutex.release, after_in_child=_mutex.release
+    before=mutex.acquire, after_in_parent=mutex.release, after_in_child=mutex.release
 )
 
 
@@ -32,60 +34,114 @@ class Sized(Protocol):
 A = TypeVar("A", bound=Sized)
 
 
-class Recipe(Protocol[A]):
-    """Knows how to make one array."""
+class Name(NamedTuple):
+    """An array's name. One of a new `variant`, made under another ontology, replaces the old."""
 
-    @property
-    def key(self) -> Hashable:
-        """The array's name in its database. It outlives the transaction."""
+    kind: str
+    subject: Hashable
+    variant: Hashable = None
 
+
+class Recipe(abc.ABC, Generic[A]):
+    """Knows how to make one array. It outlives the transaction, so it must hold none."""
+
+    name: Name
+
+    @abc.abstractmethod
     def build(self, tx: Transaction) -> A: ...
 
-    def update(self, old: A, change: changes.Change, tx: Transaction) -> A | None:
-        """The array after a change: `old` itself, a patched copy, or None to build it again."""
+    @abc.abstractmethod
+    def update(self, old: A, change: changes.Change, tx: Transaction, owned: bool) -> A | None:
+        """The array after a change, or None to build it again.
+
+        If it is `owned`, no other transaction is open, and it may be changed where it is.
+        """
 
 
 class _Entry(NamedTuple):
-    generation: int
+    recipe: Recipe[Any]
     array: Any
     nbytes: int
+    generation: int
+    memo: dict[Any, Any]  # Of its snapshot, which finds it there by name.
 
 
 class ArrayCache:
     def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
         self.budget = budget
         self.nbytes = 0
-        self._entries: dict[Hashable, _Entry] = {}  # In the order of their last use.
+        # What reading without an array has cost since it was last built, in microseconds.
+        self.rents: dict[Hashable, float] = {}
+        self.was_built: set[Hashable] = set()
+        self._entries: dict[Hashable, _Entry] = {}  # The one that was idle for longest is first.
 
     def get(self, tx: Transaction, recipe: Recipe[A]) -> A:
         """The array as the transaction sees it. One with changes of its own shares none."""
         if tx.dirty:
             return recipe.build(tx)
-        key, generation = (tx.store.identity, recipe.key), tx.generation
-        entry = self._entries.get(key)
-        array: A | None = None
-        if entry is not None:
-            if entry.generation == generation:
-                array = entry.array
-            elif change := changes.since(tx.txn, entry.generation):
-                array = recipe.update(entry.array, change, tx)
+        array: A | None = self.find(tx, recipe.name)
         if array is None:
-            array = recipe.build(tx)
-        # A reader of an old snapshot must not push out what newer ones need.
-        if entry is None or entry.generation <= generation:
-            self._keep(key, _Entry(generation, array, array.nbytes))
+            array, key = recipe.build(tx), self.key(tx, recipe.name)
+            with mutex:
+                self.rents.pop(key, None)
+                self.was_built.add(key)
+                self._keep(tx, recipe, array)
         return array
 
-    def holds(self, tx: Transaction, *key: Hashable) -> bool:
-        """Whether the array has been built, for this snapshot or another."""
-        return (tx.store.identity, key) in self._entries
+    def find(self, tx: Transaction, name: Name) -> Any:
+        """The array if it is at hand, or a patch away; else None."""
+        if (array := tx.memo.get(name)) is not None:
+            return array
+        key = self.key(tx, name)
+        if key not in self._entries:
+            return None
+        with mutex:
+            entry = self._entries.get(key)
+            if entry is None or entry.recipe.name != name or entry.generation > tx.generation:
+                return None
+            self._drop(key)  # An interrupt may leave it half patched.
+            array = entry.array
+            if entry.generation < tx.generation:
+                change = _changed_since(tx, entry.generation)
+                array = change and entry.recipe.update(array, change, tx, tx.store.users == 1)
+            if array is not None:
+                self._keep(tx, entry.recipe, array)
+            return array
 
-    def _keep(self, key: Hashable, entry: _Entry) -> None:
-        with _mutex:
-            if old := self._entries.pop(key, None):
-                self.nbytes -= old.nbytes
-            if entry.nbytes <= self.budget:
-                self._entries[key] = entry
-                self.nbytes += entry.nbytes
-            while self.nbytes > self.budget:
-                self.nbytes -= self._entries.pop(next(iter(self._entries))).nbytes
+    def key(self, tx: Transaction, name: Name) -> Hashable:
+        return tx.store.identity, name.kind, name.subject
+
+    def resize(self, budget: int) -> None:
+        with mutex:
+            self.budget = budget
+            self._evict()
+
+    def _keep(self, tx: Transaction, recipe: Recipe[A], array: A) -> None:
+        key, nbytes = self.key(tx, recipe.name), array.nbytes
+        if entry := self._entries.get(key):
+            if entry.generation > tx.generation:
+                tx.memo[recipe.name] = array  # An old snapshot's array goes when that does.
+                return
+            self._drop(key)
+        if nbytes <= self.budget:
+            self._entries[key] = _Entry(recipe, array, nbytes, tx.generation, tx.memo)
+            self.nbytes += nbytes
+            tx.memo[recipe.name] = array
+            self._evict()
+
+    def _evict(self) -> None:
+        while self.nbytes > self.budget and self._entries:
+            self._drop(next(iter(self._entries)))
+
+    def _drop(self, key: Hashable) -> None:
+        entry = self._entries[key]
+        del self._entries[key]
+        self.nbytes -= entry.nbytes
+        entry.memo.pop(entry.recipe.name, None)
+
+
+def _changed_since(tx: Transaction, generation: int) -> changes.Change | None:
+    change: changes.Change | None = tx.memo.get(("since", generation))
+    if change is None:
+        change = tx.memo["since", generation] = changes.since(tx.txn, generation)
+    return change

@@ -10,34 +10,49 @@ import msgspec
 
 from graphdb.storage.cursors import Txn
 from graphdb.storage.keys import CHANGES, GENERATION, I64
+from graphdb.values.refs import EdgeRef
 
 LOG_LENGTH = 256
-MAX_NODES = 2048
+MAX_TOUCHED = 2048
 
 
 class Change(msgspec.Struct, array_like=True):
     """It may name more than was changed, never less."""
 
-    # Whose records or rows changed; None if they are too many to be worth patching.
+    # Whose records changed; None if those and the pairs are too many to be worth patching.
     nodes: set[int] | None = msgspec.field(default_factory=set)
     attributes: set[int] = msgspec.field(default_factory=set)
     classes: set[int] = msgspec.field(default_factory=set)
     labels: set[int] = msgspec.field(default_factory=set)
     edge_attributes: set[int] = msgspec.field(default_factory=set)
     instances: bool = False  # One was created or deleted.
+    # The label, start, end and id of each pair that came, went or had a value changed.
+    pairs: set[tuple[int, int, int, int]] = msgspec.field(default_factory=set)
 
     def touch(self, node: int) -> None:
         if self.nodes is not None:
             self.nodes.add(node)
-            if len(self.nodes) > MAX_NODES:
-                self.nodes = None
+            self._bound()
+
+    def touch_pair(self, edge: EdgeRef) -> None:
+        if self.nodes is not None:
+            self.pairs.add((edge.label, edge.start, edge.end, edge.id))
+            self._bound()
+
+    def touch_many(self) -> None:
+        self.nodes, self.pairs = None, set()
+
+    def _bound(self) -> None:
+        if len(self.nodes or ()) + len(self.pairs) > MAX_TOUCHED:
+            self.touch_many()
 
     def absorb(self, other: Change) -> None:
         if self.nodes is None or other.nodes is None:
-            self.nodes = None
+            self.touch_many()
         else:
-            for node in other.nodes:
-                self.touch(node)
+            self.nodes |= other.nodes
+            self.pairs |= other.pairs
+            self._bound()
         self.attributes |= other.attributes
         self.classes |= other.classes
         self.labels |= other.labels

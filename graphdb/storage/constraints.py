@@ -16,7 +16,8 @@ from graphdb.storage.keys import CONSTRAINTS, I64, UNIQUE_PAIRS, value_key
 from graphdb.values.refs import EdgeRef
 
 if TYPE_CHECKING:
-    from graphdb.storage.transaction import Transaction, WriteTransaction
+    from graphdb.storage.transaction import Transaction
+    from graphdb.storage.writing import WriteTransaction
 
 Kind = Literal["unique", "not null", "key"]
 

@@ -8,6 +8,7 @@ has a key of its own, the chunk's plus its slot, so that writing its neighbours 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from graphdb.storage.cursors import Txn, scan
@@ -69,3 +70,14 @@ def chunks(txn: Txn, column: EdgeColumn) -> Iterator[tuple[int, dict[int, Any]]]
                     for slot, value in chunk.items()
                 }
             yield I64.unpack(key[-8:])[0] << CHUNK_BITS, chunk
+
+
+def arrays(txn: Txn, column: EdgeColumn) -> Iterator[tuple[Any, Any]]:
+    """Some pair ids and their values: in a NumPy array if all are integers or all are floats."""
+    import numpy as np
+
+    found = chunks(txn, column)
+    while some := list(islice(found, 512)):
+        ids = np.concatenate([np.fromiter(chunk, np.int64) + base for base, chunk in some])
+        values = [value for _, chunk in some for value in chunk.values()]
+        yield ids, np.array(values) if set(map(type, values)) in ({int}, {float}) else values

@@ -7,7 +7,7 @@ from typing import cast
 from graphdb.storage.cache import ArrayCache
 from graphdb.storage.cursors import Txn
 from graphdb.storage.store import Store
-from graphdb.storage.transaction import Transaction
+from graphdb.storage.transaction import Shared, Transaction
 
 
 class _NoRows:
@@ -24,4 +24,4 @@ class _NoRows:
 
 
 def empty_transaction() -> Transaction:
-    return Transaction(Store("", ArrayCache(), sync=False), cast(Txn, _NoRows()), {}, None)
+    return Transaction(Store("", ArrayCache(), sync=False), cast(Txn, _NoRows()), Shared(), None)

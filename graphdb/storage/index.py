@@ -5,7 +5,9 @@ A search may find too many instances, never too few: its caller checks their val
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from graphdb.storage import blocks
@@ -18,7 +20,9 @@ def posting_key(attribute: int, value: Any) -> bytes:
 
 
 def equal_to(txn: Txn, attribute: int, value: Any) -> Iterable[int]:
-    return memoryview(blocks.read(txn, posting_key(attribute, value))).cast("q")
+    key = index_prefix(INDEX, attribute) + value_key(value)
+    block = txn.get(key, b"")
+    return memoryview(blocks.read(txn, key) if len(block) & 1 else block).cast("q")
 
 
 def between(txn: Txn, attribute: int, low: Any, high: Any) -> Iterator[int]:
@@ -30,17 +34,21 @@ def between(txn: Txn, attribute: int, low: Any, high: Any) -> Iterator[int]:
     start = b"" if low is None else prefix + key_stem(low)
     # All longer text starts with the stem too, but only that with a cut key needs to be seen.
     stop = b"\xff" if high is None else prefix + key_stem(high) + b"\x01"
-    for key, holders in blocks.lists(txn, prefix + tag, start):
-        if key > stop:
-            return
-        yield from memoryview(holders).cast("q")
+    return chain.from_iterable(_postings(txn, prefix + tag, start, stop))
 
 
 def starting_with(txn: Txn, attribute: int, text: str) -> Iterator[int]:
-    for _, holders in blocks.lists(txn, index_prefix(INDEX, attribute) + key_stem(text)):
-        yield from memoryview(holders).cast("q")
+    return chain.from_iterable(_postings(txn, index_prefix(INDEX, attribute) + key_stem(text)))
 
 
 def holders(txn: Txn, attribute: int) -> Iterator[int]:
-    for _, found in blocks.lists(txn, index_prefix(INDEX, attribute)):
-        yield from memoryview(found).cast("q")
+    return chain.from_iterable(_postings(txn, index_prefix(INDEX, attribute)))
+
+
+def _postings(
+    txn: Txn, prefix: bytes, start: bytes = b"", stop: bytes = b"\xff"
+) -> Iterator[Iterable[int]]:
+    for keys, lists in blocks.batches(txn, prefix, start):
+        yield memoryview(b"".join(lists[: bisect_right(keys, stop)])).cast("q")
+        if keys[-1] >= stop:
+            return

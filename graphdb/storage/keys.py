@@ -105,6 +105,8 @@ _DOUBLE = Struct(">d")
 _SIGN = 1 << 63
 _ALL_BITS = (1 << 64) - 1
 _EXACT = 1 << 15
+_WHOLE = 2**53  # A double holds every integer up to here.
+_unsigned_key = Struct(">cdH").pack
 _LIST_ITEMS = 8
 
 
@@ -115,7 +117,11 @@ def sortable(*numbers: int) -> bytes:
 
 def value_key(value: Any) -> bytes:
     actual = type(value)
+    if actual is int and 0 <= value <= _WHOLE:
+        return _unsigned_key(NUMBER_TAG, -float(value), _EXACT)  # The sign bit is turned round.
     if actual is str:
+        if len(value) <= TEXT_LIMIT // 4 and value.isprintable():  # Nothing to escape or cut.
+            return b"%b%b\x00\x00" % (STRING_TAG, value.encode())
         return STRING_TAG + _text_key(value.encode(errors="surrogatepass"))
     if actual is int or actual is float:
         return NUMBER_TAG + _number_key(value)
@@ -148,6 +154,18 @@ def decode_string(key: bytes) -> str | None:
     if 1 in body:
         body = body.replace(b"\x01\x01", b"\x00").replace(b"\x01\x02", b"\x01")
     return body.decode()
+
+
+def decode_strings(index_keys: list[bytes]) -> list[str] | None:
+    """The same for all the keys of one attribute in INDEX, or None if any was cut."""
+    prefix = index_keys[0][:10]
+    if max(map(len, index_keys)) > len(prefix) + TEXT_LIMIT + 2:
+        return None
+    text = b"".join(index_keys)[len(prefix) : -2].replace(b"\x00\x00" + prefix, b"\x00").decode()
+    strings = text.split("\x00")
+    if "\x01" in text:
+        return [each.replace("\x01\x01", "\x00").replace("\x01\x02", "\x01") for each in strings]
+    return strings
 
 
 def decode_number(key: bytes) -> tuple[float, int]:

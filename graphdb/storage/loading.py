@@ -23,7 +23,8 @@ from graphdb.storage.drafts import writing_to
 from graphdb.storage.edge_values import EdgeColumn
 from graphdb.storage.keys import NEXT_NREF, NEXT_PAIR_ID
 from graphdb.storage.records import Record
-from graphdb.storage.transaction import MEMBERSHIP, WriteTransaction
+from graphdb.storage.transaction import MEMBERSHIP
+from graphdb.storage.writing import WriteTransaction
 
 BATCH = 8 << 20  # In the units of `weigh`.
 

@@ -15,7 +15,7 @@ from graphdb.storage.arrays import Ints
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn, scan
 from graphdb.storage.keys import I64
-from graphdb.storage.transaction import WriteTransaction
+from graphdb.storage.writing import WriteTransaction
 
 _KEYS_AT_ONCE = 1 << 16
 

@@ -25,7 +25,8 @@ from graphdb.storage.failures import FAILURES, storage_error, unusable
 from graphdb.storage.keys import FORMAT, IDENTITY
 from graphdb.storage.layout import DATA_FILE, sync_directory
 from graphdb.storage.locks import FileLock
-from graphdb.storage.transaction import Lease, Transaction, WriteTransaction
+from graphdb.storage.transaction import Lease, Shared, Transaction
+from graphdb.storage.writing import WriteTransaction
 
 MAX_OPEN = 48  # Each takes three descriptors and its map's address space.
 _GROWTH = 16
@@ -116,7 +117,7 @@ class Store:
         self._syncs = sync  # As it was opened.
         self._leases: set[weakref.ref[Lease]] = set()
         self._close_when_idle = False
-        self._snapshot: tuple[int, dict[Any, Any]] = (-1, {})
+        self._shared = Shared()
         self._map_size = 0
         self._room = 0  # What the map had to spare when it was made.
         self._headroom = 0  # What the next one is to have, if more than usual.
@@ -140,12 +141,11 @@ class Store:
 
     def read(self) -> Transaction:
         txn, lease = self._begin(write=False)
-        number, memo = self._snapshot
-        if number != txn.id():
+        shared = self._shared
+        if shared.number != txn.id():
             self._check_format(txn)
-            memo = {}
-            self._snapshot = txn.id(), memo
-        return Transaction(self, txn, memo, lease)
+            shared = self._shared = Shared(txn.id())
+        return Transaction(self, txn, shared, lease)
 
     def lock(self, timeout: float) -> FileLock:
         """Wait for the turn to `write`. The caller closes the lock after the transaction."""
@@ -268,7 +268,7 @@ class Store:
         with _mutex:
             self._close_when_idle = bool(self._leases)
             if self._env is not None and not self._leases:
-                env, self._env, self._snapshot = self._env, None, (-1, {})
+                env, self._env, self._shared = self._env, None, Shared()
                 del _open_stores[self]
                 env.close()
 

@@ -5,7 +5,11 @@ import datetime
 import graphdb
 
 LABELS = ["A", "B", "C", "D"]
-KEYS = ["x", "y", "near", "far", "own"]
+# The last three hold one type each, like x, so their columns are sorted.
+KEYS = ["x", "y", "near", "far", "own", "text", "real", "step"]
+TEXTS = ["", "a", "ab", "abc", "b", "ba", "c", "\x00", "a\x01", "é", "z" * 60, "z" * 60 + "a"]
+REALS = [0.0, 0.5, 1.0, 1.5, 2.5, -1.0, 3.25, 4.0]
+INHERIT = [None, None, "parent", "connected", "none", None, None, "parent"]
 TYPES = ["R", "R", "R", "S", "BACK", "PEER", "G", "R|S", "S|BACK", "Parent", "Child", "R|Child"]
 NUMBERS = [0, 1, 1, 2, 3, -1]
 MIXED = [
@@ -22,24 +26,41 @@ def declare(env, random):
     env.create_class("B", "A")
     env.create_class("C")
     env.create_class("D", ["B", "C"])
-    for key, inherit in zip(KEYS, [None, None, "parent", "connected", "none"], strict=True):
+    for key, inherit in zip(KEYS, INHERIT, strict=True):
         env.create_literal_attribute(key, inherit=inherit)
     env.create_relationship_type("G")
     env.create_relationship_attribute("S", "BACK", group="G")
     env.create_relationship_attribute("PEER", "PEER", group="G")
     for _ in range(random.randrange(4)):
-        env.set_value(random.choice(LABELS), random.choice(KEYS[1:]), value_for("y", random))
+        bind(env, random)
+
+
+def bind(env, random):
+    key = random.choice(KEYS[1:])
+    env.set_value(random.choice(LABELS), key, random.choice([None, *[value_for(key, random)] * 4]))
 
 
 def value_for(key, random):
     if random.random() < 0.08:
         return graphdb.UNKNOWN
-    return random.choice(NUMBERS if key == "x" else MIXED)
+    if key not in ("x", "y") and random.random() < 0.03:
+        return random.choice([*MIXED, "z" * 300 + "b", "z" * 300 + "a"])
+    by_key = {"x": NUMBERS, "text": TEXTS, "real": REALS, "step": range(-3, 9)}
+    return random.choice(by_key.get(key, MIXED))
 
 
 def change(db, nodes, random):
     """Make one random change. `nodes` lists the instances."""
-    action = random.choices(["node", "link", "value", "classes", "delete"], [4, 9, 2, 1, 0.5])[0]
+    actions = {
+        "node": 4,
+        "link": 9,
+        "value": 3,
+        "classes": 1,
+        "delete": 0.5,
+        "unlink": 1,
+        "move": 1,
+    }
+    (action,) = random.choices(list(actions), list(actions.values()))
     node = random.choice(nodes) if nodes else None
     classes = random.sample(LABELS, random.choice([0, 1, 1, 1, 2]))
     if action == "node" or node is None:
@@ -47,7 +68,10 @@ def change(db, nodes, random):
         parent = node if random.random() < 0.5 else None
         nodes.append(db.create_instance(None, classes, parent, values=values))
     elif action == "link":
-        values = {"w": random.choice([None, *NUMBERS, 1.5, "a"])}
+        values = {
+            "w": random.choice([None, *NUMBERS, 1.5, "a"]),
+            "n": random.choice([None, *range(6)]),
+        }
         label = random.choice(["R", "R", "R", "S", "BACK", "PEER"])
         db.add_relationship(node, label, random.choice(nodes), values=values)
     elif action == "value" and random.random() < 0.3:
@@ -56,6 +80,12 @@ def change(db, nodes, random):
     elif action == "value":
         key = random.choice(KEYS)
         db.set_value(node, key, random.choice([None, value_for(key, random)]))
+    elif action == "unlink":
+        db.query(
+            "MATCH (n)-[r]-() WHERE id(n) = $n WITH r ORDER BY r LIMIT 1 DELETE r", {"n": node}
+        )
+    elif action == "move":
+        db.set_parent(node, random.choice([None, *(other for other in nodes if other < node)]))
     elif action == "classes":
         db.set_classes(node, classes)
     else:
@@ -76,6 +106,8 @@ class Queries:
     def query(self):
         """Text, and whether the order of its rows is defined."""
         self.nodes, self.links, self.paths, self.values, self.serial = [], [], [], [], 0
+        if self.maybe(0.06):
+            return self.first_in_a_range(), True
         text = self.match(3)
         for _ in range(self.pick(0, 0, 0, 1, 1, 2)):
             text += (
@@ -84,6 +116,15 @@ class Queries:
             )
         ending, ordered = self.ending()
         return f"{text} {ending}", ordered
+
+    def first_in_a_range(self):
+        key = self.pick(*KEYS)
+        test = self.pick("> 0", ">= ''", "<= 2.5", "STARTS WITH 'z'", "STARTS WITH ''", "> [0]")
+        step = self.pick("", "", "-->()")
+        return (
+            f"MATCH (n){step} WHERE n.{key} {test} RETURN n.{key} AS k, id(n) AS i "
+            f"ORDER BY k, i DESC {self.pick('', 'SKIP 1')} LIMIT {self.pick(0, 1, 2, 3)}"
+        )
 
     def name(self, kind):
         self.serial += 1
@@ -100,7 +141,7 @@ class Queries:
     def step(self, lengths):
         label = f":{self.pick(*TYPES)}" if self.maybe(0.8) else ""
         length = self.pick(*lengths)
-        name = self.name(self.links) if not length and self.maybe(0.3) else ""
+        name = self.name(self.links) if not length and self.maybe(0.45) else ""
         values = f" {{w: {self.pick(0, 1)}}}" if self.maybe(0.08) else ""
         left, right = self.pick(("-", "->"), ("-", "->"), ("<-", "-"), ("-", "-"))
         return f"{left}[{name}{label}{length}{values}]{right}"
@@ -149,12 +190,15 @@ class Queries:
         node = self.pick(*self.nodes)
         choices = [f"{node}.{self.pick(*KEYS)}"] * 5 + [
             f"id({node})",
-            f"{node}.x + 1",
+            f"{node}.x {self.pick('+', '-', '*')} {self.pick('1', '0.5', f'id({node})')}",
+            f"{node}.x {self.pick('/', '%')} {self.pick('2', '-2', '2.0')}",
             *self.values,
         ]
         choices += [f"COUNT {{ ({node})-[:{self.pick(*TYPES)}]->() }}"]
         choices += [f"COUNT {{ (:{self.pick(*LABELS)}) }}"]
-        choices += [f"{link}.w" for link in self.links] + [f"length({p})" for p in self.paths]
+        choices += [f"{link}.{key}" for link in self.links for key in "wnn"] + [
+            f"length({p})" for p in self.paths
+        ]
         return self.pick(*choices)
 
     def condition(self):
@@ -166,6 +210,8 @@ class Queries:
             f"{self.scalar()} {sign} {self.scalar()}",
             f"{self.scalar()} IN [1, 'a', 2.5, [1], null]",
             f"{node}.{self.pick(*KEYS)} STARTS WITH {self.pick('$s', repr('a' * 250), repr(''))}",
+            f"{node}.text {self.pick('CONTAINS', 'ENDS WITH', 'STARTS WITH', '<', '>=')} $s",
+            f"({node})-[:{self.pick(*TYPES)}]->(:{self.pick(*LABELS)})",
             f"{self.scalar()} IS {self.pick('', 'NOT ')}NULL",
             f"{node}:{self.pick(*LABELS)}",
             *(f"length({p}) {sign} {self.pick(1, 2, 1.5, '$n')}" for p in self.paths),
@@ -190,6 +236,7 @@ class Queries:
             f"count({self.pick('', 'DISTINCT ')}{value})",
             f"{self.pick('sum', 'avg')}({self.pick('', 'DISTINCT ')}{node}.x)",
             f"{self.pick('min', 'max')}({value})",
+            *(f"{self.pick('sum', 'avg')}({link}.n)" for link in self.links),
             f"size(collect({value})) + 1",
         )
 
@@ -198,7 +245,7 @@ class Queries:
             return self.pick(self.scalar(), self.pick(*self.nodes, *self.links, *self.paths))
 
         aggregates = [self.aggregate() for _ in range(self.pick(0, 0, 1, 1, 1, 2))]
-        items = [item() for _ in range(self.pick(0, 1, 2) if aggregates else self.pick(1, 2))]
+        items = [item() for _ in range(self.pick(0, 1, 1, 2, 3) if aggregates else self.pick(1, 2))]
         columns = [f"{each} AS c{n}" for n, each in enumerate(items + aggregates)]
         text = f"RETURN {self.pick('', '', 'DISTINCT ')}{', '.join(columns)}"
         if not self.maybe(0.3):

@@ -7,7 +7,7 @@ import pytest
 
 import graphdb
 from graphdb.query import programs
-from graphdb.storage import arrays, changes
+from graphdb.storage import adjacency, changes, columns, extents
 
 TOTALS = "MATCH (a:N)-[r:R]->(b) RETURN count(*), sum(a.x), sum(r.w)"
 
@@ -27,7 +27,7 @@ def test_another_processs_commit_patches_the_arrays(ring, tmp_path, monkeypatch)
     write = "MATCH (a {x: 9}) SET a.x = 19 CREATE (a)-[:R {w: 5}]->(:N {x: 100})"
     program = "import graphdb, sys; graphdb.open(sys.argv[1]).project().query(sys.argv[2])"
     subprocess.run([sys.executable, "-c", program, tmp_path, write], check=True)
-    for recipe in arrays.Adjacency, arrays.LocalValues, arrays.EdgeValues:
+    for recipe in adjacency.PairEnds, columns.LocalValues, columns.EdgeValues, extents.Extent:
         monkeypatch.delattr(recipe, "build")
     assert list(ring.query(TOTALS)) == [(11, 74, 15)]
 
@@ -56,7 +56,7 @@ def test_a_rolled_back_write_leaves_no_trace(ring):
 
 def test_the_cache_keeps_to_its_budget(ring):
     cache = ring._access.store.arrays
-    cache.budget = cache.nbytes // 2
+    cache.resize(cache.nbytes // 2)
     assert list(ring.query(TOTALS)) == [(10, 45, 10)]
     assert 0 < cache.nbytes <= cache.budget
 

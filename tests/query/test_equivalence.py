@@ -10,12 +10,17 @@ from hypothesis import strategies as st
 
 import graphdb
 from graphdb.query import programs
-from graphdb.query.arrays import reduction, traversal
+from graphdb.query.arrays import vectors
 from graphdb.query.programs import Tuning
 from tests.query import generators
 
 AS_WRITTEN = Tuning(optimise=False, arrays="never")
-OTHERS = [Tuning(arrays="never"), Tuning(arrays="always"), Tuning(optimise=False, arrays="always")]
+OTHERS = [
+    Tuning(arrays="never"),
+    Tuning(arrays="always", vectorise=False),
+    Tuning(arrays="always"),
+    Tuning(optimise=False, arrays="always"),
+]
 
 
 def comparable(value):
@@ -42,16 +47,19 @@ def rows(db, text, ordered, tuning, patch):
 @given(seed=st.integers(0, 2**32), batch=st.sampled_from([3, 1 << 20]))
 def test_optimisations_and_arrays_change_no_answer(seed, batch):
     random, nodes = Random(seed), []
+    budget = random.choice([0, 3000, 1 << 30, 1 << 30, 1 << 30])
     with graphdb.temporary() as env, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(traversal, "BATCH", batch)
-        patch.setattr(reduction, "BATCH", batch)
+        patch.setattr(vectors, "BATCH", batch)
+        env._handle.database.catalog.store.arrays.resize(budget)
         generators.declare(env, random)
         db = env.project()
         for _ in range(random.randint(5, 22)):
             generators.change(db, nodes, random)
         for round_ in range(30):
-            if round_ % 4 == 3:
+            if round_ % 2:
                 generators.change(db, nodes, random)
+            elif round_ % 10 == 8:
+                generators.bind(env, random)
             text, ordered = generators.Queries(random).query()
             expected = rows(db, text, ordered, AS_WRITTEN, patch)
             for tuning in OTHERS:

@@ -1,5 +1,6 @@
 """Which operators the planner picks, as EXPLAIN shows them."""
 
+import numpy  # noqa: F401  Plans differ until it has been imported.
 import pytest
 
 import graphdb
@@ -77,12 +78,30 @@ def test_a_far_end_is_not_scanned_when_a_walk_leads_there(town):
     assert not any("Scan" in step for step in steps)
 
 
-def test_a_query_moves_to_arrays_once_it_has_run_often(town):
-    text = "MATCH ({id: $id})-[:KNOWS*1..5]->(b:Person) WHERE b.id <> 0 RETURN count(DISTINCT b)"
-    town._access.store.arrays._entries.clear()
-    assert not plan(town, text)[0].startswith("Array")
-    assert len({town.query(text, {"id": 5}).scalar() for _ in range(30)}) == 1
-    assert plan(town, text)[0].startswith("Array")
+def test_a_query_moves_to_arrays_once_it_is_seen_to_meet_many_rows(db):
+    db.query("UNWIND range(1, 2000) AS n CREATE (:Person {id: n})")
+    db.query("MATCH (a), (b) WHERE a.id <= 50 AND b.id <= 50 CREATE (a)-[:KNOWS]->(b)")
+    text = "MATCH ({id: $id})-[:KNOWS]->()-[:KNOWS]->(c:Person) WHERE c.id > 1 RETURN count(*)"
+    assert not plan(db, text)[0].startswith("Array")
+    assert {db.query(text, {"id": 5}).scalar() for _ in range(12)} == {50 * 49 - 1}
+    assert plan(db, text)[0].startswith("Array")
+
+
+def test_a_top_k_over_a_range_stops_early(town):
+    text = "MATCH (p:Person) WHERE p.id > 100 RETURN p.id AS id ORDER BY id LIMIT 3"
+    rows = dict(town.query(f"PROFILE {text}"))
+    assert next(iter(rows.values())) == 5
+    assert list(town.query(text)) == [(101,), (102,), (103,)]
+
+
+def test_a_relationships_tests_go_into_its_expansion(town):
+    steps = plan(town, "MATCH (a)-[k:KNOWS]->(b) WHERE k.age = 3 RETURN count(*)")
+    assert steps[1] == "ArrayExpand (a)-[k:KNOWS]->(b) WHERE k.age = 3"
+
+
+def test_an_optional_match_runs_on_arrays(town):
+    steps = plan(town, "MATCH (a:Person) OPTIONAL MATCH (a)-[:IN]->(c) RETURN a.age, count(c)")
+    assert steps[1:3] == ["ArrayOptional", "  ArrayExpand (a)-[:IN]->(c)"]
 
 
 def test_merge_into_an_empty_class_seeks(db):

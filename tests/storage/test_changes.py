@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from graphdb.storage import bulk, changes, keys
-from graphdb.storage.changes import LOG_LENGTH, MAX_NODES, Change
+from graphdb.storage.changes import LOG_LENGTH, MAX_TOUCHED, Change
 from graphdb.storage.cursors import scan
 from graphdb.storage.records import Record
 from graphdb.values.refs import EdgeRef
@@ -31,10 +31,14 @@ def test_the_log_says_what_each_commit_touched(store):
     commit(store, lambda tx: [change(tx, node, {SEATS: 2}, (CAR,)) for node in (1, 2, 3)])
     expected = Change({1, 2, 3}, {SEATS}, {CAR}, instances=True)
     assert since(store, 0) == expected
+    pair = {(TOWS, 1, 2, 4)}
     steps = [
-        (lambda tx: tx.link(TOWS, 1, 2), Change({1, 2}, labels={TOWS})),
-        (lambda tx: tx.set_edge_value(edge, COLOR, 1, "red"), Change({1}, edge_attributes={COLOR})),
-        (lambda tx: tx.unlink(edge), Change({1, 2}, labels={TOWS}, edge_attributes={COLOR})),
+        (lambda tx: tx.link(TOWS, 1, 2), Change(labels={TOWS}, pairs=pair)),
+        (
+            lambda tx: tx.set_edge_value(edge, COLOR, 1, "red"),
+            Change(edge_attributes={COLOR}, pairs=pair),
+        ),
+        (lambda tx: tx.unlink(edge), Change(labels={TOWS}, edge_attributes={COLOR}, pairs=pair)),
         (lambda tx: change(tx, 3, {COLOR: 1}, (BUS,)), Change({3}, {SEATS, COLOR}, {CAR, BUS})),
         (
             lambda tx: tx.put_record(3, tx.record(3), None),
@@ -44,7 +48,9 @@ def test_the_log_says_what_each_commit_touched(store):
     for generation, (write, touched) in enumerate(steps, 1):
         assert commit(store, write)
         assert since(store, generation) == touched
-    assert since(store, 0) == Change({1, 2, 3}, {SEATS, COLOR}, {CAR, BUS}, {TOWS}, {COLOR}, True)
+    assert since(store, 0) == Change(
+        {1, 2, 3}, {SEATS, COLOR}, {CAR, BUS}, {TOWS}, {COLOR}, True, pair
+    )
     assert since(store, 6) == Change()
 
 
@@ -68,10 +74,10 @@ def test_the_log_is_bounded(store):
 
 
 def test_too_many_nodes_are_not_listed(store):
-    commit(store, lambda tx: tx.wrote(*range(MAX_NODES)))
-    assert len(since(store, 0).nodes) == MAX_NODES
-    commit(store, lambda tx: tx.wrote(MAX_NODES))
-    assert (since(store, 0).nodes, since(store, 1).nodes) == (None, {MAX_NODES})
+    commit(store, lambda tx: tx.wrote(*range(MAX_TOUCHED)))
+    assert len(since(store, 0).nodes) == MAX_TOUCHED
+    commit(store, lambda tx: tx.wrote(MAX_TOUCHED))
+    assert (since(store, 0).nodes, since(store, 1).nodes) == (None, {MAX_TOUCHED})
     commit(store, lambda tx: bulk.add_instances(tx, [(CAR,)], {SEATS: [2]}))
     assert since(store, 2) == Change(None, {SEATS}, {CAR}, instances=True)
 

@@ -1,68 +1,73 @@
 """Expressions over a batch.
 
-Values come from columns, and numbers compare in NumPy. Anything else runs the expression's
-ordinary Python once for each distinct input, so the two kinds of operator can't disagree.
+Values come from columns, and `kernels` compare and calculate where NumPy is exact. Anything else
+runs the expression's ordinary Python once for each distinct input, so the two kinds of operator
+can't disagree.
 """
 
 from __future__ import annotations
 
-import operator as python
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 
-from graphdb.instances import columns
 from graphdb.instances.routes import Route
-from graphdb.query.arrays import vectors
-from graphdb.query.arrays.grouping import group
-from graphdb.query.arrays.vectors import Coded, Edges, Frame, Nodes, Numbers, Vector
-from graphdb.query.codegen.expressions import ExpressionWriter
+from graphdb.query.arrays import kernels, vectors
+from graphdb.query.arrays.grouping import group, one_of_each
+from graphdb.query.arrays.run import Evaluate, Outcomes, Run, Select
+from graphdb.query.arrays.vectors import Coded, Edges, Frame, Numbers, Vector
+from graphdb.query.codegen.expressions import BINARY, ExpressionWriter
 from graphdb.query.codegen.source import Source
 from graphdb.query.planning import operators as op
-from graphdb.query.runtime.context import Context
+from graphdb.query.planning.predicates import MIRRORED
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
-from graphdb.storage.arrays import Codebook, EdgeValues, Ints
+from graphdb.storage.arrays import Ints
+from graphdb.storage.codebook import Codebook
 
 S = TypeVar("S")
 
-_NUMERIC = {"=": python.eq, "<": python.lt, "<=": python.le, ">": python.gt, ">=": python.ge}
 _BOOLEANS = Codebook([False, True])
 
-
-@dataclass
-class Run:
-    """One run of a pipeline. `functions` are the generated lambdas, which see its parameters."""
-
-    context: Context
-    functions: tuple[Callable[..., Any], ...]
+Calculate = Callable[[Run, Frame], kernels.Operand]
 
 
-Evaluate = Callable[[Run, Frame], Vector]
-Select = Callable[[Run, Frame], Ints]
-# For each row the position of its result, and the results.
-Outcomes = Callable[[Run, Frame], tuple[Ints, list[Any]]]
-
-
-@dataclass
 class ArrayCompiler:
-    source: Source
-    writer: ExpressionWriter
-    nodes: set[str] = field(default_factory=set)
-    routes: dict[str, Route] = field(default_factory=dict)  # Of each relationship variable.
-    values: set[str] = field(default_factory=set)
-    whole_edges: set[str] = field(default_factory=set)  # Those that are needed as values.
-    lambdas: list[tuple[str, int]] = field(default_factory=list)  # With their places in the query.
+    def __init__(
+        self,
+        source: Source,
+        writer: ExpressionWriter,
+        subquery: Callable[[op.PlannedSubquery], Calculate | None],
+    ) -> None:
+        """`subquery` gives what counts a subquery's rows for a whole batch, if anything can."""
+        self.source = source
+        self.writer = writer
+        self.nodes: set[str] = set()
+        self.routes: dict[str, Route] = {}  # Of each relationship variable.
+        self.values: set[str] = set()
+        self.nullable: set[str] = set()  # Of the nodes and relationships.
+        self.whole_edges: set[str] = set()  # Those that are needed as values.
+        self.lambdas: list[tuple[str, int]] = []  # With their places in the query.
+        self._subquery = subquery
+        self._counters: dict[op.PlannedSubquery, Calculate | None] = {}
+
+    def function(self, body: str, parameters: Iterable[str] = (), offset: int = 0) -> int:
+        """The position, among a run's functions, of a new one."""
+        names = ", ".join(map(self.source.variable, parameters))
+        self.lambdas.append((f"lambda {names}: {body}", offset))
+        return len(self.lambdas) - 1
 
     def evaluate(self, node: Expression, *, as_value: bool = True) -> Evaluate:
         """Unless `as_value`, a node or relationship variable gives its own kind of vector."""
         if leaf := self._leaf(node, as_value):
             return leaf
         outcomes = self.outcomes(node, self.writer.value)
+        calculate = self._operand(node) if isinstance(node, tree.Arithmetic) else None
 
         def computed(run: Run, frame: Frame) -> Vector:
+            if calculate and isinstance(found := calculate(run, frame), np.ndarray):
+                return Numbers(found)
             codes, results = outcomes(run, frame)
             return Coded(codes, Codebook(results))
 
@@ -70,18 +75,22 @@ class ArrayCompiler:
 
     def select(self, node: Expression) -> Select:
         """The mask of the rows where a condition is true."""
-        if isinstance(node, tree.Logical) and node.operator != "XOR":
-            return self._either_or_both(node)
-        if isinstance(node, tree.HasLabels) and self._is(node.subject, self.nodes):
-            return self._labelled(node)
+        match node:
+            case tree.Logical("AND" | "OR"):
+                return self._either_or_both(node)
+            case tree.HasLabels(subject) if self._is_node(subject):
+                return self._labelled(node)
+            case tree.Unary("IS NULL" | "IS NOT NULL" as test, operand):
+                return self._null_test(self.evaluate(operand, as_value=False), test == "IS NULL")
         outcomes = self.outcomes(node, self.writer.condition)
+        kernel = self._comparison(node) if isinstance(node, tree.Comparison) else None
 
         def tested(run: Run, frame: Frame) -> Ints:
+            if kernel and isinstance(mask := kernel(run, frame), np.ndarray):
+                return mask
             codes, results = outcomes(run, frame)
-            return np.array(list(map(bool, results)), bool)[codes]
+            return np.array(list(map(bool, results)), bool).take(codes)
 
-        if isinstance(node, tree.Comparison) and node.operator in _NUMERIC:
-            return self._numeric(node, tested)
         return tested
 
     def outcomes(self, node: S, write: Callable[[S], str]) -> Outcomes:
@@ -111,24 +120,24 @@ class ArrayCompiler:
                 tree.Variable(names[part]) if part in names else tree.map_children(part, substitute)
             )
 
-        body = write(substitute(node))
-        index = len(self.lambdas)
-        parameters = ", ".join(map(self.source.variable, inputs))
-        self.lambdas.append((f"lambda {parameters}: {body}", getattr(node, "offset", 0)))
+        index = self.function(write(substitute(node)), inputs, getattr(node, "offset", 0))
 
         def outcomes(run: Run, frame: Frame) -> tuple[Ints, list[Any]]:
             function = run.functions[index]
             if not inputs:
                 return np.zeros(frame.size, np.intp), [function()]
             given = [evaluate(run, frame) for evaluate in inputs.values()]
+            if frame.size == 1:
+                return np.zeros(1, np.intp), list(map(function, *(v.tolist() for v in given)))
             groups = group(given, frame.size, exact=True)
-            arguments = [vector.take(groups.examples).tolist() for vector in given]
+            arguments = [vector.tolist() for vector in one_of_each(given, groups, exact=True)]
             return groups.of_row, list(run.context.paced(map(function, *arguments)))
 
         return outcomes
 
-    def _is(self, node: Expression, names: Iterable[str]) -> bool:
-        return isinstance(node, tree.Variable) and node.name in names
+    def _is_node(self, node: Expression) -> bool:
+        """Whether it is a variable that holds a node, and never null."""
+        return isinstance(node, tree.Variable) and node.name in self.nodes - self.nullable
 
     def _leaf(self, node: Expression, as_value: bool) -> Evaluate | None:
         """What is read from a frame or a column, and not computed."""
@@ -142,41 +151,52 @@ class ArrayCompiler:
             ):
                 attribute = self.source.ontology.names["property"].get(key)
                 return None if attribute is None else self._column(name, attribute)
-            case tree.HasLabels(subject) if self._is(subject, self.nodes):
+            case tree.HasLabels(subject) if self._is_node(subject):
                 labelled = self._labelled(node)
-                return lambda run, frame: Coded(labelled(run, frame).astype(np.intp), _BOOLEANS)
-            case tree.Call("id", (tree.Variable(name),)) if name in self.nodes:
-                return lambda run, frame: Numbers(frame.nodes(name))
+                return lambda run, frame: Coded(labelled(run, frame).view(np.uint8), _BOOLEANS)
+            case tree.Call("id", (tree.Variable(name) as subject,)) if self._is_node(subject):
+                return lambda run, frame: Numbers(frame.nodes(name).ids)
+            case op.PlannedSubquery(mode):
+                if node not in self._counters:
+                    self._counters[node] = self._subquery(node)
+                if (count := self._counters[node]) is None:
+                    return None
+                if mode == "count":
+                    return lambda run, frame: Numbers(count(run, frame))
+                return lambda run, frame: Coded((count(run, frame) > 0).view(np.uint8), _BOOLEANS)
         return None
 
     def _column(self, name: str, attribute: int) -> Evaluate:
         route = self.routes.get(name)
+        if route is None:
+            return lambda run, frame: run.values(frame.nodes(name), frame.size, attribute)
 
         def read(run: Run, frame: Frame) -> Vector:
-            graph, holders = run.context.graph, frame.columns[name]
-            assert isinstance(holders, Nodes | Edges)
-            if route is None:
-                column = columns.column(graph, attribute)
-            else:
-                labels = tuple(sorted({lane.label for lane in graph.lanes(route)}))
-                column = graph.tx.store.arrays.get(graph.tx, EdgeValues(labels, attribute))
-            return Coded(column.codes.take(holders.ids, mode="clip"), column.book)
+            edges = frame.columns[name]
+            assert isinstance(edges, Edges)
+            labels = tuple(sorted({lane.label for lane in run.graph.lanes(route)}))
+            return run.edge_values(edges, frame.size, labels, attribute)
 
         return read
 
     def _labelled(self, node: tree.HasLabels) -> Select:
         assert isinstance(node.subject, tree.Variable)
-        name, known = node.subject.name, self.source.ontology.names["class"]
-        classes = [known.get(label) for label in node.labels]
+        name, ontology = node.subject.name, self.source.ontology
+        classes = [ontology.names["class"].get(label) for label in node.labels]
+        families = [ontology.family(cls) if cls else frozenset() for cls in classes]
 
         def labelled(run: Run, frame: Frame) -> Ints:
-            if None in classes:
-                return np.zeros(frame.size, bool)
-            masks = (columns.membership(run.context.graph, cls) for cls in filter(None, classes))
-            first, *others = (mask.take(frame.nodes(name), mode="clip") for mask in masks)
+            first, *others = (run.are_members(frame.nodes(name), frame.size, f) for f in families)
             return np.logical_and.reduce([first, *others]) if others else first
 
         return labelled
+
+    def _null_test(self, evaluate: Evaluate, wants_null: bool) -> Select:
+        def select(run: Run, frame: Frame) -> Ints:
+            mask = vectors.present(evaluate(run, frame))
+            return np.full(frame.size, not wants_null) if mask is None else mask != wants_null
+
+        return select
 
     def _either_or_both(self, node: tree.Logical) -> Select:
         """Each operand sees only the rows that are still open, as it would in a loop."""
@@ -186,42 +206,57 @@ class ArrayCompiler:
         def select(run: Run, frame: Frame) -> Ints:
             mask = operands[0](run, frame).copy()
             for operand in operands[1:]:
-                if len(rows := np.flatnonzero(mask != settling)):
+                rows = (mask != settling).nonzero()[0]
+                if len(rows) == frame.size:
+                    mask = operand(run, frame).copy()
+                elif len(rows):
                     mask[rows] = operand(run, frame.take(rows, read))
             return mask
 
         return select
 
-    def _numeric(self, node: tree.Comparison, otherwise: Select) -> Select:
-        compare = _NUMERIC[node.operator]
-        sides = [self._side(each) for each in (node.left, node.right)]
+    def _comparison(self, node: tree.Comparison) -> Calculate | None:
+        sign, left, right = node.operator, node.left, node.right
+        if sign not in BINARY:
+            return None
+        if sign in MIRRORED and not op.variables(left):
+            sign, left, right = MIRRORED[sign], right, left
+        if not op.variables(right) and (leaf := self._leaf(left, as_value=True)):
+            constant = self.function(self.writer.value(right), offset=right.offset)
 
-        def select(run: Run, frame: Frame) -> Ints:
-            left, right = (side(run, frame) for side in sides)
-            # What is no number compares as NaN, which is right only against a number or null.
-            if left is None or right is None or not (left[1] or right[1]):
-                return otherwise(run, frame)
-            return np.broadcast_to(compare(left[0], right[0]), frame.size)
+            def against_constant(run: Run, frame: Frame) -> Ints | None:
+                value = run.functions[constant]()
+                if sign == "IN" and type(value) is not list:
+                    return None  # The error belongs to the expression's own line.
+                return kernels.against_constant(leaf(run, frame), frame.size, sign, value)
 
-        return select
+            return against_constant
+        if sign in ("=", "<>") and self._is_node(left) and self._is_node(right):
+            left, right = tree.Call("id", (left,)), tree.Call("id", (right,))
+        one, other = self._operand(left), self._operand(right)
+        if one is None or other is None:
+            return None
+        return lambda run, frame: kernels.compare(one(run, frame), sign, other(run, frame))
 
-    def _side(self, node: Expression) -> Callable[[Run, Frame], tuple[Any, bool] | None]:
-        """An operand as floats, and whether all its values are numbers or null."""
-        leaf = self._leaf(node, as_value=True)
-        constant = not op.variables(node) and self.outcomes(node, self.writer.value)
-
-        def floats(run: Run, frame: Frame) -> tuple[Any, bool] | None:
-            if constant:
-                (value,) = constant(run, Frame(1, {}))[1]
-                return (value, True) if vectors.fits_float(value) else None
-            vector = leaf and leaf(run, frame)
-            if isinstance(vector, Numbers) and np.abs(vector.values).max() < 2**53:
-                return vector.values, True
-            if (
-                isinstance(vector, Coded)
-                and (numbers := vectors.as_floats(vector.book)) is not None
-            ):
-                return numbers.take(vector.codes), vectors.types(vector.book) <= {int, float}
+    def _operand(self, node: Expression) -> Calculate | None:
+        """What gives an expression's numbers, or None for a batch where they are not plain."""
+        if not op.variables(node):
+            constant = self.function(self.writer.value(node), offset=node.offset)
+            return lambda run, frame: run.functions[constant]()
+        if leaf := self._leaf(node, as_value=True):
+            return lambda run, frame: vectors.numbers(leaf(run, frame))
+        if not isinstance(node, tree.Arithmetic):
+            return None
+        first = self._operand(node.first)
+        steps = [(sign, step) for sign, each in node.rest if (step := self._operand(each))]
+        if first is None or len(steps) < len(node.rest):
             return None
 
-        return floats
+        def calculate(run: Run, frame: Frame) -> kernels.Operand:
+            result = first(run, frame)
+            for sign, step in steps:
+                if result is not None:
+                    result = kernels.calculate(result, sign, step(run, frame))
+            return result
+
+        return calculate

@@ -3,68 +3,141 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from graphdb.query.arrays.vectors import Coded, Frame, Numbers, Vector, group_codes
+from graphdb.query.arrays.books import group_codes
+from graphdb.query.arrays.vectors import Coded, Frame, Nodes, Numbers, Vector
 from graphdb.storage.arrays import Ints
 
 # Keys below this many times the rows are looked up in a table; sparser ones are sorted.
-_DENSE = 16
+_DENSE = 8
+_SMALL_TABLE = 4096
 
 
-class Groups(NamedTuple):
-    of_row: Ints
-    examples: Ints  # One row of each group.
+class Groups:
+    """Rows by a key below `bound`. The groups are in the order of their keys, which are `used`."""
 
-    def totals(self, values: Ints | None) -> Ints:
-        """Each group's sum of the values, or its number of rows."""
-        if values is None:
-            return np.bincount(self.of_row, minlength=len(self.examples))
-        totals = np.zeros(len(self.examples), values.dtype)
-        np.add.at(totals, self.of_row, values)
-        return totals
+    def __init__(self, keys: Ints, bound: int) -> None:
+        self._keys, self._bound = keys, bound
+        self._of_row: Ints | None = None
+        self._examples: Ints | None = None
+        self._sizes: Ints | None = None
+        if bound == 1:
+            self.used, self._of_row, self._sizes = np.zeros(1, np.intp), keys, np.array([len(keys)])
+        elif bound <= _DENSE * len(keys) + _SMALL_TABLE:
+            self._keys = keys.astype(np.intp, copy=False)
+            sizes = np.bincount(self._keys)
+            self.used = sizes.astype(bool).nonzero()[0]
+            self._sizes = sizes[self.used]
+        else:
+            order = keys.argsort()
+            ordered, is_first = keys.take(order), np.ones(len(keys), bool)
+            np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+            self.used, self._examples = ordered[is_first], order[is_first]
+            self._of_row = np.empty(len(keys), np.intp)
+            self._of_row[order] = is_first.cumsum() - 1
+        self.count = len(self.used)
+
+    @property
+    def of_row(self) -> Ints:
+        if self._of_row is None:
+            numbers = np.empty(self._bound, np.intp)
+            numbers[self.used] = np.arange(self.count)
+            self._of_row = numbers.take(self._keys)
+        return self._of_row
+
+    @property
+    def examples(self) -> Ints:
+        """One row of each group."""
+        if self._examples is None:
+            rows = np.empty(self._bound, np.intp)
+            rows[self._keys] = np.arange(len(self._keys))
+            self._examples = rows.take(self.used)
+        return self._examples
+
+    def totals(self, values: Ints | None, rows: Ints | None = None) -> Ints:
+        """Each group's sum of the values, or its number of rows; only of some `rows`, if given."""
+        if values is None and rows is None and self._sizes is not None:
+            return self._sizes
+        if self.count == 1:
+            total = len(self._keys if rows is None else rows) if values is None else values.sum()
+            return np.array([total])
+        is_sparse = self._of_row is not None
+        owners, size = (self.of_row, self.count) if is_sparse else (self._keys, self._bound)
+        if rows is not None:
+            owners = owners.take(rows)
+        if values is None or values.dtype.kind == "f":
+            totals = np.bincount(owners, values, size)
+        else:
+            totals = np.zeros(size, np.int64)
+            np.add.at(totals, owners, values)
+        return totals if is_sparse else totals.take(self.used)
 
 
 def group(vectors: Sequence[Vector], size: int, *, exact: bool) -> Groups:
     """`exact` keeps apart what only DISTINCT takes for the same, such as 1 and 1.0."""
-    keys, bound = np.zeros(size, np.int64), 1
-    for vector in vectors:
-        more, more_bound = _keys(vector, exact)
-        if bound * more_bound >= 1 << 62:
-            keys, examples = _by_key(keys, bound)
-            bound = len(examples)
-        keys, bound = (
-            (more if bound == 1 else keys.astype(np.int64) * more_bound + more),
-            bound * more_bound,
-        )
-    return _by_key(keys, bound)
+    if not vectors:
+        return Groups(np.broadcast_to(np.intp(0), size), 1)
+    return by_keys([keys_of(vector, exact) for vector in vectors])
 
 
-def merged(frame: Frame, *, exact: bool) -> Frame:
-    """The same rows with each kind once, weighted."""
-    groups = group(list(frame.columns.values()), frame.size, exact=exact)
-    result = Frame(frame.size, frame.columns).take(groups.examples)
-    result.weights = groups.totals(frame.weights)
-    return result
+def by_keys(columns: list[tuple[Ints, int]]) -> Groups:
+    (keys, bound), *others = sorted(columns, key=lambda each: -each[1])
+    for more, more_bound in others:
+        if bound * more_bound > _DENSE * len(keys) + _SMALL_TABLE:
+            # The widest key, a node for one, often settles the others; then nothing is sorted.
+            groups = Groups(keys, bound)
+            if np.array_equal(more.take(groups.examples).take(groups.of_row), more):
+                if more is others[-1][0]:
+                    return groups
+                continue
+            keys, bound = groups.of_row, groups.count
+        keys, bound = keys.astype(np.int64, copy=False) * more_bound + more, bound * more_bound
+    return Groups(keys, bound)
 
 
-def _keys(vector: Vector, exact: bool) -> tuple[Ints, int]:
+def keys_of(vector: Vector, exact: bool) -> tuple[Ints, int]:
+    """A key for each row, and their bound."""
     if isinstance(vector, Coded):
-        codes = vector.codes if exact else group_codes(vector.book)[vector.codes]
-        return codes, len(vector.book.values)
+        book = vector.book
+        codes = vector.codes if exact or book.canonical else group_codes(book).take(vector.codes)
+        return codes, len(book.values)
     if isinstance(vector, Numbers):
-        distinct, keys = np.unique(vector.values, return_inverse=True)
+        values = vector.values
+        if values.dtype.kind == "i" and len(values):
+            least, most = int(values.min()), int(values.max())
+            if most - least < 1 << 31:
+                return values - least, most - least + 1
+        distinct, keys = np.unique(values, return_inverse=True)
         return keys, len(distinct)
     return vector.ids, int(vector.ids.max(initial=0)) + 1
 
 
-def _by_key(keys: Ints, bound: int) -> Groups:
-    if bound > _DENSE * len(keys):
-        _, examples, of_row = np.unique(keys, return_index=True, return_inverse=True)
-        return Groups(of_row, examples)
-    example = np.full(bound, -1)
-    example[keys[::-1]] = np.arange(len(keys) - 1, -1, -1)
-    used = example >= 0
-    return Groups((np.cumsum(used) - 1)[keys], example[used])
+def one_of_each(vectors: Sequence[Vector], groups: Groups, *, exact: bool) -> list[Vector]:
+    """The vectors that were grouped, with one row for each group."""
+    match vectors:
+        case [Nodes() as nodes]:
+            return [Nodes(groups.used, nodes.nullable)]
+        case [Coded() as coded] if exact or coded.book.canonical:
+            return [Coded(groups.used, coded.book)]
+    return [vector.take(groups.examples) for vector in vectors]
+
+
+def merged(frame: Frame, *, exact: bool) -> Frame:
+    """The same rows with each kind once, weighted."""
+    vectors = list(frame.columns.values())
+    groups = group(vectors, frame.size, exact=exact)
+    columns = dict(zip(frame.columns, one_of_each(vectors, groups, exact=exact), strict=True))
+    return Frame(groups.count, columns, groups.totals(frame.weights))
+
+
+def distinct(ids: Ints, bound: int) -> Ints:
+    """The ids in order, each once."""
+    if len(ids) * 16 > bound:
+        marked = np.zeros(bound, bool)
+        marked[ids] = True
+        return marked.nonzero()[0]
+    ids, is_first = np.sort(ids), np.ones(len(ids), bool)
+    np.not_equal(ids[1:], ids[:-1], out=is_first[1:])
+    return ids[is_first]

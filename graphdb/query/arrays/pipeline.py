@@ -3,131 +3,214 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
-from graphdb.instances import columns
-from graphdb.query.arrays.expressions import ArrayCompiler, Outcomes, Run
+from graphdb.instances.array_access import ArrayAccess
+from graphdb.query.arrays.expansion import Expansion
+from graphdb.query.arrays.expressions import ArrayCompiler, Calculate
+from graphdb.query.arrays.nesting import ROW, Nested, OuterJoin, through
 from graphdb.query.arrays.reduction import Aggregation, Grouping, Top, Unique
-from graphdb.query.arrays.traversal import Expansion, Join, Reachability
-from graphdb.query.arrays.vectors import Frame
+from graphdb.query.arrays.run import Outcomes, Run, Select, Stage
+from graphdb.query.arrays.traversal import Join, Reachability, Scan
+from graphdb.query.arrays.vectors import Frame, Nodes
 from graphdb.query.codegen.body import Body
 from graphdb.query.codegen.expressions import ExpressionWriter
 from graphdb.query.codegen.source import Form, Source
 from graphdb.query.planning import operators as op
+from graphdb.query.planning.array_plans import countable
 from graphdb.query.planning.predicates import conjunction
 from graphdb.query.runtime.context import Context
 from graphdb.query.runtime.rows import row_count
 from graphdb.query.syntax import tree
-from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import FIRST_ROW
-
-Stage = Callable[[Run, Iterable[Frame]], Iterator[Frame]]
 
 _ROWS_HANDED_OVER = 4096  # At a time, so that a LIMIT downstream stops the conversion.
 
 
-@dataclass
-class Pipeline:
+class Pipeline(Struct):
     stages: list[Stage]
     outputs: tuple[str, ...]
 
-    def rows(self, context: Context, functions: tuple[Callable[..., Any], ...]) -> Iterator[Any]:
-        run, frames = Run(context, functions), iter([Frame(1, {})])
-        for stage in self.stages:
-            frames = stage(run, (frame for frame in context.paced(frames) if frame.size))
-        for frame in frames:
-            for start in range(0, frame.size, _ROWS_HANDED_OVER):
-                some = frame.take(
-                    np.arange(start, min(start + _ROWS_HANDED_OVER, frame.size)), self.outputs
-                )
-                values = [some.columns[name].tolist() for name in self.outputs]
-                rows = zip(*values, strict=True) if values else repeat((), some.size)
-                if some.weights is None:
-                    yield from rows
-                else:
-                    yield from chain.from_iterable(map(repeat, rows, some.weights.tolist()))
+    def rows(
+        self, context: Context, arrays: ArrayAccess, functions: tuple[Callable[..., Any], ...]
+    ) -> Iterator[Any]:
+        frames = through(self.stages, Run(context, arrays, functions), [Frame(1, {})])
+        return chain.from_iterable(chain.from_iterable(map(self._handed_over, frames)))
+
+    def _handed_over(self, frame: Frame) -> Iterator[Iterable[Any]]:
+        for start in range(0, frame.size, _ROWS_HANDED_OVER):
+            some, stop = frame, min(start + _ROWS_HANDED_OVER, frame.size)
+            if stop - start < frame.size:
+                some = frame.take(np.arange(start, stop), self.outputs)
+            values = [some.columns[name].tolist() for name in self.outputs]
+            rows = zip(*values, strict=True) if values else repeat((), some.size)
+            if some.weights is None:
+                yield rows
+            else:
+                yield chain.from_iterable(map(repeat, rows, some.weights.tolist()))
 
 
 def write_pipeline(plan: op.Plan, source: Source, writer: ExpressionWriter, body: Body) -> str:
     """Build the array operators of a plan, and return the Python that gives their rows."""
-    compiler = ArrayCompiler(source, writer, whole_edges=set(plan.outputs))
-    stages = []
-    for position, operator in enumerate(plan.operators):
-        later = plan.operators[position + 1 :]
-        keep = set(plan.outputs).union(*(each.reads() | set(each.compares()) for each in later))
-        stages.append(_stage(operator, later, keep, plan.outputs, compiler))
-        if source.profile:
-            stages.append(_counting(operator))
+    builder = _Builder(source, writer)
+    builder.compiler.whole_edges.update(plan.outputs)
+    stages = builder.stages(plan.operators, set(plan.outputs))
     functions = source.temporary("functions")
     body.emit(f"{functions} = (")
-    for text, offset in compiler.lambdas:
+    for text, offset in builder.compiler.lambdas:
         body.offset = offset or body.offset
         body.emit(f"{text},", indent=1)
     body.emit(")")
-    return f"{source.constant(Pipeline(stages, plan.outputs))}.rows(context, {functions})"
+    pipeline = source.constant(Pipeline(stages, plan.outputs))
+    return f"{pipeline}.rows(context, {source.arrays()}, {functions})"
 
 
-def _stage(
-    operator: op.Operator,
-    later: list[op.Operator],
-    keep: set[str],
-    outputs: tuple[str, ...],
-    compiler: ArrayCompiler,
-) -> Stage:
-    source = compiler.source
-    keep &= {*compiler.nodes, *compiler.routes, *compiler.values, *operator.binds()}
-    match operator:
-        case op.Find(node):
-            stage = _each(Join(node, _candidates(operator, compiler), keep))
-            _declare_node(node, compiler)
-            return stage
-        case op.Reach(target=target):
-            _declare_node(target, compiler)
-            return _each(Reachability(operator, keep))
-        case op.Expand():
-            return _each(_expansion(operator, later, keep, outputs, compiler))
-        case op.Filter(condition):
-            select = compiler.select(condition)
-            return _each(lambda run, frame: [frame.where(select(run, frame), keep)])
-        case op.Project(variable, value):
-            evaluate = compiler.evaluate(value)
-            compiler.values.add(variable)
-            source.declare(variable)
-            return _each(
-                lambda run, frame: [
-                    replace(frame, columns=frame.columns | {variable: evaluate(run, frame)}).only(
-                        keep
-                    )
+class _Builder:
+    def __init__(self, source: Source, writer: ExpressionWriter) -> None:
+        self._source = source
+        self.compiler = ArrayCompiler(source, writer, self._counter)
+
+    def stages(self, operators: list[op.Operator], outputs: set[str]) -> list[Stage]:
+        stages = []
+        for position, operator in enumerate(operators):
+            later = operators[position + 1 :]
+            stages.append(self._stage(operator, later, outputs))
+            if self._source.profile:
+                stages.append(_counting(operator))
+        return stages
+
+    def _stage(self, operator: op.Operator, later: list[op.Operator], outputs: set[str]) -> Stage:
+        compiler, source = self.compiler, self._source
+        keep = outputs.union(*(each.reads() | set(each.compares()) for each in later))
+        keep &= {ROW, *compiler.nodes, *compiler.routes, *compiler.values, *operator.binds()}
+        match operator:
+            case op.Narrow(node, tree.Variable(name)):
+                self._declare_node(node)
+                return _each(lambda run, frame: [_narrowed(frame, name, node, keep)])
+            case op.Scan(node, label):
+                cls = source.ontology.names["class"].get(label or "")
+                family = source.ontology.family(cls) if cls else frozenset[int]()
+                self._declare_node(node)
+                return _each(Scan(node, None if label is None else family, keep))
+            case op.Find(node):
+                stage = _each(Join(node, self._candidates(operator), keep))
+                self._declare_node(node)
+                return stage
+            case op.Reach(target=target):
+                self._declare_node(target)
+                return _each(Reachability(operator, keep))
+            case op.Expand():
+                return _each(self._expansion(operator, later, keep, outputs))
+            case op.Optional(plan):
+                return _each(self._outer_join(plan, keep))
+            case op.Filter(condition):
+                select = compiler.select(condition)
+                return lambda run, frames: (f.where(select(run, f), keep) for f in frames)
+            case op.Project(variable, value):
+                evaluate = compiler.evaluate(value)
+                self._declare_values(variable)
+
+                def project(run: Run, frame: Frame) -> Frame:
+                    result = frame.only(keep)
+                    result.columns[variable] = evaluate(run, frame)
+                    return result
+
+                return lambda run, frames: (project(run, frame) for frame in frames)
+            case op.Distinct(keys):
+                return Unique(keys)
+            case op.Aggregate(keys, aggregates):
+                grouping = Grouping(keys, [self._aggregation(*each) for each in aggregates])
+                self._declare_values(*operator.binds())
+                return grouping
+            case op.Sort(keys, counts):
+                sort_keys = [
+                    (compiler.evaluate(k.expression, as_value=False), k.descending) for k in keys
                 ]
-            )
-        case op.Distinct(keys):
-            return Unique(keys)
-        case op.Aggregate(keys, aggregates):
-            grouping = Grouping(keys, [_aggregation(*each, compiler) for each in aggregates])
-            for variable in operator.binds():
-                compiler.values.add(variable)
-                source.declare(variable)
-            return grouping
-        case op.Sort(keys, counts):
-            sort_keys = [
-                (compiler.evaluate(k.expression, as_value=False), k.descending) for k in keys
-            ]
-            wanted = compiler.outcomes(
-                counts,
-                lambda each: " + ".join(
-                    source.call(row_count, compiler.writer.value(n)) for n in each
-                ),
-            )
-            return _each(Top(sort_keys, wanted))
-    raise AssertionError(operator)
+                total = " + ".join(source.call(row_count, compiler.writer.value(n)) for n in counts)
+                return _each(Top(sort_keys, compiler.function(total, offset=counts[0].offset)))
+        raise AssertionError(operator)
+
+    def _declare_node(self, node: str) -> None:
+        self.compiler.nodes.add(node)
+        self._source.declare(node, Form.NODE)
+        self._source.instances.add(node)
+
+    def _declare_values(self, *variables: str) -> None:
+        for variable in variables:
+            self.compiler.values.add(variable)
+            self._source.declare(variable)
+
+    def _candidates(self, find: op.Find) -> Outcomes:
+        outcomes, write = self.compiler.outcomes, self.compiler.writer.candidates
+        if isinstance(find, op.Seek):
+            return outcomes(find.searches, lambda each: write(replace(find, searches=each)))
+        assert isinstance(find, op.SeekById)
+        return outcomes(find.ids, lambda each: write(replace(find, ids=each)))
+
+    def _expansion(
+        self, step: op.Expand, later: list[op.Operator], keep: set[str], outputs: set[str]
+    ) -> Expansion:
+        compiler, name = self.compiler, step.relationship
+        if not step.into:
+            self._declare_node(step.target)
+        compiler.routes[name] = step.route
+        self._source.declare(name, Form.EDGE)
+        rivals = [
+            each for each in later if isinstance(each, op.Step) and name in each.distinct_from
+        ]
+        is_read = name in outputs or any(name in each.reads() for each in later)
+        loops_only = bool(rivals) and not is_read and all(_in_line(step, rival) for rival in rivals)
+        if any(isinstance(rival, op.CountExpand) for rival in rivals):
+            compiler.whole_edges.add(name)
+        return Expansion(
+            step,
+            keep,
+            compiler.whole_edges,
+            loops_only,
+            tests=self._all_of(step.tests if isinstance(step, op.CountExpand) else ()),
+            pair_tests=self._all_of(step.pair_tests),
+            reads_pairs=is_read or bool(step.pair_tests),
+            merges=any(isinstance(each, op.Step | op.Aggregate | op.Distinct) for each in later),
+        )
+
+    def _all_of(self, conditions: tuple[tree.Expression, ...]) -> Select | None:
+        return self.compiler.select(conjunction(list(conditions))) if conditions else None
+
+    def _outer_join(self, plan: op.Plan, keep: set[str]) -> OuterJoin:
+        compiler, outputs = self.compiler, set(plan.outputs)
+        inner = Nested(self.stages(plan.operators, {ROW, *outputs}), plan.reads())
+        nodes = outputs & compiler.nodes
+        compiler.nullable |= outputs
+        for name in outputs:
+            self._source.declare(name, Form.NODE_OR_NULL if name in nodes else Form.VALUE)
+        return OuterJoin(inner, nodes, outputs - nodes, compiler.whole_edges, keep - outputs)
+
+    def _counter(self, subquery: op.PlannedSubquery) -> Calculate | None:
+        compiler, arguments = self.compiler, {each.name for each in subquery.arguments}
+        if not arguments or not arguments <= compiler.nodes | compiler.values:
+            return None
+        operators = countable(subquery, self._source.ontology, compiler.nodes)
+        if operators is None or self._source.profile:
+            return None
+        return Nested(self.stages(operators, {ROW}), arguments).count
+
+    def _aggregation(self, variable: str, call: tree.Call | tree.CountRows) -> Aggregation:
+        if isinstance(call, tree.CountRows):
+            return Aggregation(variable, "count", False, {})
+        arguments = {
+            f"{variable}#{position}": self.compiler.evaluate(each, as_value=call.name != "count")
+            for position, each in enumerate(call.arguments)
+        }
+        return Aggregation(variable, call.name, call.distinct, arguments)
 
 
 def _each(apply: Callable[[Run, Frame], Iterable[Frame]]) -> Stage:
-    return lambda run, frames: chain.from_iterable(apply(run, frame) for frame in frames)
+    return lambda run, frames: chain.from_iterable(map(apply, repeat(run), frames))
 
 
 def _counting(operator: op.Operator) -> Stage:
@@ -139,49 +222,11 @@ def _counting(operator: op.Operator) -> Stage:
     return _each(count)
 
 
-def _declare_node(node: str, compiler: ArrayCompiler) -> None:
-    compiler.nodes.add(node)
-    compiler.source.declare(node, Form.NODE)
-
-
-def _candidates(find: op.Find, compiler: ArrayCompiler) -> Outcomes:
-    write = compiler.writer.candidates
-    if isinstance(find, op.Seek):
-        return compiler.outcomes(find.searches, lambda each: write(replace(find, searches=each)))
-    if isinstance(find, op.SeekById):
-        return compiler.outcomes(find.ids, lambda each: write(replace(find, ids=each)))
-    assert isinstance(find, op.Scan)
-    cls = compiler.source.ontology.names["class"].get(find.label or "")
-
-    def scanned(run: Run, frame: Frame) -> tuple[Ints, list[Any]]:
-        unknown = find.label is not None and cls is None
-        return np.zeros(frame.size, np.intp), [
-            () if unknown else columns.members(run.context.graph, cls)
-        ]
-
-    return scanned
-
-
-def _expansion(
-    step: op.Expand,
-    later: list[op.Operator],
-    keep: set[str],
-    outputs: tuple[str, ...],
-    compiler: ArrayCompiler,
-) -> Expansion:
-    name = step.relationship
-    _declare_node(step.target, compiler)
-    compiler.routes[name] = step.route
-    compiler.source.declare(name, Form.EDGE)
-    rivals = [each for each in later if isinstance(each, op.Step) and name in each.distinct_from]
-    is_read = name in outputs or any(name in each.reads() for each in later)
-    loops_only = bool(rivals) and not is_read and all(_in_line(step, rival) for rival in rivals)
-    if any(isinstance(rival, op.CountExpand) for rival in rivals):
-        compiler.whole_edges.add(name)
-    conditions = list(step.tests) if isinstance(step, op.CountExpand) else []
-    tests = compiler.select(conjunction(conditions)) if conditions else None
-    merges = any(isinstance(each, op.Step | op.Aggregate | op.Distinct) for each in later)
-    return Expansion(step, keep, compiler.whole_edges, loops_only, tests, merges)
+def _narrowed(frame: Frame, name: str, node: str, keep: set[str]) -> Frame:
+    ids = frame.nodes(name).ids
+    result = frame.only(keep)
+    result.columns[node] = Nodes(ids)
+    return result.where(ids != 0, keep)
 
 
 def _in_line(one: op.Step, other: op.Step) -> bool:
@@ -199,15 +244,3 @@ def _in_line(one: op.Step, other: op.Step) -> bool:
 
     first, second = ends(one), ends(other)
     return bool(first and second and (first[1] == second[0] or first[0] == second[1]))
-
-
-def _aggregation(
-    variable: str, call: tree.Call | tree.CountRows, compiler: ArrayCompiler
-) -> Aggregation:
-    if isinstance(call, tree.CountRows):
-        return Aggregation(variable, "count", False, {})
-    arguments = {
-        f"{variable}#{position}": compiler.evaluate(argument, as_value=call.name != "count")
-        for position, argument in enumerate(call.arguments)
-    }
-    return Aggregation(variable, call.name, call.distinct, arguments)

@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from graphdb.query.arrays import vectors
-from graphdb.query.arrays.expressions import Evaluate, Outcomes, Run
-from graphdb.query.arrays.grouping import Groups, group, merged
-from graphdb.query.arrays.traversal import BATCH
+from graphdb.query.arrays.grouping import (
+    Groups,
+    by_keys,
+    distinct,
+    group,
+    keys_of,
+    merged,
+    one_of_each,
+)
+from graphdb.query.arrays.run import Evaluate, Run
 from graphdb.query.arrays.vectors import Coded, Frame, Numbers, Vector, concatenate
 from graphdb.query.runtime.aggregates import AGGREGATES
 from graphdb.storage.arrays import Ints
@@ -20,7 +27,7 @@ from graphdb.storage.arrays import Ints
 
 def gathered(frames: Iterable[Frame], *, exact: bool) -> Frame | None:
     """All batches as one. Like rows are merged on the way, so memory follows the distinct ones."""
-    held, size, limit = list[Frame](), 0, 2 * BATCH
+    held, size, limit = list[Frame](), 0, 2 * vectors.BATCH
     for frame in frames:
         held.append(frame)
         size += frame.size
@@ -30,18 +37,17 @@ def gathered(frames: Iterable[Frame], *, exact: bool) -> Frame | None:
     return concatenate(held) if held else None
 
 
-@dataclass
-class Unique:
+class Unique(Struct):
     keys: tuple[str, ...]
 
     def __call__(self, run: Run, frames: Iterable[Frame]) -> Iterator[Frame]:
         if frame := gathered((frame.only(self.keys) for frame in frames), exact=False):
-            examples = group(list(frame.columns.values()), frame.size, exact=False).examples
-            yield Frame(frame.size, frame.columns).take(examples)
+            if frame.unique not in frame.columns:
+                frame = merged(Frame(frame.size, frame.columns), exact=False)
+            yield Frame(frame.size, frame.columns, None, _only(self.keys) or frame.unique)
 
 
-@dataclass
-class Aggregation:
+class Aggregation(Struct):
     """One aggregate. `count(*)` has no arguments."""
 
     variable: str
@@ -51,49 +57,48 @@ class Aggregation:
 
     def result(self, run: Run, frame: Frame, groups: Groups) -> Vector:
         given, weights = [frame.columns[name] for name in self.arguments], frame.weights
-        if not given:
-            return Numbers(groups.totals(weights))
-        rows = None
-        if isinstance(given[0], Coded):
-            mask = vectors.present(given[0].book)[given[0].codes]
-            rows = None if mask.all() else np.flatnonzero(mask)
-        if rows is not None:
-            given, weights = (
-                [v.take(rows) for v in given],
-                None if weights is None else weights[rows],
-            )
-            groups = Groups(groups.of_row[rows], groups.examples)
+        rows = None  # Those that count, if not all do.
+        if given and (mask := vectors.present(given[0])) is not None:
+            rows = mask.nonzero()[0]
+            given = [vector.take(rows) for vector in given]
+            weights = None if weights is None else weights.take(rows)
         if self.distinct:
-            owners = vectors.Nodes(groups.of_row)
-            rows = np.sort(group([owners, given[0]], len(groups.of_row), exact=False).examples)
-            given, weights = [vector.take(rows) for vector in given], None
-            groups = Groups(groups.of_row[rows], groups.examples)
+            weights = None
+            if given[0] is not frame.columns.get(frame.unique or ""):
+                if groups.count == 1 and self.function == "count":
+                    return Numbers(np.array([len(distinct(*keys_of(given[0], False)))]))
+                owners = _owners(groups, rows), groups.count
+                firsts = np.sort(by_keys([owners, keys_of(given[0], False)]).examples)
+                firsts = firsts[: len(owners[0])]
+                given = [vector.take(firsts) for vector in given]
+                rows = firsts if rows is None else rows.take(firsts)
         if self.function == "count":
-            return Numbers(groups.totals(weights))
+            return Numbers(groups.totals(weights, rows))
         found = None
         if self.function in ("sum", "avg"):
-            found = _total(given[0], weights, groups, average=self.function == "avg")
+            found = _total(given[0], weights, groups, rows, average=self.function == "avg")
         elif self.function in ("min", "max"):
-            found = _extreme(given[0], groups, greatest=self.function == "max")
-        return found or self._one_by_one(run, given, weights, groups)
+            found = _extreme(given[0], groups, rows, greatest=self.function == "max")
+        elif self.function == "collect" and weights is None:
+            found = _lists(given[0], groups, rows)
+        return found or self._one_by_one(run, given, weights, groups, rows)
 
     def of_nothing(self) -> Vector:
         return Coded.of([AGGREGATES[self.function].call().result()])
 
     def _one_by_one(
-        self, run: Run, given: list[Vector], weights: Ints | None, groups: Groups
+        self, run: Run, given: list[Vector], weights: Ints | None, groups: Groups, rows: Ints | None
     ) -> Vector:
-        accumulators = [AGGREGATES[self.function].call() for _ in range(len(groups.examples))]
+        accumulators = [AGGREGATES[self.function].call() for _ in range(groups.count)]
         times = repeat(1) if weights is None else weights.tolist()
-        columns = (vector.tolist() for vector in given)
-        for owner, count, *arguments in zip(groups.of_row.tolist(), times, *columns, strict=False):
+        owners, columns = _owners(groups, rows).tolist(), (vector.tolist() for vector in given)
+        for owner, count, *arguments in zip(owners, times, *columns, strict=False):
             for _ in run.context.paced(range(count)):
                 accumulators[owner].add(*arguments)
         return Coded.of([accumulator.result() for accumulator in accumulators])
 
 
-@dataclass
-class Grouping:
+class Grouping(Struct):
     keys: tuple[str, ...]
     aggregations: list[Aggregation]
 
@@ -103,82 +108,113 @@ class Grouping:
             if not self.keys:
                 yield Frame(1, {each.variable: each.of_nothing() for each in self.aggregations})
             return
-        groups = group([frame.columns[key] for key in self.keys], frame.size, exact=False)
-        result = Frame(frame.size, frame.columns).take(groups.examples, self.keys)
+        keys = [frame.columns[key] for key in self.keys]
+        if frame.unique in self.keys:
+            groups: Groups = _Singletons(frame.size)
+            unique: str | None = frame.unique
+        else:
+            groups, unique = group(keys, frame.size, exact=False), _only(self.keys)
+            keys = one_of_each(keys, groups, exact=False)
+        columns = dict(zip(self.keys, keys, strict=True))
         for each in self.aggregations:
-            result.columns[each.variable] = each.result(run, frame, groups)
-        yield result
+            columns[each.variable] = each.result(run, frame, groups)
+        yield Frame(groups.count, columns, None, unique)
 
     def _inputs(self, run: Run, frame: Frame) -> Frame:
         inputs = frame.only(self.keys)
         for each in self.aggregations:
-            inputs.columns |= {name: read(run, frame) for name, read in each.arguments.items()}
+            for name, read in each.arguments.items():
+                inputs.columns[name] = vector = read(run, frame)
+                if not self.keys and vector is frame.columns.get(frame.unique or ""):
+                    inputs.unique = name
         return inputs
 
 
-@dataclass
-class Top:
+class Top(Struct):
     """Drops the rows of each batch that can't be among the first so many. It doesn't sort."""
 
     keys: list[tuple[Evaluate, bool]]  # With whether each descends.
-    wanted: Outcomes
+    wanted: int  # Which of the run's functions gives that number.
 
     def __call__(self, run: Run, frame: Frame) -> Iterator[Frame]:
-        (wanted,) = self.wanted(run, Frame(1, {}))[1]
-        certain, tied = [np.zeros(0, np.intp)], np.arange(frame.size if wanted else 0)
-        for evaluate, descending in self.keys:
+        wanted = run.functions[self.wanted]()
+        if frame.size <= wanted:
+            yield frame
+            return
+        certain, tied = [np.zeros(0, np.intp)], None
+        for evaluate, descending in self.keys if wanted else ():
+            places = vectors.places(evaluate(run, frame if tied is None else frame.take(tied)))
+            position = len(places) - wanted if descending else wanted - 1
+            last = np.partition(places, position)[position]
+            rows = (places >= last if descending else places <= last).nonzero()[0]
+            is_tied = places.take(rows) == last
+            rows = rows if tied is None else tied.take(rows)
+            certain.append(rows[~is_tied])
+            tied, wanted = rows[is_tied], wanted - len(certain[-1])
             if len(tied) <= wanted:
                 break
-            places = _places(evaluate(run, frame if len(tied) == frame.size else frame.take(tied)))
-            if descending:
-                places = -places if places.dtype.kind == "f" else ~places
-            last = np.partition(places, wanted - 1)[wanted - 1]
-            certain.append(tied[places < last])
-            tied, wanted = tied[places == last], wanted - len(certain[-1])
-        yield frame.take(np.sort(np.concatenate([*certain, tied[:wanted]])))
+        if tied is not None:
+            certain.append(tied[:wanted])
+        yield frame.take(np.sort(np.concatenate(certain)))
 
 
-def _places(vector: Vector) -> Ints:
-    """Numbers in the order of the vector's values."""
-    if isinstance(vector, Coded):
-        if len(vector.codes) * 16 < len(vector.book.values):
-            vector = Coded.of(vector.tolist())  # Ranking the few beats ranking the whole book.
-        return vectors.ranks(vector.book)[vector.codes]
-    return vector.values if isinstance(vector, Numbers) else vector.ids
+class _Singletons(Groups):
+    """Each row is a group by itself."""
+
+    def __init__(self, size: int) -> None:
+        self.count = self._bound = size
+        self._keys = self._of_row = np.arange(size)
+        self._sizes = None
+
+    def totals(self, values: Ints | None, rows: Ints | None = None) -> Ints:
+        return super().totals(values, rows) if values is None or rows is not None else values
 
 
-def _total(vector: Vector, weights: Ints | None, groups: Groups, *, average: bool) -> Vector | None:
+def _only(keys: tuple[str, ...]) -> str | None:
+    return keys[0] if len(keys) == 1 else None
+
+
+def _owners(groups: Groups, rows: Ints | None) -> Ints:
+    return groups.of_row if rows is None else groups.of_row.take(rows)
+
+
+def _total(
+    vector: Vector, weights: Ints | None, groups: Groups, rows: Ints | None, *, average: bool
+) -> Vector | None:
     """Sums or means, if the values are all integers or all floats, and no sum can overflow."""
-    if isinstance(vector, Coded):
-        kinds, numbers = vectors.types(vector.book), vectors.as_floats(vector.book)
-        if numbers is None or kinds not in ({int}, {float}):
-            return None
-        values = numbers[vector.codes].astype(np.int64 if kinds == {int} else float)
-    elif isinstance(vector, Numbers):
-        values = vector.values
-    else:
+    values = vectors.numbers(vector)
+    if values is None or not len(values):
         return None
-    counts = groups.totals(weights)
-    if not float(np.abs(values, dtype=float).max(initial=0)) * float(counts.max()) < 2.0**53:
+    counts = groups.totals(weights, rows)
+    if not max(-float(values.min()), float(values.max())) * float(counts.max()) < 2.0**53:
         return None
-    totals = groups.totals(values if weights is None else values * weights)
+    totals = groups.totals(values if weights is None else values * weights, rows) + 0
     results = totals / np.maximum(counts, 1) if average else totals
-    if counts.all():
+    if rows is None or counts.all():
         return Numbers(results)
     of_nothing: Any = None if average else 0
     return Coded.of([r if n else of_nothing for r, n in zip(results.tolist(), counts, strict=True)])
 
 
-def _extreme(vector: Vector, groups: Groups, *, greatest: bool) -> Vector | None:
-    places = _places(vector)
+def _extreme(vector: Vector, groups: Groups, rows: Ints | None, *, greatest: bool) -> Vector | None:
+    places = vectors.places(vector)
     if not len(places):
         return None
-    best = np.full(len(groups.examples), places.min() if greatest else places.max())
-    (np.maximum if greatest else np.minimum).at(best, groups.of_row, places)
-    winners = np.flatnonzero(places == best[groups.of_row])
-    rows = np.full(len(best), -1)
-    rows[groups.of_row[winners]] = winners
-    if rows.min() >= 0:
-        return vector.take(rows)
-    values = vector.take(rows).tolist()
-    return Coded.of([value if row >= 0 else None for value, row in zip(values, rows, strict=True)])
+    if groups.count == 1:
+        return vector.take(np.array([places.argmax() if greatest else places.argmin()]))
+    owners = _owners(groups, rows)
+    best = np.full(groups.count, places.min() if greatest else places.max())
+    (np.maximum if greatest else np.minimum).at(best, owners, places)
+    winners = (places == best.take(owners)).nonzero()[0]
+    chosen = np.full(groups.count, -1)
+    chosen[owners.take(winners)] = winners
+    if chosen.min() >= 0:
+        return vector.take(chosen)
+    values = vector.take(chosen.clip(0)).tolist()
+    return Coded.of([v if row >= 0 else None for v, row in zip(values, chosen, strict=True)])
+
+
+def _lists(vector: Vector, groups: Groups, rows: Ints | None) -> Vector:
+    values = vector.take(_owners(groups, rows).argsort(kind="stable")).tolist()
+    bounds = pairwise([0, *groups.totals(None, rows).cumsum().tolist()])
+    return Coded.of([values[start:stop] for start, stop in bounds])

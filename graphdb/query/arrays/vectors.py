@@ -2,72 +2,111 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
 
 import numpy as np
 
 from graphdb.errors import LimitError
-from graphdb.query.runtime.ordering import group_key, sort_key
-from graphdb.storage.arrays import Codebook, Ints
+from graphdb.query.arrays import books
+from graphdb.storage.arrays import Ints
+from graphdb.storage.codebook import Codebook
 from graphdb.values.refs import EdgeRef
 
-T = TypeVar("T")
-_EXACT_IN_FLOAT = 2**53
+BATCH = 1 << 20  # The most rows that a step lists at once, unless one node alone has more.
 
 
-@dataclass(frozen=True)
-class Nodes:
-    ids: Ints
+class Ids:
+    """Given as a range, they index an array without a copy. If `nullable`, 0 stands for null."""
 
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.ids[rows])
+    __slots__ = ("_ids", "nullable", "span")
+
+    def __init__(self, ids: Ints | range, nullable: bool = False) -> None:
+        self.span = ids if isinstance(ids, range) else None
+        self.nullable = nullable
+        self._ids = ids
+
+    @property
+    def ids(self) -> Ints:
+        if isinstance(self._ids, range):
+            self._ids = np.arange(self._ids.start, self._ids.stop)
+        return self._ids
+
+    def pick(self, by_id: Ints) -> Ints:
+        """Each one's item of an array that is indexed by id."""
+        if self.span is None:
+            return by_id.take(self.ids, mode="clip")
+        return by_id[self.span.start : self.span.stop]
+
+    def _taken(self, rows: Ints) -> Ints:
+        return self.ids.take(rows) if self.span is None else rows + self.span.start
+
+
+class Nodes(Ids):
+    __slots__ = ()
+
+    @classmethod
+    def of_sorted(cls, ids: Ints) -> Self:
+        is_dense = len(ids) and ids[-1] - ids[0] + 1 == len(ids)
+        return cls(range(ids[0], ids[-1] + 1) if is_dense else ids)
+
+    def take(self, rows: Ints) -> Nodes:
+        return Nodes(self._taken(rows), self.nullable)
 
     def tolist(self) -> list[Any]:
-        return list(self.ids.tolist())
+        ids: list[Any] = self.ids.tolist()
+        return [each or None for each in ids] if self.nullable else ids
 
 
-@dataclass(frozen=True)
-class Edges:
-    ids: Ints
-    # Each pair's label, start and end, as three rows. Left out if only ids and values are read.
-    details: Ints | None
+class Edges(Ids):
+    __slots__ = ("details",)
 
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.ids[rows], None if self.details is None else self.details[:, rows])
+    def __init__(self, ids: Ints | range, details: Ints | None, nullable: bool = False) -> None:
+        super().__init__(ids, nullable)
+        # Each pair's label, start and end, as three rows. Left out if only ids and values are read.
+        self.details = details
+
+    def take(self, rows: Ints) -> Edges:
+        details = None if self.details is None else self.details.take(rows, axis=1)
+        return Edges(self._taken(rows), details, self.nullable)
 
     def tolist(self) -> list[Any]:
         assert self.details is not None
-        return list(map(EdgeRef, self.ids.tolist(), *self.details.tolist()))
+        edges = list(map(EdgeRef, self.ids.tolist(), *self.details.tolist()))
+        return [edge if edge.id else None for edge in edges] if self.nullable else list(edges)
 
 
-@dataclass(frozen=True)
 class Numbers:
     """Integers or floats, none of them null or NaN."""
 
-    values: Ints
+    __slots__ = ("values",)
 
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.values[rows])
+    def __init__(self, values: Ints) -> None:
+        self.values = values
+
+    def take(self, rows: Ints) -> Numbers:
+        return Numbers(self.values.take(rows))
 
     def tolist(self) -> list[Any]:
-        return list(self.values.tolist())
+        values: list[Any] = self.values.tolist()
+        return values
 
 
-@dataclass(frozen=True)
 class Coded:
-    """Any values, as positions in a codebook."""
+    """Any values, as positions in a codebook. The codes may be of any integer type."""
 
-    codes: Ints
-    book: Codebook
+    __slots__ = ("book", "codes")
+
+    def __init__(self, codes: Ints, book: Codebook) -> None:
+        self.codes = codes
+        self.book = book
 
     @classmethod
     def of(cls, values: list[Any]) -> Self:
         return cls(np.arange(len(values)), Codebook(values))
 
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.codes[rows], self.book)
+    def take(self, rows: Ints) -> Coded:
+        return Coded(self.codes.take(rows), self.book)
 
     def tolist(self) -> list[Any]:
         return list(map(self.book.values.__getitem__, self.codes.tolist()))
@@ -76,108 +115,114 @@ class Coded:
 Vector = Nodes | Edges | Numbers | Coded
 
 
-@dataclass
-class Frame:
-    """`weights` says how many rows each stands for; None means one."""
+def present(vector: Vector) -> Ints | None:
+    """A mask of the rows that are not null, or None if none is."""
+    if isinstance(vector, Coded):
+        book = vector.book
+        flags = vector.codes if book.canonical else books.present(book).take(vector.codes)
+    elif isinstance(vector, Ids) and vector.nullable:
+        flags = vector.ids
+    else:
+        return None
+    return None if np.count_nonzero(flags) == len(flags) else flags != 0
 
-    size: int
-    columns: dict[str, Vector]
-    weights: Ints | None = None
+
+def numbers(vector: Vector) -> Ints | None:
+    """The values as an array, if all are integers or all are floats."""
+    if isinstance(vector, Numbers):
+        return vector.values
+    if isinstance(vector, Coded) and present(vector) is None:
+        table = books.numbers(vector.book)
+        return None if table is None else table.take(vector.codes)
+    return None
+
+
+def places(vector: Vector) -> Ints:
+    """Numbers in the order of the vector's values."""
+    if isinstance(vector, Numbers):
+        return vector.values
+    if isinstance(vector, Ids):
+        return np.where(vector.ids, vector.ids, 1 << 62) if vector.nullable else vector.ids
+    if vector.book.kind is None and len(vector.codes) * 16 < len(vector.book.values):
+        vector = Coded.of(vector.tolist())  # Ranking the few beats ranking the whole book.
+    return books.ranks(vector.book).take(vector.codes)
+
+
+class Frame:
+    """`weights` says how many rows each stands for; None means one.
+
+    `unique` names a variable that has another node in each row, if one is known to.
+    """
+
+    __slots__ = ("columns", "size", "unique", "weights")
+
+    def __init__(
+        self,
+        size: int,
+        columns: dict[str, Vector],
+        weights: Ints | None = None,
+        unique: str | None = None,
+    ) -> None:
+        self.size = size
+        self.columns = columns
+        self.weights = weights
+        self.unique = unique
 
     def take(self, rows: Ints, keep: Iterable[str] | None = None) -> Frame:
         names = self.columns if keep is None else self.columns.keys() & keep
-        weights = None if self.weights is None else self.weights[rows]
+        weights = None if self.weights is None else self.weights.take(rows)
         return Frame(len(rows), {name: self.columns[name].take(rows) for name in names}, weights)
 
     def only(self, keep: Iterable[str]) -> Frame:
-        return Frame(
-            self.size, {n: self.columns[n] for n in self.columns.keys() & keep}, self.weights
-        )
+        columns = {name: self.columns[name] for name in self.columns.keys() & keep}
+        return Frame(self.size, columns, self.weights, self.unique)
 
     def where(self, mask: Ints, keep: Iterable[str]) -> Frame:
-        return self.only(keep) if mask.all() else self.take(np.flatnonzero(mask), keep)
+        passing = np.count_nonzero(mask)
+        if passing == self.size:
+            return self.only(keep)
+        if self.weights is None and self.columns.keys().isdisjoint(keep):
+            return Frame(int(passing), {})
+        frame = self.take(mask.nonzero()[0], keep)
+        frame.unique = self.unique
+        return frame
 
     def times(self, factors: Ints) -> Ints:
         """The weights, each multiplied."""
-        if self.weights is None:
+        if self.weights is None or not self.size:
             return factors
-        if float(np.dot(self.weights.astype(float), factors)) >= 2.0**62:
+        bound = float(self.weights.max()) * float(factors.max()) * self.size
+        if bound >= 2.0**62 and (self.weights * factors.astype(float)).sum() >= 2.0**62:
             raise LimitError("the query matches more rows than a 64-bit integer can count")
         return self.weights * factors
 
-    def nodes(self, name: str) -> Ints:
+    def nodes(self, name: str) -> Nodes:
         column = self.columns[name]
         assert isinstance(column, Nodes)
-        return column.ids
+        return column
 
 
 def concatenate(frames: Sequence[Frame]) -> Frame:
     if len(frames) == 1:
         return frames[0]
     columns = {name: _joined([f.columns[name] for f in frames]) for name in frames[0].columns}
+    size = sum(frame.size for frame in frames)
+    if all(frame.weights is None for frame in frames):
+        return Frame(size, columns)
     weights = [np.ones(f.size, np.int64) if f.weights is None else f.weights for f in frames]
-    return Frame(sum(f.size for f in frames), columns, np.concatenate(weights))
+    return Frame(size, columns, np.concatenate(weights))
 
 
 def _joined(parts: list[Any]) -> Vector:
     first = parts[0]
-    if isinstance(first, Nodes | Edges):
-        ids = np.concatenate([part.ids for part in parts])
-        if isinstance(first, Nodes):
-            return Nodes(ids)
-        return Edges(ids, None if first.details is None else np.hstack([p.details for p in parts]))
+    if isinstance(first, Ids):
+        ids, nullable = np.concatenate([p.ids for p in parts]), any(p.nullable for p in parts)
+        if isinstance(first, Edges):
+            details = None if first.details is None else np.hstack([p.details for p in parts])
+            return Edges(ids, details, nullable)
+        return Nodes(ids, nullable)
     if all(isinstance(part, Coded) and part.book is getattr(first, "book", None) for part in parts):
         return Coded(np.concatenate([part.codes for part in parts]), first.book)
+    if all(isinstance(p, Numbers) for p in parts) and len({p.values.dtype for p in parts}) == 1:
+        return Numbers(np.concatenate([part.values for part in parts]))
     return Coded.of([value for part in parts for value in part.tolist()])
-
-
-# What follows from a codebook's values is worked out once, and kept with it.
-
-
-def _kept(derive: Callable[[list[Any]], T]) -> Callable[[Codebook], T]:
-    def recall(book: Codebook) -> T:
-        if derive not in book.derived:
-            book.derived[derive] = derive(book.values)
-        found: T = book.derived[derive]
-        return found
-
-    return recall
-
-
-@_kept
-def group_codes(values: list[Any]) -> Ints:
-    """For each code, the first whose value DISTINCT takes for the same."""
-    first: dict[Any, int] = {}
-    return np.array(
-        [first.setdefault(group_key(v), code) for code, v in enumerate(values)], np.intp
-    )
-
-
-@_kept
-def ranks(values: list[Any]) -> Ints:
-    """Each code's place in ORDER BY's order. Equal values share one."""
-    keys = list(map(sort_key, values))
-    places = {key: place for place, key in enumerate(sorted(set(keys)))}
-    return np.array([places[key] for key in keys], np.intp)
-
-
-@_kept
-def present(values: list[Any]) -> Ints:
-    return np.array([value is not None for value in values], bool)
-
-
-@_kept
-def types(values: list[Any]) -> set[type]:
-    return set(map(type, values)) - {type(None)}
-
-
-@_kept
-def as_floats(values: list[Any]) -> Ints | None:
-    """Each code's number, or NaN if it is none. None if a float can't hold one exactly."""
-    if not all(map(fits_float, (value for value in values if type(value) is int))):
-        return None
-    return np.array([v if type(v) is int or type(v) is float else np.nan for v in values], float)
-
-
-def fits_float(value: Any) -> bool:
-    return type(value) is float or (type(value) is int and abs(value) <= _EXACT_IN_FLOAT)

@@ -41,6 +41,10 @@ class Body:
     def visible(self) -> set[str]:
         return {*self.arguments, *self._bound}
 
+    def is_older(self, one: str, other: str) -> bool:
+        order = [*self.arguments, *self._bound]
+        return order.index(one) < order.index(other)
+
     def live(self, *, here: bool = False) -> list[str]:
         """The Python variables that later operators need; with `here`, that this one does too."""
         last = self.position - here

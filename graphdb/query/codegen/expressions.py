@@ -6,15 +6,17 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from graphdb.instances.array_access import column_name
 from graphdb.ontology.model import Depth
 from graphdb.query.codegen.source import Form, Source
 from graphdb.query.planning import operators as op
 from graphdb.query.runtime import operators, rows
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
+from graphdb.storage import array_names
 from graphdb.values.refs import NodeRef
 
-_BINARY: dict[str, Callable[[Any, Any], Any]] = {
+BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "+": operators.add,
     "-": operators.subtract,
     "*": operators.multiply,
@@ -32,6 +34,8 @@ _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "ENDS WITH": operators.ends_with,
     "CONTAINS": operators.contains,
 }
+_PYTHON_SIGNS = {"=": "==", "<>": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+_PLAIN = frozenset({int, float, str})
 _UNARY: dict[str, Callable[[Any], Any]] = {
     "-": operators.negate,
     "+": operators.plus,
@@ -145,7 +149,7 @@ class ExpressionWriter:
                     )
                 if sign == "=~":
                     return call(operators.matches, value(left), value(right), "context")
-                return call(_BINARY[sign], value(left), value(right))
+                return self._compared(sign, value(left), value(right))
             case tree.Case():
                 return self._case(node)
             case tree.Call(name, arguments):
@@ -173,6 +177,18 @@ class ExpressionWriter:
     def _paced(self) -> str:
         return self._source.bound("context.paced")
 
+    def _compared(self, sign: str, left: str, right: str) -> str:
+        """Two plain values of one type compare as in Python, which saves a call."""
+        source = self._source
+        if sign not in _PYTHON_SIGNS or source.rows <= 1:
+            return source.call(BINARY[sign], left, right)
+        one, other, type_of = source.temporary(), source.temporary(), source.constant(type)
+        alike = f"{type_of}({one} := {left}) is {type_of}({other} := {right})"
+        return (
+            f"({one} {_PYTHON_SIGNS[sign]} {other} if {alike} in {source.constant(_PLAIN)} "
+            f"else {source.call(BINARY[sign], one, other)})"
+        )
+
     def _name(self, node: Expression) -> str:
         assert isinstance(node, tree.Variable)
         return self._source.variable(node.name)
@@ -192,6 +208,12 @@ class ExpressionWriter:
             else:
                 inherit = source.bound("graph.inheritance.read")
                 read = f"{inherit}({node}, {attribute}, {source.constant(depth)})"
+            assert isinstance(subject, tree.Variable)
+            name = column_name(source.ontology, attribute)
+            if lookup := source.lookup(subject.name, name, f"values({attribute})", 3):
+                codes, values, *stand_in = lookup
+                read = f"{stand_in[0]}({node})" if stand_in else read
+                read = f"({values}[{codes}[{node}]] if {codes} else {read})"
             return read if form is Form.NODE else f"(None if {node} is None else {read})"
         if attribute is not None and form is Form.EDGE and not source.writes:
             edge = self._name(subject)
@@ -202,8 +224,15 @@ class ExpressionWriter:
         source = self._source
         cls = source.ontology.names["class"].get(labels[0])
         if self.form(subject) is Form.NODE and len(labels) == 1 and cls is not None:
-            family = source.constant(source.ontology.family(cls))
-            return f"{source.bound('graph.is_a')}({self._name(subject)}, {family})"
+            assert isinstance(subject, tree.Variable)
+            classes, node = source.ontology.family(cls), self._name(subject)
+            family, name = source.constant(classes), array_names.membership(classes)
+            test = f"{source.bound('graph.is_a')}({node}, {family})"
+            if lookup := source.lookup(subject.name, name, f"members({family})", 2):
+                flags, *stand_in = lookup
+                test = f"{stand_in[0]}({node})" if stand_in else test
+                return f"({flags}[{node}] if {flags} else {test})"
+            return test
         return f"context.has_labels({self.value(subject)}, {source.constant(labels)})"
 
     def _logical(self, node: tree.Logical) -> str:
@@ -220,7 +249,7 @@ class ExpressionWriter:
 
     def _arithmetic(self, node: tree.Arithmetic) -> str:
         source, result = self._source, self.value(node.first)
-        steps = [(_BINARY[sign], self.value(operand)) for sign, operand in node.rest]
+        steps = [(BINARY[sign], self.value(operand)) for sign, operand in node.rest]
         if len(steps) > _LONGEST_NESTED:
             return source.call(
                 rows.fold, result, *(f"({source.constant(f)}, {x})" for f, x in steps)

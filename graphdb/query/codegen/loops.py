@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import singledispatchmethod
 from itertools import chain
 
+from graphdb.query.codegen.aggregates import accumulator
 from graphdb.query.codegen.body import Body, row_of
 from graphdb.query.codegen.expressions import ExpressionWriter
 from graphdb.query.codegen.source import Compiled, Form, Line, Source
@@ -13,9 +14,8 @@ from graphdb.query.codegen.steps import StepWriter
 from graphdb.query.codegen.writes import UpdateWriter
 from graphdb.query.planning import operators as op
 from graphdb.query.runtime import ordering, rows
-from graphdb.query.runtime.aggregates import AGGREGATES, Distinct
 from graphdb.query.runtime.calls import call_procedure
-from graphdb.query.runtime.exchange import exported
+from graphdb.query.runtime.exchange import COMPOSITE, exported
 from graphdb.query.runtime.list_functions import lazy_range
 from graphdb.query.syntax import tree
 
@@ -37,7 +37,7 @@ class PlanWriter:
         for position, operator in reversed(list(enumerate(plan.operators))):
             for name in chain(operator.reads(), operator.compares()):
                 last_use.setdefault(name, position)
-        body = Body(source, arguments, last_use)
+        body, calls = Body(source, arguments, last_use), source.rows
         for body.position, operator in enumerate(plan.operators):
             body.offset = operator.offset or body.offset
             source.tick()
@@ -47,6 +47,7 @@ class PlanWriter:
                 body.settle()
             body.make_room()
             self._write(operator, body)
+            source.rows = calls * operator.rows
             if source.profile:
                 body.emit(f"{source.bound('context.row_counts')}[{id(operator)}] += 1")
         body.position = len(plan.operators)
@@ -55,12 +56,20 @@ class PlanWriter:
         if outputs != "as held":
             columns = (self._expressions.value(tree.Variable(name)) for name in plan.outputs)
         if outputs == "exported":
-            columns = (source.call(exported, "context", column) for column in columns)
+            columns = map(self._exported, columns)
         body.emit(f"yield {row_of(columns)}")
+        source.rows = calls
         name = source.temporary("plan")
         header = Line(0, f"def {name}({', '.join(map(source.variable, arguments))}):", 0)
         source.add_function([header, *(line._replace(depth=line.depth + 1) for line in body.lines)])
         return name
+
+    def _exported(self, value: str) -> str:
+        source = self._source
+        copy, type_of = source.call(exported, "context", value), source.constant(type)
+        if not value.isidentifier():
+            return copy
+        return f"({copy} if {type_of}({value}) in {source.constant(COMPOSITE)} else {value})"
 
     def _call(self, plan: op.Plan, body: Body, outputs: str = "as held") -> str:
         """A call of a plan's generator, which is given the variables that it reads from outside."""
@@ -78,7 +87,8 @@ class PlanWriter:
 
     @_write.register
     def _filter(self, operator: op.Filter, body: Body) -> None:
-        body.require(self._expressions.condition(operator.condition))
+        if not self._steps.is_settled(operator.condition):
+            body.require(self._expressions.condition(operator.condition))
 
     @_write.register
     def _project(self, operator: op.Project, body: Body) -> None:
@@ -159,6 +169,7 @@ class PlanWriter:
         # NumPy is slow to import, and point queries never need it.
         from graphdb.query.arrays.pipeline import write_pipeline
 
+        self._source.rows *= max(each.rows for each in operator.plan.operators)
         found = write_pipeline(operator.plan, self._source, self._expressions, body)
         body.loop(row_of(map(self._source.variable, operator.plan.outputs)), found)
         body.bind(*operator.plan.outputs)
@@ -182,7 +193,10 @@ class PlanWriter:
         source = self._source
         groups, group, key = map(source.temporary, ("groups", "group", "key"))
         keys = list(map(source.variable, operator.keys))
-        fresh = row_of([*keys, *(self._accumulator(call) for _, call in operator.aggregates)])
+        accumulators = [
+            accumulator(call, source, self._expressions) for _, call in operator.aggregates
+        ]
+        fresh = f"[{', '.join([*keys, *(each.fresh for each in accumulators)])}]"
         if keys:
             body.before_pipeline(f"{groups} = {{}}")
             body.emit(f"{group} = {groups}.get({key} := {self._group_key(operator.keys)})")
@@ -190,9 +204,8 @@ class PlanWriter:
         else:
             body.before_pipeline(f"{group} = {fresh}")
         for slot, (_, call) in enumerate(operator.aggregates, len(keys)):
-            arguments = call.arguments if isinstance(call, tree.Call) else ()
             body.offset = call.offset
-            body.emit(f"{group}[{slot}].add({', '.join(map(self._expressions.value, arguments))})")
+            body.emit(accumulators[slot - len(keys)].add(f"{group}[{slot}]"))
         body.end_pipeline()
         # This pipeline may become a function, whose locals must not hide the last one's.
         done = source.temporary("group")
@@ -202,7 +215,8 @@ class PlanWriter:
                 body.emit(f"{source.variable(name)} = {done}[{slot}]")
         for slot, (name, call) in enumerate(operator.aggregates, len(keys)):
             body.offset = call.offset
-            body.emit(f"{source.declare(name)} = {done}[{slot}].result()")
+            result = accumulators[slot - len(keys)].result(f"{done}[{slot}]")
+            body.emit(f"{source.declare(name)} = {result}")
         body.keep_only(*operator.keys, *operator.binds())
 
     @_write.register
@@ -217,7 +231,8 @@ class PlanWriter:
         )
         keep = " + ".join(map(self._row_count, operator.keep)) or "None"
         unsorted = body.as_generator(row_of([keys, *live]))
-        body.loop(row_of(["_", *live]), source.call(rows.ordered, unsorted, keep))
+        sort = rows.first_of_presorted if operator.presorted else rows.ordered
+        body.loop(row_of(["_", *live]), source.call(sort, unsorted, keep))
 
     @_write.register
     def _slice(self, operator: op.Slice, body: Body) -> None:
@@ -238,11 +253,6 @@ class PlanWriter:
             for name in names
         ]
         return keys[0] if len(keys) == 1 else row_of(keys)
-
-    def _accumulator(self, call: tree.Call | tree.CountRows) -> str:
-        name = call.name if isinstance(call, tree.Call) else "count"
-        fresh = self._source.call(AGGREGATES[name].call)
-        return self._source.call(Distinct, fresh) if getattr(call, "distinct", False) else fresh
 
 
 def _all_operators(plan: op.Plan) -> Iterator[op.Operator]:

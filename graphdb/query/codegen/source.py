@@ -10,7 +10,7 @@ import enum
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from graphdb.errors import LimitError
 from graphdb.ontology.model import Ontology
@@ -18,8 +18,10 @@ from graphdb.query.planning.operators import Plan
 from graphdb.query.planning.predicates import repeats
 from graphdb.query.runtime.context import Context
 from graphdb.query.runtime.signatures import Library
+from graphdb.storage.cache import Name
 
 FILE_NAME = "<graphdb query>"
+_FEW_ROWS = 3
 
 
 class Form(enum.Enum):
@@ -54,6 +56,7 @@ class Source:
         *,
         writes: bool,
         profile: bool,
+        arrays: Literal["auto", "always", "never"],
     ) -> None:
         self.tick = tick  # Raises once the query's time is up.
         self.library = library
@@ -61,9 +64,13 @@ class Source:
         self.ontology = ontology
         self.writes = writes
         self.forms: dict[str, Form] = {}
+        self.instances: set[str] = set()  # The node variables that can't hold a class.
+        self.rows = 1.0  # How often a run is expected to reach the code that is being written.
+        self._arrays = arrays
         self._globals: dict[str, Any] = {"__builtins__": {}}
         self._constants: dict[int, str] = {}
         self._bindings: dict[str, str] = {}
+        self._names: dict[Name, Name] = {}
         self._variables: dict[str, str] = {}
         self._functions: list[Line] = []
         self._serials = count(1)
@@ -99,6 +106,26 @@ class Source:
             stem = expression.rpartition(".")[2]
             self._bindings[expression] = self.temporary(stem + "_" if stem.isidentifier() else "p")
         return self._bindings[expression]
+
+    def arrays(self) -> str:
+        return f"context.arrays({self._arrays == 'always'})"
+
+    def lookup(self, node: str, name: Name, stand_in: str, width: int) -> list[str] | None:
+        """Locals for a cached array's `lookup`, if the variable can be read through one.
+
+        Code that runs often asks `ArrayAccess` for a `stand_in`. Other code takes the array only
+        if it is at hand, and has no last local.
+        """
+        if self._arrays == "never" or self.writes or node not in self.instances:
+            return None
+        often = self.rows > _FEW_ROWS or self._arrays == "always"
+        otherwise = f"{self.arrays()}.{stand_in}" if often else str((None,) * width)
+        constant = self.constant(self._names.setdefault(name, name))
+        held = f"{self.bound('graph.tx.memo')}.get({constant})"
+        value = f"found.lookup if (found := {held}) else {otherwise}"
+        if value not in self._bindings:
+            self._bindings[value] = ", ".join(self.temporary("a") for _ in range(width))
+        return self._bindings[value].split(", ")[: width - (not often)]
 
     def is_constant(self, plan: Plan) -> bool:
         """Whether a subquery that takes no variables gives the same rows throughout a run."""

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from itertools import chain, islice
 
+from graphdb.instances.paths import pair_finder
+from graphdb.ontology.model import Depth
 from graphdb.query.codegen.body import Body
 from graphdb.query.codegen.expressions import ExpressionWriter
 from graphdb.query.codegen.source import Form, Source
 from graphdb.query.planning import operators as op
-from graphdb.query.runtime import rows
+from graphdb.query.planning.array_plans import joins_instances
+from graphdb.query.planning.predicates import Search, searches
+from graphdb.query.runtime import rows, seeks
+from graphdb.query.syntax import tree
 from graphdb.storage.keys import FIRST_ROW
 from graphdb.values.refs import EdgeRef
 
@@ -20,9 +25,11 @@ class StepWriter:
         self._expressions = expressions
         self._read = read
         self._lists: set[str] = set()
+        self._settled: set[Search] = set()
 
     def write(self, operator: op.Operator, body: Body) -> None:
         source = self._source
+        self._note_instances(operator)
         match operator:
             case op.Narrow(node, value):
                 found = self._expressions.node_id(value)
@@ -48,8 +55,31 @@ class StepWriter:
                 parts = map(source.variable, (start, *steps))
                 body.emit(f"{source.declare(path)} = {source.call(rows.build_path, *parts)}")
 
+    def is_settled(self, condition: tree.Expression) -> bool:
+        """Whether a seek has found exactly the nodes that pass it."""
+        return not self._settled.isdisjoint(searches(condition))
+
+    def _note_instances(self, operator: op.Operator) -> None:
+        source = self._source
+        if isinstance(operator, op.Scan | op.Seek | op.SeekById) and not operator.with_ontology:
+            source.instances.add(operator.node)
+        elif (
+            isinstance(operator, op.Expand | op.Walk)
+            and not operator.into
+            and operator.source in source.instances
+            and joins_instances(operator.route, source.ontology)
+        ):
+            source.instances.add(operator.target)
+
     def _candidates(self, find: op.Find) -> str:
         source = self._source
+        match find:
+            case op.Seek(node, "equal", ((key, (operand,)),), with_ontology=False) if operand:
+                attribute = source.ontology.names["property"].get(key)
+                if attribute and source.ontology.read_depth(attribute) is Depth.NONE:
+                    self._settled.add(Search(node, key, "equal", (operand,)))
+                    value = self._expressions.value(operand)
+                    return source.call(seeks.holding, "graph", str(attribute), value)
         if isinstance(find, op.Seek | op.SeekById):
             return self._expressions.candidates(find)
         assert isinstance(find, op.Scan)
@@ -70,7 +100,15 @@ class StepWriter:
         )
         edge = source.declare(step.relationship, Form.EDGE)
         pair = f"{edge}.id"
-        if step.into:
+        if step.into and body.depth > 1 and not source.writes:
+            # The end that was bound first changes least often.
+            turned = body.is_older(step.source, step.target)
+            pairs = source.temporary("pairs")
+            body.before_pipeline(
+                f"{pairs} = {source.call(pair_finder, 'graph', route, str(turned))}"
+            )
+            body.loop(edge, f"{pairs}({there}, {here})" if turned else f"{pairs}({here}, {there})")
+        elif step.into:
             body.loop(edge, f"{source.bound('graph.hops_to')}({route}, {here}, {there})")
         elif lanes is None or len(lanes) != 1:
             body.loop(f"{there}, {edge}", f"{source.bound('graph.hops')}({route}, {here})")

@@ -68,7 +68,11 @@ class Planner:
 
     def _finish(self, outputs: tuple[str, ...], *, as_set: bool = False) -> op.Plan:
         plan = op.Plan(self._operators, outputs)
-        return rewrites.apply(plan, as_set=as_set) if self._optimise else plan
+        return (
+            rewrites.apply(plan, self._statistics.ontology, as_set=as_set)
+            if self._optimise
+            else plan
+        )
 
     def _nested(self, scope: Scope | None = None) -> Planner:
         self._statistics.tick()

@@ -42,7 +42,7 @@ def _lines(plan: op.Plan, indent: str, prefix: str) -> Iterator[tuple[str, op.Op
         heading = f"{prefix}{name} {details}".rstrip()
         yield f"{indent}{heading}  (~{rows} {'row' if rows == '1' else 'rows'})", operator
         for inner in operator.subplans():
-            yield from _lines(inner, indent + "  ", "")
+            yield from _lines(inner, indent + "  ", prefix * isinstance(operator, op.Optional))
 
 
 def _describe(operator: op.Operator) -> tuple[str, str]:
@@ -64,9 +64,10 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
             where = "".join(f" WHERE {show(test)}" for test in (allow and allow[1], accept) if test)
             return name, operator.pattern + where
         case op.CountExpand(tests=tests):
-            return name, operator.pattern + "".join(f" WHERE {show(test)}" for test in tests)
+            return name, operator.pattern + _where(tests)
         case op.Step():
-            return name + "Into" * operator.into, operator.pattern
+            tests = operator.pair_tests if isinstance(operator, op.Expand) else ()
+            return name + "Into" * operator.into, operator.pattern + _where(tests)
         case op.Narrow(value=value) | op.Filter(value) | op.RefuseUnmatchable(value=value):
             return name, show(value)
         case op.CallProcedure(procedure, arguments):
@@ -82,7 +83,7 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
             return name, ", ".join(map(show_name, keys))
         case op.Sort(keys, keep):
             top = f"{' + '.join(map(show, keep))} BY " if keep else ""
-            return "Top" if keep else name, top + show_all(keys)
+            return "First" if operator.presorted else "Top" if keep else name, top + show_all(keys)
         case op.Slice(skip, limit):
             parts = (("SKIP", skip), ("LIMIT", limit))
             return name, " ".join(f"{word} {show(count)}" for word, count in parts if count)
@@ -96,6 +97,10 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
         case op.Delete(targets, detach):
             return "Detach" * detach + name, show_all(targets)
     return name, ""
+
+
+def _where(tests: tuple[tree.Expression, ...]) -> str:
+    return "".join(f" WHERE {show(test)}" for test in tests)
 
 
 def _as(value: tree.Syntax, variable: str) -> str:

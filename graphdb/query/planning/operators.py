@@ -63,6 +63,12 @@ class PlannedSubquery(Expression):
     plan: Plan
     arguments: tuple[tree.Variable, ...]
 
+    # The base class's comparison, which has no fields, would take any two for equal.
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    __hash__ = object.__hash__
+
 
 def variables(*parts: tree.Syntax | None) -> set[str]:
     walked = (node for part in parts if part is not None for node in tree.walk(part))
@@ -141,7 +147,8 @@ class Step(Operator):
 
 @dataclass
 class Expand(Step):
-    pass
+    # On arrays: what the relationship must pass, which may be tested for all pairs at once.
+    pair_tests: tuple[Expression, ...] = field(default=(), kw_only=True)
 
 
 @dataclass
@@ -312,6 +319,7 @@ class Sort(Operator):
 
     keys: tuple[tree.SortKey, ...]
     keep: tuple[Expression, ...]
+    presorted: bool = False  # The rows come from the index, in the order of the first key.
 
 
 @dataclass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from graphdb.ontology.model import Depth, Ontology
 from graphdb.query.planning import operators as op
 from graphdb.query.planning.predicates import repeats
 from graphdb.query.syntax import tree
@@ -12,8 +13,9 @@ from graphdb.query.syntax import tree
 _ROW_BY_ROW = (op.Find, op.Step, op.BuildPath, op.Filter, op.Project, op.Optional)
 
 
-def apply(plan: op.Plan, *, as_set: bool) -> op.Plan:
-    return drop_needless_barriers(reach_instead_of_trails(drop_unread(plan), as_set=as_set))
+def apply(plan: op.Plan, ontology: Ontology, *, as_set: bool) -> op.Plan:
+    plan = reach_instead_of_trails(drop_unread(plan), as_set=as_set)
+    return use_index_order(drop_needless_barriers(plan), ontology)
 
 
 def drop_unread(plan: op.Plan) -> op.Plan:
@@ -68,6 +70,33 @@ def drop_needless_barriers(plan: op.Plan) -> op.Plan:
     if kept and isinstance(kept[-1], op.Eager) and not plan.outputs:
         kept.pop()
     return op.Plan(kept, plan.outputs)
+
+
+def use_index_order(plan: op.Plan, ontology: Ontology) -> op.Plan:
+    """Stop a top-k early where a range of the index gives its rows in order already.
+
+    This is wrong for an inherited value, whose heirs come after its holders.
+    """
+    match plan.operators:
+        case [op.Seek(node, "range" | "prefix", ((key, _),), with_ontology=False), *rest]:
+            attribute = ontology.names["property"].get(key)
+        case _:
+            return plan
+    if attribute is None or ontology.read_depth(attribute) is not Depth.NONE:
+        return plan
+    in_order: list[tree.Expression] = [tree.Property(tree.Variable(node), key)]
+    for position, operator in enumerate(rest, 1):
+        if isinstance(operator, op.Sort) and operator.keep:
+            if operator.keys[0].descending or operator.keys[0].expression not in in_order:
+                break
+            operators = list(plan.operators)
+            operators[position] = replace(operator, presorted=True)
+            return op.Plan(operators, plan.outputs)
+        if not isinstance(operator, _ROW_BY_ROW):
+            break
+        if type(operator) is op.Project and operator.value in in_order:
+            in_order.append(tree.Variable(operator.variable))
+    return plan
 
 
 def _ignores_repeats(operator: op.Distinct | op.Aggregate) -> bool:

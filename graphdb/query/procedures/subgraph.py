@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphdb.errors import QueryError, did_you_mean
-from graphdb.instances import columns
 from graphdb.instances.graph import Graph
 from graphdb.instances.routes import Lane
 from graphdb.ontology import scaffold
 from graphdb.query.procedures.config import Selection, Weighting, shown
 from graphdb.query.runtime.failures import argument_error
-from graphdb.storage.arrays import Codebook, Column, EdgeValues, Ints
+from graphdb.storage.adjacency import Adjacency
+from graphdb.storage.arrays import Ints
+from graphdb.storage.cache import Name, Recipe
 from graphdb.storage.changes import Change
+from graphdb.storage.codebook import Codebook
+from graphdb.storage.columns import Column, EdgeValues
+from graphdb.storage.extents import Extent
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
 from graphdb.storage.transaction import Transaction
 from graphdb.values.refs import EdgeRef
@@ -72,17 +76,36 @@ def bounds_of(sources: Ints, size: int) -> Ints:
     return np.concatenate([[0], np.cumsum(np.bincount(sources, minlength=size))])
 
 
+class _Recipe(Recipe[Subgraph]):
+    def __init__(self, graph: Graph, selection: Selection, tick: Tick) -> None:
+        self.name = Name("subgraph", selection)
+        self.selection = selection
+        self._builder: _Builder | None = _Builder(graph, selection, tick)
+
+    def build(self, tx: Transaction) -> Subgraph:
+        builder, self._builder = self._builder, None  # It holds the transaction.
+        assert builder is not None
+        return builder.build()
+
+    def update(
+        self, old: Subgraph, change: Change, tx: Transaction, owned: bool
+    ) -> Subgraph | None:
+        classes, lanes, weighting = self.selection
+        stale = (
+            (change.instances if classes is None else not classes.isdisjoint(change.classes))
+            or any(lane.label in change.labels for lane in lanes)
+            or (weighting and weighting.attribute in change.edge_attributes)
+        )
+        return None if stale else old
+
+
 @dataclass(frozen=True)
-class _Recipe:
+class _Builder:
     graph: Graph
     selection: Selection
     tick: Tick
 
-    @property
-    def key(self) -> Hashable:
-        return "subgraph", self.selection
-
-    def build(self, tx: Transaction) -> Subgraph:
+    def build(self) -> Subgraph:
         nodes, lanes = self._nodes(), self.selection.lanes
         positions = np.full(int(nodes.max(initial=0)) + 2, -1)
         positions[nodes] = np.arange(len(nodes))
@@ -110,20 +133,10 @@ class _Recipe:
             weights[:] = self._weights(subgraph, self.selection.weighting)
         return subgraph
 
-    def update(self, old: Subgraph, change: Change, tx: Transaction) -> Subgraph | None:
-        classes, lanes, weighting = self.selection
-        stale = (
-            (change.instances if classes is None else not classes.isdisjoint(change.classes))
-            or any(lane.label in change.labels for lane in lanes)
-            or (weighting and weighting.attribute in change.edge_attributes)
-        )
-        return None if stale else old
-
     def _nodes(self) -> Ints:
         graph, classes = self.graph, self.selection.classes
-        if classes is None:
-            return columns.extent(graph, None)
-        extents = [columns.extent(graph, cls) for cls in graph.populated(classes)]
+        wanted = [None] if classes is None else graph.populated(classes)
+        extents = [graph.tx.store.arrays.get(graph.tx, Extent(cls)).nodes for cls in wanted]
         return np.unique(np.concatenate([np.zeros(0, np.int64), *extents]))
 
     def _pairs(self, label: int, positions: Ints) -> Ints:
@@ -131,15 +144,15 @@ class _Recipe:
         self.tick()
         # An instance of the environment may be a child of a category, which no array can index.
         row = SECOND_ROW if label == scaffold.CHILD else FIRST_ROW
-        rows = columns.adjacency(self.graph, label, row)
-        near = np.repeat(np.arange(len(rows.degrees)), rows.degrees)
-        near, far = (positions.take(each, mode="clip") for each in (near, rows.targets))
-        pairs = np.stack([near, far, rows.ids] if row == FIRST_ROW else [far, near, rows.ids])
+        tx = self.graph.tx
+        *ends, ids = tx.store.arrays.get(tx, Adjacency(label, row)).listed()
+        near, far = (positions.take(each, mode="clip") for each in ends)
+        pairs = np.stack([near, far, ids] if row == FIRST_ROW else [far, near, ids])
         return pairs.compress((near >= 0) & (far >= 0), axis=1)
 
     def _weights(self, subgraph: Subgraph, weighting: Weighting) -> Floats:
         tx, labels = self.graph.tx, tuple(sorted({lane.label for lane in subgraph.lanes}))
-        column = Column(np.zeros(1, np.int32), Codebook())
+        column = Column(np.zeros(1, np.int32), Codebook.empty())
         if weighting.attribute is not None:
             column = tx.store.arrays.get(tx, EdgeValues(labels, weighting.attribute))
         self.tick()

@@ -8,9 +8,10 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from graphdb.errors import LimitError, NotFoundError
+from graphdb.instances.array_access import ArrayAccess
 from graphdb.instances.graph import Graph
 from graphdb.instances.paths import Search
 from graphdb.instances.routes import Route
@@ -25,7 +26,14 @@ from graphdb.values.refs import EdgeRef, NodeRef
 T = TypeVar("T")
 
 
+class Pace(Protocol):
+    def __call__(self, items: Iterable[T], /) -> Iterable[T]: ...
+
+
 class Context:
+    turns: int | None = None
+    _arrays: ArrayAccess | None = None
+
     def __init__(
         self,
         graph: Graph,
@@ -39,6 +47,8 @@ class Context:
         self.warnings: list[str] = []
         self._timeout = timeout
         self._deadline = None if timeout is None else time.monotonic() + timeout
+        # Wraps what a loop runs over, so that the loop stops at the timeout.
+        self.paced: Pace = iter if timeout is None else self._ticking
 
     @cached_property
     def now(self) -> int:
@@ -61,6 +71,11 @@ class Context:
         answer: T = self._answers[plan]
         return answer
 
+    def arrays(self, eager: bool) -> ArrayAccess:
+        if self._arrays is None:
+            self._arrays = ArrayAccess(self.graph, eager)
+        return self._arrays
+
     @property
     def seeker(self) -> Seeker:
         return Seeker(self.graph)
@@ -75,15 +90,21 @@ class Context:
         if self._deadline is not None and time.monotonic() >= self._deadline:
             raise LimitError(f"the query was stopped at its timeout of {self._timeout:g} s")
 
-    @property
-    def paced(self) -> Callable[[Iterable[T]], Iterable[T]]:
-        """Wraps what a loop runs over, so that the loop stops at the timeout."""
-        return iter if self._deadline is None else self._ticking
-
     def _ticking(self, items: Iterable[T]) -> Iterator[T]:
         for item in items:
             self.tick()
             yield item
+
+    def count_turns(self) -> None:
+        """From here on, add every turn of every loop to `turns`."""
+        paced, self.turns = self.paced, 0
+
+        def counting(items: Iterable[T]) -> Iterator[T]:
+            for item in paced(items):
+                self.turns = (self.turns or 0) + 1
+                yield item
+
+        self.paced = counting
 
     # Values
 

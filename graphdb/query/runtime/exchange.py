@@ -16,7 +16,7 @@ from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.sharing import check_sharing
 from graphdb.values.types import MAX_NESTING, TYPE_NAMES, brief, native, storable
 
-_COMPOSITE = frozenset({list, dict, NodeRef, EdgeRef, PathRef})
+COMPOSITE = frozenset({list, dict, NodeRef, EdgeRef, PathRef})
 
 
 def imported(graph: Graph, value: Any, depth: int = 0) -> Any:
@@ -46,7 +46,7 @@ def imported(graph: Graph, value: Any, depth: int = 0) -> Any:
 
 
 def exported(context: Context, value: Any) -> Any:
-    if type(value) not in _COMPOSITE:
+    if type(value) not in COMPOSITE:
         return value
     if type(value) is NodeRef:
         return copy_node(context.graph, value.id)
@@ -56,11 +56,11 @@ def exported(context: Context, value: Any) -> Any:
 
 def _copy(context: Context, value: Any) -> Any:
     kind, graph = type(value), context.graph
-    if kind not in _COMPOSITE:
+    if kind not in COMPOSITE:
         return value
     context.tick()
     if kind is list:
-        if _COMPOSITE.isdisjoint(map(type, value)):
+        if COMPOSITE.isdisjoint(map(type, value)):
             return value.copy()
         return [_copy(context, item) for item in value]
     if kind is dict:

@@ -11,6 +11,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from graphdb.query.runtime.failures import type_error, type_name
+from graphdb.storage.keys import TEXT_LIMIT
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
@@ -71,6 +72,13 @@ def sort_key(value: Any) -> Key:
     if kind is bytes:
         return _BYTES, value
     raise type_error(f"can't order a value of type {type_name(value)}")
+
+
+def index_stem(key: Key) -> Key:
+    """The part of a sort key by which the value index is in order."""
+    if key[0] == _STRING or key[0] == _BYTES:
+        return key[0], key[1][: TEXT_LIMIT // 4]  # A character takes up to four bytes.
+    return key[:1] if key[0] == _LIST else key
 
 
 @functools.total_ordering

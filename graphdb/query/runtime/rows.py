@@ -5,15 +5,19 @@ from __future__ import annotations
 import heapq
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 from graphdb.errors import QueryError
 from graphdb.instances.paths import nodes_along
 from graphdb.query.runtime.operators import elements, equal, truth, type_error, type_name
+from graphdb.query.runtime.ordering import index_stem
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.special import UNKNOWN, Vector
+
+_FIRST = itemgetter(0)
+_SLACK = 4096  # Rows that a top-k holds beyond its due before it sorts.
 
 Row = tuple[Any, ...]
 Pace = Callable[[Iterable[Any]], Iterable[Any]]
@@ -91,8 +95,26 @@ def sliced(rows: Iterable[Row], skip: int, limit: int | None) -> Iterator[Row]:
 def ordered(rows: Iterable[Row], keep: int | None) -> list[Row]:
     """The rows by their first item; only the first `keep`, if that is given."""
     if keep is None or keep > 1 << 20:
-        return sorted(rows, key=itemgetter(0))
-    return heapq.nsmallest(keep, rows, key=itemgetter(0))
+        return sorted(rows, key=_FIRST)
+    rows = iter(rows)
+    some = list(islice(rows, 4 * keep + 16))
+    if len(some) < 4 * keep + 16:  # A heap, which is Python code, pays only for more.
+        return sorted(some, key=_FIRST)[:keep]
+    return heapq.nsmallest(keep, chain(some, rows), key=_FIRST)
+
+
+def first_of_presorted(rows: Iterable[Row], keep: int) -> list[Row]:
+    """The same for rows that come in the index's order of their first key."""
+    held, last = list[Row](), None
+    for row in rows:
+        stem = index_stem(row[0][0])
+        if len(held) >= keep and stem != last:
+            break
+        held.append(row)
+        last = stem
+        if len(held) > 2 * keep + _SLACK:
+            held = ordered(held, keep)
+    return ordered(held, keep)
 
 
 def refuse_unmatchable(key: str, value: Any) -> None:

@@ -9,6 +9,8 @@ from typing import Any
 from graphdb.instances.graph import Graph, unique
 from graphdb.ontology.model import Depth
 from graphdb.query.runtime import operators
+from graphdb.storage import index
+from graphdb.storage.keys import TEXT_LIMIT
 from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
 from graphdb.values.types import TYPE_NAMES
@@ -63,6 +65,15 @@ class Seeker:
         if not bounds or not all(map(_indexable, bounds)):
             return ()
         return tx.holders_between(attribute, *operands)
+
+
+def holding(graph: Graph, attribute: int, value: Any) -> Iterable[int]:
+    """Exactly the instances whose local value equals this one, so no filter need follow."""
+    kind = type(value)
+    if kind is int or (kind is str and len(value) <= TEXT_LIMIT // 4):
+        return index.equal_to(graph.tx.txn, attribute, value)
+    found = graph.tx.holders_of(attribute, value) if _indexable(value) else ()
+    return [node for node in found if operators.equal(graph.local(node, attribute), value)]
 
 
 def _indexable(value: Any) -> bool:

@@ -1,0 +1,292 @@
+"""Following one relationship for a whole batch: listing the pairs, or only counting them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from graphdb.instances.routes import Lane
+from graphdb.query.arrays import vectors
+from graphdb.query.arrays.grouping import group
+from graphdb.query.arrays.run import Run, Select
+from graphdb.query.arrays.traversal import batches, repeated
+from graphdb.query.arrays.vectors import Edges, Frame, Nodes
+from graphdb.query.planning import operators as op
+from graphdb.storage.adjacency import Csr, Ends
+from graphdb.storage.arrays import Ints, ranges
+from graphdb.storage.keys import FIRST_ROW, Count
+
+_MOST = 4  # A batch that has one in this many of the nodes or pairs may as well look at all.
+
+
+class Lists(NamedTuple):
+    """Some rows of a frame, and where in `targets` and `ids` each one's pairs are."""
+
+    frame: Frame
+    starts: Ints
+    counts: Ints
+    targets: Ints
+    ids: Ints
+
+
+class Hits(NamedTuple):
+    """Pairs, each with the row of the frame that it extends."""
+
+    frame: Frame
+    rows: Ints
+    targets: Ints
+    ids: Ints | None
+
+
+class Expansion(Struct):
+    """A relationship that can only be repeated as a self-loop is `loops_only`.
+
+    It is carried just for the rows whose source has one, and a frame without its column has
+    nothing to keep apart.
+    """
+
+    step: op.Expand
+    keep: set[str]
+    whole_edges: set[str]
+    loops_only: bool
+    tests: Select | None  # On the target of a `CountExpand`.
+    pair_tests: Select | None
+    reads_pairs: bool  # Their values are read, here or later.
+    merges: bool  # A later operator gains if rows that end at one node become one.
+
+    def __call__(self, run: Run, frame: Frame) -> Iterator[Frame]:
+        step = self.step
+        for lane in run.graph.lanes(step.route):
+            if ends := self._all_pairs(run, frame, lane):
+                yield from self._joined(run, self._by_pair(run, frame, lane, ends), lane, self.keep)
+            elif csr := run.arrays.adjacency(lane.label, lane.row, frame.size):
+                yield from self._by_node(run, frame, lane, csr)
+            else:
+                for lists in _fetched(run, frame, step.source, lane):
+                    yield from self._joined(
+                        run, self._hits(run, lists, lane, self.keep), lane, self.keep
+                    )
+
+    def _by_node(self, run: Run, frame: Frame, lane: Lane, csr: Csr) -> Iterator[Frame]:
+        step, keep = self.step, self.keep
+        has_loops = run.graph.tx.count(Count.LOOPS, lane.label) > 0
+        if self.loops_only:
+            keep = keep - {step.relationship}
+            if has_loops and (looping := frame.nodes(step.source).pick(csr.loops) > 0).any():
+                yield from self._listed(
+                    run, frame.where(looping, frame.columns), lane, csr, self.keep
+                )
+                frame = frame.where(~looping, frame.columns)
+        if isinstance(step, op.CountExpand) and step.relationship not in keep:
+            yield self._counted(run, frame, lane, csr, keep, has_loops)
+        elif self.merges and keep == {step.target} and not step.into:
+            yield _merged_by_node(self._listed(run, frame, lane, csr, keep), step.target, csr)
+        else:
+            yield from self._listed(run, frame, lane, csr, keep)
+
+    def _earlier(self, frame: Frame) -> list[Edges]:
+        columns = map(frame.columns.get, self.step.distinct_from)
+        return [column for column in columns if isinstance(column, Edges)]
+
+    # Listing
+
+    def _listed(
+        self, run: Run, frame: Frame, lane: Lane, csr: Csr, keep: set[str]
+    ) -> Iterator[Frame]:
+        sources = frame.nodes(self.step.source)
+        lists = Lists(
+            frame, sources.pick(csr.starts), sources.pick(csr.degrees), csr.targets, csr.ids
+        )
+        return self._joined(run, self._hits(run, lists, lane, keep), lane, keep)
+
+    def _hits(self, run: Run, lists: Lists, lane: Lane, keep: set[str]) -> Iterator[Hits]:
+        frame, starts, counts, targets, ids = lists
+        step = self.step
+        if step.into:
+            starts, counts = _narrowed(targets, starts, counts, frame.nodes(step.target).ids)
+        needs_ids = step.relationship in keep or self.pair_tests or self._earlier(frame)
+        needs_rows = (
+            needs_ids
+            or not lane.loops
+            or frame.weights is not None
+            or self.tests
+            or not keep.isdisjoint(frame.columns)
+        )
+        for some in batches(counts):
+            places = _places(starts[some], counts[some])
+            far = targets[places]
+            # Where nothing is carried along, any rows of the right number will do.
+            rows = repeated(some, counts) if needs_rows else far
+            hits = Hits(frame, rows, far, ids[places] if needs_ids else None)
+            if self.pair_tests and hits.ids is not None and len(far):
+                hits = _where(hits, self._passing_pairs(run, hits.ids))
+            yield hits
+
+    def _all_pairs(self, run: Run, frame: Frame, lane: Lane) -> Ends | None:
+        """Pairs in the order of their ids have their values side by side, so those read faster."""
+        tx, step = run.graph.tx, self.step
+        if not self.reads_pairs or step.into or frame.unique != step.source:
+            return None
+        if frame.size * _MOST < min(tx.count(Count.INSTANCES), tx.count(Count.PAIRS, lane.label)):
+            return None
+        return run.arrays.pair_ends(lane.label, frame.size)
+
+    def _by_pair(self, run: Run, frame: Frame, lane: Lane, ends: Ends) -> Iterator[Hits]:
+        near, far = (ends.starts, ends.ends)[:: 1 if lane.row == FIRST_ROW else -1]
+        row_of = np.full(run.graph.tx.last_nref() + 1, -1)
+        row_of[frame.nodes(self.step.source).ids] = np.arange(frame.size)
+        size = vectors.BATCH * (4 if self.pair_tests else 1)
+        for start in ends.span[::size]:
+            span = range(start, min(start + size, ends.span.stop))
+            if self.pair_tests:
+                ids = self._passing_pairs(run, span).nonzero()[0] + start
+                places: Ints | slice = ids
+            else:
+                ids, places = np.arange(span.start, span.stop), slice(span.start, span.stop)
+            rows = row_of.take(near[places])
+            yield _where(Hits(frame, rows, far[places].astype(np.int64), ids), rows >= 0)
+
+    def _joined(
+        self, run: Run, found: Iterator[Hits], lane: Lane, keep: set[str]
+    ) -> Iterator[Frame]:
+        step = self.step
+        for hits in found:
+            run.context.tick()
+            frame = hits.frame
+            sources = frame.nodes(step.source)
+            for earlier in self._earlier(frame):
+                hits = _where(hits, earlier.ids.take(hits.rows) != hits.ids)
+            if not lane.loops:
+                hits = _where(hits, hits.targets != sources.ids.take(hits.rows))
+            if self.tests:
+                hits = _where(hits, self._passing(run, hits.targets))
+            result = frame.take(hits.rows, keep)
+            if step.target in keep and not step.into:
+                result.columns[step.target] = Nodes(hits.targets)
+            if step.relationship in keep and hits.ids is not None:
+                details = None
+                if step.relationship in self.whole_edges:
+                    ends = [sources.ids.take(hits.rows), hits.targets]
+                    labels = np.full(result.size, lane.label)
+                    details = np.stack([labels, *ends[:: 1 if lane.row == FIRST_ROW else -1]])
+                result.columns[step.relationship] = Edges(hits.ids, details)
+            yield result
+
+    # Counting
+
+    def _counted(
+        self, run: Run, frame: Frame, lane: Lane, csr: Csr, keep: set[str], has_loops: bool
+    ) -> Frame:
+        sources = frame.nodes(self.step.source)
+        counts = self._passing_degrees(run, csr, sources)
+        if has_loops and not lane.loops:
+            counts = counts - sources.pick(csr.loops) * self._passing(run, sources.ids)
+        for earlier in self._earlier(frame):
+            assert earlier.details is not None
+            label, near, far = earlier.details[[0, 1, 2] if lane.row == FIRST_ROW else [0, 2, 1]]
+            again = (label == lane.label) & (near == sources.ids) & (lane.loops | (near != far))
+            counts = counts - (again & self._passing(run, far))
+        weighted = Frame(frame.size, frame.columns, frame.times(counts), frame.unique)
+        return weighted.where(counts > 0, keep)
+
+    def _passing_degrees(self, run: Run, csr: Csr, sources: Nodes) -> Ints:
+        degrees = sources.pick(csr.degrees)
+        if self.tests is None:
+            return degrees
+        total, nodes, by_node = int(degrees.sum()), run.graph.tx.last_nref() + 1, None
+        if total * _MOST >= nodes:
+            # Most nodes are met, so each is tested once, whichever rows lead to it.
+            by_node = self._passing(run, range(nodes))
+            if not (csr.reached[:nodes] > by_node).any():
+                return degrees
+        starts = sources.pick(csr.starts)
+        if by_node is not None and total * 2 >= csr.size:
+            return _sums(by_node.take(csr.targets[: csr.size], mode="clip"), starts, degrees)
+        counts = np.zeros(len(degrees), np.int64)
+        for some in batches(degrees):
+            far = csr.targets[_places(starts[some], degrees[some])]
+            passing = self._passing(run, far) if by_node is None else by_node.take(far)
+            counts[some] = _sums(passing, degrees[some].cumsum() - degrees[some], degrees[some])
+        return counts
+
+    def _passing(self, run: Run, nodes: Ints | range) -> Ints:
+        if self.tests is None or not len(nodes):
+            return np.ones(len(nodes), bool)
+        return self.tests(run, Frame(len(nodes), {self.step.target: Nodes(nodes)}))
+
+    def _passing_pairs(self, run: Run, ids: Ints | range) -> Ints:
+        assert self.pair_tests is not None
+        return self.pair_tests(run, Frame(len(ids), {self.step.relationship: Edges(ids, None)}))
+
+
+def _fetched(run: Run, frame: Frame, source: str, lane: Lane) -> Iterator[Lists]:
+    """The lists of a frame's own nodes, read from the database about a batch of pairs at a time."""
+    groups = group([frame.nodes(source)], frame.size, exact=True)
+    held, size, first = list[bytes](), 0, 0
+    for stop, node in enumerate(run.context.paced(groups.used.tolist()), 1):
+        held.append(run.graph.tx.row_entries(lane.label, lane.row, node))
+        size += len(held[-1]) >> 4
+        if size >= vectors.BATCH or stop == groups.count:
+            is_here = (groups.of_row >= first) & (groups.of_row < stop)
+            owners, lengths = groups.of_row[is_here] - first, np.array(list(map(len, held))) >> 4
+            starts, entries = lengths.cumsum() - lengths, np.frombuffer(b"".join(held), np.int64)
+            some = frame.where(is_here, frame.columns)
+            yield Lists(some, starts[owners], lengths[owners], entries[::2].copy(), entries[1::2])
+            held, size, first = [], 0, stop
+
+
+def _places(starts: Ints, counts: Ints) -> Ints | slice:
+    """Lists that lie end to end, as those of a scan do, are read without a copy."""
+    first, stop = starts[0], starts[-1] + counts[-1]
+    if len(starts) == 1 or (
+        stop - first == counts.sum() and np.array_equal(starts[1:], starts[:-1] + counts[:-1])
+    ):
+        return slice(first, stop)
+    return ranges(starts, counts)
+
+
+def _where(hits: Hits, mask: Ints) -> Hits:
+    if mask.all():
+        return hits
+    some = mask.nonzero()[0]
+    ids = None if hits.ids is None else hits.ids.take(some)
+    return Hits(hits.frame, hits.rows.take(some), hits.targets.take(some), ids)
+
+
+def _sums(flags: Ints, starts: Ints, counts: Ints) -> Ints:
+    before: Ints = np.zeros(len(flags) + 1, np.int32 if len(flags) < 1 << 31 else np.int64)
+    before[1:] = flags
+    before.cumsum(out=before)
+    return np.subtract(before.take(starts + counts), before.take(starts), dtype=np.int64)
+
+
+def _merged_by_node(frames: Iterator[Frame], name: str, csr: Csr) -> Frame:
+    """One row for each node, weighted. A single small batch is left as it is."""
+    first = next(frames, Frame(0, {}))
+    second = next(frames, None)
+    if second is None and first.size * _MOST <= len(csr.degrees):
+        return first
+    totals = np.zeros(len(csr.degrees), np.int64)
+    for some in ([first], [second] if second else [], frames):
+        for frame in some:
+            np.add.at(totals, frame.nodes(name).ids, 1 if frame.weights is None else frame.weights)
+    nodes = totals.astype(bool).nonzero()[0]
+    return Frame(len(nodes), {name: Nodes(nodes)}, totals[nodes], name)
+
+
+def _narrowed(targets: Ints, starts: Ints, counts: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    """The part of each row's sorted targets that equals its wanted node: a binary search of all."""
+
+    def first_at_least(bound: Ints) -> Ints:
+        low, high = starts, starts + counts
+        for _ in range(int(counts.max(initial=0)).bit_length()):
+            middle = (low + high) >> 1
+            below = (targets.take(middle, mode="clip") < bound) & (low < high)
+            low, high = np.where(below, middle + 1, low), np.where(below, high, middle)
+        return low
+
+    first = first_at_least(wanted)
+    return first, first_at_least(wanted + 1) - first

@@ -1,0 +1,132 @@
+"""Comparisons and arithmetic on whole vectors. Each gives None where it has no exact answer."""
+
+from __future__ import annotations
+
+import operator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from graphdb.query.arrays import vectors
+from graphdb.query.arrays.vectors import Coded, Vector
+from graphdb.query.codegen.expressions import BINARY
+from graphdb.storage.arrays import Ints
+
+_ORDER: dict[str, Callable[[Any, Any], Any]] = {
+    "=": operator.eq,
+    "<>": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_TEXT: dict[str, Callable[[str, str], bool]] = {
+    "STARTS WITH": str.startswith,
+    "ENDS WITH": str.endswith,
+    "CONTAINS": operator.contains,
+}
+_ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.fmod}
+_EXACT_IN_FLOAT = 2.0**53
+_FEW_CODES = 4
+
+# An array, or one value for all rows.
+Operand = Any
+
+
+def against_constant(vector: Vector, size: int, sign: str, value: Any) -> Ints | None:
+    """Where `vector sign value` is true."""
+    if not isinstance(vector, Coded):
+        return compare(vectors.numbers(vector), sign, value)
+    book = vector.book
+    values, kind = book.values, book.kind
+    count = len(values)
+    if kind is str and type(value) is str:
+        test = _ORDER.get(sign) or _TEXT.get(sign)
+    elif kind in (int, float) and type(value) in (int, float) and value == value:
+        test = _ORDER.get(sign)
+    else:
+        test = None
+    if test is None or sign in ("<>", "ENDS WITH", "CONTAINS"):
+        if count > 2 * size + 16:
+            return None
+        table = _flags(map(test or BINARY[sign], values[bool(test) : count], repeat(value)))
+        return _listed(vector.codes, np.insert(table, 0, False) if test else table)
+    low, high = _codes_where(values, book.ordered, sign, value)
+    mask: Ints = vector.codes >= low
+    mask &= vector.codes < high
+    if count > book.ordered:
+        added = _flags(map(test, values[book.ordered : count], repeat(value)))
+        if added.any():
+            mask |= _listed(vector.codes, np.concatenate((np.zeros(book.ordered, bool), added)))
+    return mask
+
+
+def compare(left: Operand, sign: str, right: Operand) -> Ints | None:
+    if sign not in _ORDER or not (_is_number(left) and _is_number(right)):
+        return None
+    # NumPy compares an integer with a float as floats.
+    if _is_float(left) != _is_float(right) and (
+        _magnitude(right if _is_float(left) else left) >= _EXACT_IN_FLOAT
+    ):
+        return None
+    result: Ints = _ORDER[sign](left, right)
+    return result
+
+
+def calculate(left: Operand, sign: str, right: Operand) -> Operand:
+    if sign not in _ARITHMETIC or not (_is_number(left) and _is_number(right)):
+        return None
+    if sign in "/%" and not np.all(right):
+        return None
+    if _is_float(left) or _is_float(right):
+        with np.errstate(all="ignore"):
+            result = _ARITHMETIC[sign](left, right, dtype=float)
+        # Grouping would take -0.0 for 0.0.
+        return None if (np.isnan(result) | np.signbit(result) & (result == 0)).any() else result
+    one, other = _magnitude(left), _magnitude(right)
+    if (one * other if sign == "*" else one + other) >= 2.0**62:
+        return None
+    if sign == "/":  # Cypher rounds towards zero.
+        return (left - np.fmod(left, right)) // right
+    return _ARITHMETIC[sign](left, right)
+
+
+def _codes_where(values: list[Any], ordered: int, sign: str, value: Any) -> tuple[int, int]:
+    """The run of a sorted book's codes that pass."""
+    first = bisect_left(values, value, 1, ordered)
+    if sign == "STARTS WITH":
+        return first, bisect_right(values, value, first, ordered, key=lambda v: v[: len(value)])
+    past = first + (first < ordered and values[first] == value)
+    runs = {"=": (first, past), "<": (1, first), "<=": (1, past), ">": (past, ordered)}
+    return runs.get(sign, (first, ordered))
+
+
+def _flags(results: Iterable[Any]) -> Ints:
+    return np.frombuffer(bytes(map(operator.truth, results)), bool)
+
+
+def _listed(codes: Ints, table: Ints) -> Ints:
+    """Where the table is true for the code. A few comparisons are quicker than one lookup."""
+    if np.count_nonzero(table) > _FEW_CODES:
+        return table.take(codes)
+    mask = np.zeros(len(codes), bool)
+    for code in table.nonzero()[0].tolist():
+        mask |= codes == code
+    return mask
+
+
+def _is_number(operand: Operand) -> bool:
+    return type(operand) in (int, float) or isinstance(operand, np.ndarray | np.number)
+
+
+def _is_float(operand: Operand) -> bool:
+    return type(operand) is float or (type(operand) is not int and operand.dtype.kind == "f")
+
+
+def _magnitude(operand: Operand) -> float:
+    if type(operand) is int:
+        return float(abs(operand))
+    return max(-float(operand.min()), float(operand.max()))

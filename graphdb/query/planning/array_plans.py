@@ -1,0 +1,157 @@
+"""Which operators can run on arrays, and the forms that they take there."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from graphdb.instances.routes import Route
+from graphdb.ontology.model import Ontology
+from graphdb.query.planning import operators as op
+from graphdb.query.planning.predicates import repeats
+from graphdb.query.syntax import tree
+
+_LONGEST = 100  # Operators. Each takes a few frames of Python's stack while rows pass through it.
+_ROW_BY_ROW = (op.Find, op.Expand, op.Filter)
+
+
+def eligible(
+    operators: list[op.Operator], ontology: Ontology, nodes: Collection[str] | None = None
+) -> Iterator[op.Operator]:
+    """The longest start of a plan that can. A nested plan is given the `nodes` that are bound."""
+    bound = set(nodes or ())
+    for position, operator in enumerate(operators[:_LONGEST]):
+        has_rows = position > 0 or nodes is not None
+        match operator:
+            case op.Scan() | op.Seek() | op.SeekById():
+                able = not operator.with_ontology
+            case op.Narrow(value=tree.Variable(name)):
+                able = name in bound
+            case op.Expand(route=route) | op.Reach(route=route, allow=None, caps=(), into=False):
+                able = joins_instances(route, ontology)
+            case op.Optional(plan):
+                able = has_rows and _is_row_by_row(plan.operators, ontology, bound)
+            case op.Unwind():  # It is a kind of Project.
+                able = False
+            case op.Filter() | op.Project() | op.Aggregate() | op.Distinct():
+                able = has_rows
+            case op.Sort(keep=keep, presorted=False):
+                able = has_rows and bool(keep)
+            case _:
+                able = False
+        if not (able and repeats(operator)):
+            return
+        yield operator
+        if isinstance(operator, op.Sort):
+            return
+        for each in operator.plan.operators if isinstance(operator, op.Optional) else [operator]:
+            if isinstance(each, op.Find | op.Step):
+                bound.add(each.node if isinstance(each, op.Find) else each.target)
+
+
+def countable(
+    subquery: op.PlannedSubquery, ontology: Ontology, nodes: Collection[str]
+) -> list[op.Operator] | None:
+    """The array operators that count the rows of an EXISTS or a COUNT, if it can do without loops.
+
+    They run for every row, even one that would never have asked, so they must not fail. An EXISTS
+    of several steps stays in loops, which stop at the first match.
+    """
+    operators = list(subquery.plan.operators)
+    while operators and type(last := operators[-1]) is op.Project and _is_plain(last.value):
+        operators.pop()
+    steps = sum(isinstance(each, op.Expand) for each in operators)
+    if subquery.mode == "collect" or not steps or (subquery.mode == "exists" and steps > 1):
+        return None
+    known = {*nodes, *(name for each in operators for name in each.binds())}
+    if _is_row_by_row(operators, ontology, nodes) and all(
+        isinstance(each, op.Expand | op.Narrow)
+        or (isinstance(each, op.Filter) and _only_tests(known, each.condition))
+        for each in operators
+    ):
+        return adapted(operators, set())
+    return None
+
+
+def joins_instances(route: Route, ontology: Ontology) -> bool:
+    if route.lanes is None:
+        return not ontology.reaches_ontology()
+    return all(ontology.joins_instances(lane.label) for lane in route.lanes)
+
+
+def adapted(operators: list[op.Operator], outputs: set[str]) -> list[op.Operator]:
+    """Move tests into the expansions that they follow, where that saves listing rows."""
+    needed, result = set(outputs), list[op.Operator]()
+    pending = list(operators)
+    while pending:
+        operator = pending.pop()
+        tests: list[op.Filter] = []
+        while isinstance(operator, op.Filter) and pending:
+            tests.insert(0, operator)
+            operator = pending.pop()
+        if isinstance(operator, op.Expand):
+            operator, tests = _with_tests(operator, tests, needed)
+        elif isinstance(operator, op.Optional):
+            inner = adapted(operator.plan.operators, set(operator.plan.outputs))
+            operator = replace(operator, plan=op.Plan(inner, operator.plan.outputs))
+        for each in reversed([operator, *tests]):
+            needed |= each.reads()
+            result.append(each)
+    return result[::-1]
+
+
+def _with_tests(
+    step: op.Expand, tests: list[op.Filter], needed: set[str]
+) -> tuple[op.Expand, list[op.Filter]]:
+    on_pair = [each for each in tests if _only_tests({step.relationship}, each.condition)]
+    # A label is a test of a node; on a relationship it would need the whole of it.
+    on_pair = [t for t in on_pair if not any(isinstance(e, tree.HasLabels) for e in t.expressions)]
+    if on_pair:
+        step = replace(step, pair_tests=tuple(each.condition for each in on_pair))
+        return step, [each for each in tests if all(each is not other for other in on_pair)]
+    conditions = tuple(each.condition for each in tests)
+    # Where nothing reads the far end, the rows are counted and not listed.
+    if (
+        not step.into
+        and needed.isdisjoint(step.binds())
+        and all(_only_tests({step.target}, each) for each in conditions)
+    ):
+        rows = tests[-1].rows if tests else step.rows
+        return step.recast(op.CountExpand, rows=rows, tests=conditions), []
+    return step, tests
+
+
+def _is_row_by_row(
+    operators: list[op.Operator], ontology: Ontology, nodes: Collection[str]
+) -> bool:
+    return len(list(eligible(operators, ontology, nodes))) == len(operators) and all(
+        isinstance(each, _ROW_BY_ROW) for each in operators
+    )
+
+
+def _is_plain(value: tree.Expression) -> bool:
+    return isinstance(value, tree.Literal | tree.Parameter | tree.Variable)
+
+
+def _only_tests(names: Collection[str], condition: tree.Expression) -> bool:
+    """Whether the condition reads only those nodes or relationships, and can't fail for any."""
+    match condition:
+        case tree.Logical(_, operands):
+            return all(_only_tests(names, each) for each in operands)
+        case tree.HasLabels(subject):
+            return isinstance(subject, tree.Variable) and subject.name in names
+        case tree.Comparison(sign, left, right) if sign not in ("IN", "=~"):
+            operands = left, right
+        case tree.Unary("IS NULL" | "IS NOT NULL", operand):
+            operands = (operand,)
+        case _:
+            return False
+    return all(
+        isinstance(each, tree.Literal | tree.Parameter)
+        or (
+            isinstance(each, tree.Property)
+            and getattr(each.subject, "name", None) in names
+            and isinstance(each.subject, tree.Variable)
+        )
+        for each in operands
+    )

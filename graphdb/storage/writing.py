@@ -1,0 +1,251 @@
+"""Writing one database's records, rows and values.
+
+Nothing here knows the ontology. A write keeps the index, the counts and the change log in step
+with the records; whether the write makes sense is the caller's business.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import lmdb
+
+from graphdb.storage import blocks, changes, constraints, counts, edge_values, index
+from graphdb.storage.counts import CountKey
+from graphdb.storage.cursors import Txn
+from graphdb.storage.failures import FAILURES
+from graphdb.storage.guards import guarded
+from graphdb.storage.keys import (
+    ADJACENCY,
+    FIRST_ROW,
+    FORMAT,
+    NEXT_NREF,
+    NEXT_PAIR_ID,
+    RECORDS,
+    Count,
+    adjacency_key,
+    record_key,
+)
+from graphdb.storage.records import Record, encode_record
+from graphdb.storage.transaction import (
+    ENTRY,
+    MEMBERSHIP,
+    POSTING,
+    Lease,
+    Shared,
+    Transaction,
+    rows_of,
+)
+from graphdb.values.refs import EdgeRef
+from graphdb.values.types import TYPE_CODES
+from nref import Counter
+
+if TYPE_CHECKING:
+    from graphdb.storage.store import Store
+
+
+class WriteTransaction(Transaction):
+    """The one transaction that may change a database. Its thread must also end it."""
+
+    def __init__(self, store: Store, txn: Txn, lease: Lease) -> None:
+        self.constraints = constraints.read(txn)
+        super().__init__(store, txn, Shared(), lease)
+        self.change = changes.Change()
+        self._deltas: dict[CountKey, int] = {}
+        self._counted: dict[CountKey, list[CountKey]] = {}
+        self.removals = 0
+        # `removals` as of the outermost open savepoint that began after a write.
+        self._mark: int | None = None
+
+    @property
+    def hides_data(self) -> bool:
+        """Whether a savepoint's rollback could bring back data that is not committed either."""
+        return self._mark not in (None, self.removals)
+
+    def is_ruined(self) -> bool:
+        """Whether LMDB failed to write in it, so that it can only be rolled back."""
+        try:
+            self.txn.get(FORMAT)
+        except lmdb.Error:
+            return True
+        return False
+
+    def commit(self) -> bool:
+        """Make the changes lasting, and say whether there were any. `close` must still follow."""
+        self.store.check_not_forked()
+        if self.dirty:
+            try:
+                counts.apply(self.txn, self._deltas)
+                changes.append(self.txn, self.change)
+                self.txn.commit()
+                self.store.committed()
+            except FAILURES as error:
+                raise self.store.failure(error) from None
+        return self.dirty
+
+    @guarded
+    def savepoint(self) -> Iterator[None]:
+        """A block whose writes are undone if it raises."""
+        self.store.check_not_forked()
+        parent, deltas, mark, declared = self.txn, dict(self._deltas), self._mark, self.constraints
+        writes, kept = self.writes, False
+        try:
+            self.txn = child = self.store.begin_child(parent)
+        except lmdb.Error as error:
+            raise self.store.failure(error) from None
+        try:
+            if self.dirty and mark is None:
+                self._mark = self.removals
+            yield
+            self.store.check_not_forked()
+            try:
+                kept = True  # First, since an interrupt comes as a call returns.
+                child.commit()
+            except lmdb.Error as error:
+                kept = False
+                raise self.store.failure(error) from None
+        finally:
+            self.txn, self._mark = parent, mark
+            if not kept:
+                self._deltas, self.constraints = deltas, declared
+                self._counted, self._records, self._chunks = {}, {}, {}
+                self.writes += self.writes != writes
+                if not self.store.forked_in_use:
+                    child.abort()
+
+    def nrefs(self) -> Counter:
+        return Counter(self.txn, NEXT_NREF)
+
+    def pair_ids(self) -> Counter:
+        return Counter(self.txn, NEXT_PAIR_ID)
+
+    def count(self, *key: int) -> int:
+        return super().count(*key) + self._deltas.get(key, 0)
+
+    def counted(self, *prefix: int) -> list[CountKey]:
+        found = self._counted.get(prefix)
+        if found is None:
+            pending = (key for key in self._deltas if key[: len(prefix)] == prefix)
+            found = self._counted[prefix] = sorted({*super().counted(*prefix), *pending})
+        return found
+
+    def tally(self, key: CountKey, delta: int) -> None:
+        if key not in self._deltas:
+            self._deltas[key] = 0
+            self._counted.clear()
+        self._deltas[key] += delta
+        # Under a constraint, taking back an addition can leave a required value missing.
+        self.removals += delta < 0 or bool(self.constraints)
+
+    def wrote(self, *nodes: int) -> None:
+        self.dirty = True
+        self.writes += 1
+        for node in nodes:
+            self.change.touch(node)
+
+    def put_record(self, node: int, old: Record | None, new: Record | None) -> None:
+        """Create, replace or delete a record, with its membership rows and index entries."""
+        self.wrote(node)
+        if new is None:
+            self.txn.delete(record_key(RECORDS, node))
+        else:
+            self.txn.put(record_key(RECORDS, node), encode_record(new))
+        self._records.pop(node, None)
+        if node < 0:
+            return
+        if old is None or new is None:
+            self.tally((Count.INSTANCES,), -1 if new is None else 1)
+            self.change.instances = True
+        old, new = old or _NOTHING, new or _NOTHING
+        if old.classes != new.classes:
+            self._update_membership(node, old.classes, new.classes)
+        for attribute, value in old.values.items():
+            if new.values.get(attribute) is not value:
+                self._index(node, attribute, value, -1)
+        for attribute, value in new.values.items():
+            if old.values.get(attribute) is not value:
+                self._index(node, attribute, value, 1)
+
+    def link(self, label: int, start: int, end: int) -> EdgeRef:
+        """Write both rows of a new pair."""
+        edge = EdgeRef(self.pair_ids().get_nref(), label, start, end)
+        for key, entry in rows_of(edge):
+            blocks.insert(self.txn, key, entry)
+        self._tally_pair(edge, 1)
+        return edge
+
+    def unlink(self, edge: EdgeRef) -> bool:
+        """Remove both rows of a pair, and their values. False if it wasn't there."""
+        for key, entry in rows_of(edge):
+            if not blocks.remove(self.txn, key, entry)[0]:
+                return False
+        self._tally_pair(edge, -1)
+        self._clear_edge_values(edge)
+        return True
+
+    def set_edge_value(self, edge: EdgeRef, attribute: int, row: int, value: Any) -> bool:
+        """Set a value, or remove it if None. False if there was none to remove."""
+        old = self.edge_value(edge.label, edge.id, attribute, row)
+        if old is None and value is None:
+            return False
+        self.wrote()
+        self.change.touch_pair(edge)
+        self.change.edge_attributes.add(attribute)
+        column = (edge.label, attribute, row)
+        for each, delta in (old, -1), (value, 1):
+            if each is not None:
+                self.tally((Count.EDGE_VALUES, *column, TYPE_CODES[type(each)]), delta)
+        indexing = constraints.indexing(self, edge.label) if self.constraints else ()
+        for constraint in indexing:
+            constraints.unfile_pair(self, constraint, edge)
+        self.write_edge_chunk(column, edge.id, {edge.id & edge_values.SLOT_MASK: value})
+        for constraint in indexing:
+            constraints.file_pair(self, constraint, edge)
+        return True
+
+    def write_edge_chunk(
+        self, column: edge_values.EdgeColumn, pair: int, by_slot: dict[int, Any]
+    ) -> None:
+        key = edge_values.chunk_key(column, pair)
+        edge_values.write_chunk(self.txn, key, self._chunk(key), by_slot)
+
+    def _clear_edge_values(self, edge: EdgeRef) -> None:
+        for _, _, attribute, row, _ in self.counted(Count.EDGE_VALUES, edge.label):
+            self.set_edge_value(edge, attribute, row, None)
+
+    def _tally_pair(self, edge: EdgeRef, delta: int) -> None:
+        self.wrote()
+        self.change.touch_pair(edge)
+        self.change.labels.add(edge.label)
+        self.tally((Count.PAIRS, edge.label), delta)
+        if edge.start == edge.end:
+            self.tally((Count.LOOPS, edge.label), delta)
+
+    def _update_membership(self, node: int, old: tuple[int, ...], new: tuple[int, ...]) -> None:
+        for cls in old + new:
+            if cls in old and cls in new:
+                continue
+            key = adjacency_key(ADJACENCY, MEMBERSHIP, FIRST_ROW, -cls)
+            if cls in new:
+                blocks.insert(self.txn, key, ENTRY.pack(node, self.pair_ids().get_nref()))
+            else:
+                ((_, pair),) = self.rows_to(MEMBERSHIP, FIRST_ROW, -cls, node)
+                blocks.remove(self.txn, key, ENTRY.pack(node, pair))
+                self._clear_edge_values(EdgeRef(pair, MEMBERSHIP, -cls, node))
+            self.tally((Count.MEMBERS, cls), 1 if cls in new else -1)
+            self.change.classes.add(cls)
+
+    def _index(self, node: int, attribute: int, value: Any, delta: int) -> None:
+        key, entry = index.posting_key(attribute, value), POSTING.pack(node)
+        if delta > 0:
+            list_came_or_went = blocks.insert(self.txn, key, entry)
+        else:
+            list_came_or_went = blocks.remove(self.txn, key, entry)[1]
+        if list_came_or_went:
+            self.tally((Count.DISTINCT_VALUES, attribute), delta)
+        self.tally((Count.VALUES, attribute, TYPE_CODES[type(value)]), delta)
+        self.change.attributes.add(attribute)
+
+
+_NOTHING = Record({})
