@@ -71,7 +71,7 @@ def test_a_node_of_another_project_is_refused(env, db):
         "UNWIND range(1, 1000000000000) AS n RETURN count(n)",
         "MATCH ()-[*]-() RETURN count(*)",
         f"RETURN '{'a' * 200}cb' =~ '(a|aa)+b'",
-        "MATCH (a), (b), (c), (d), (e), (f), (g), (h), (i), (j), (k), (l) RETURN count(*)",
+        "MATCH (a), (b), (c), (d), (e), (f), (g), (h), (i) RETURN max([a, b, c, d, e, f, g, h, i])",
         "WITH range(1, 100000) AS xs RETURN size([x IN xs WHERE any(y IN xs WHERE y < 0)])",
     ],
 )
