@@ -6,9 +6,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from types import TracebackType
 from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
 
 from graphdb.api.owners import Owner
 from graphdb.errors import ImmutableError, NotFoundError, StorageError, ValidationError
@@ -30,8 +31,7 @@ if TYPE_CHECKING:
     from graphdb.api.handle import Handle
 
 
-@dataclass
-class Session:
+class Session(Struct):
     """An open write transaction on a project."""
 
     owner: Owner

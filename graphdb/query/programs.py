@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 import time
 from collections.abc import Callable
 from typing import Literal
+
+from msgspec import Struct
 
 from graphdb.instances.graph import Graph
 from graphdb.query import names
@@ -34,8 +35,7 @@ _GRACE = 0.25
 Tick = Callable[[], None]
 
 
-@dataclasses.dataclass(frozen=True)
-class Tuning:
+class Tuning(Struct, frozen=True):
     """Switches for tests, which compare the answers of every combination."""
 
     optimise: bool = True

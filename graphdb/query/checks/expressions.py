@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from graphdb.errors import did_you_mean
 from graphdb.query.checks import inference
@@ -34,8 +36,7 @@ _FLOATS = {"NAN": math.nan, "INF": math.inf, "INFINITY": math.inf}
 _TITLES = {"cypher.concat": "||", "cypher.entry": "a property's key"}
 
 
-@dataclass
-class ExpressionChecker:
+class ExpressionChecker(Struct):
     scope: Scope
     aggregating: Scope | None = None  # What aggregates' arguments see, where they are allowed.
     in_aggregate: bool = False

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from graphdb.errors import QueryError
 from graphdb.query.checks.scope import Scope
@@ -16,8 +18,7 @@ _BINDING_FIELDS = ("variable", "accumulator")
 _ATOMS = (tree.Literal, tree.Parameter, tree.Variable)
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(Struct, frozen=True):
     """Where in an expression the rewrite has got to."""
 
     free: frozenset[str]  # The variables bound around it.
@@ -189,7 +190,7 @@ def _fingerprint(root: Expression, free: frozenset[str]) -> Hashable:
             return part
         values = [
             rename(value) if field in _BINDING_FIELDS else flatten(value)
-            for field, value in vars(part).items()
+            for field, value in asdict(part).items()
             if field != "offset"
         ]
         return type(part), *values

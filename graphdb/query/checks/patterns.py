@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Literal, TypeVar
+
+from msgspec.structs import replace
 
 from graphdb.query.checks.expressions import ExpressionChecker
 from graphdb.query.checks.inference import Static, describe, fits, list_of, of

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from graphdb.errors import did_you_mean
 from graphdb.query.checks.expressions import ExpressionChecker

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from graphdb.query.checks.expressions import ExpressionChecker
 from graphdb.query.checks.grouping import Grouping

@@ -19,7 +19,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from graphdb.errors import LimitError
 from graphdb.query.checks.clauses import check_query, columns
@@ -33,8 +33,7 @@ from graphdb.query.syntax.tree import Command, Query, Statement, Union
 _READ_ONLY = (commands.Show, commands.Describe, commands.CreateIndex)
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(Struct, frozen=True):
     query: Query | Union
     explain: bool
     columns: tuple[str, ...]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from graphdb.query.checks.inference import either
 from graphdb.query.checks.projections import check_projection

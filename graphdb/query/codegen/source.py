@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
 
 from graphdb.errors import LimitError
 from graphdb.ontology.model import Ontology
@@ -40,8 +41,7 @@ class Line(NamedTuple):
     offset: int  # Of the part of the query that it comes from.
 
 
-@dataclass(frozen=True)
-class Compiled:
+class Compiled(Struct, frozen=True):
     run: Callable[[Context], Iterator[tuple[Any, ...]]]
     offsets: list[int]  # By line of the source, from 0.
     text: str

@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
 from itertools import islice
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from graphdb.query.planning import operators as op
 from graphdb.query.planning.patterns import Link, PatternGraph
@@ -27,8 +29,7 @@ _FEW_TARGETS = 10  # Up to here a search from both ends for each beats one searc
 _MOST_ROWS = 1e18
 
 
-@dataclass
-class _Order:
+class _Order(Struct):
     """A plan for part of the pattern."""
 
     rows: float

@@ -6,9 +6,11 @@ node's id; every other holds a value.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Literal, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import asdict, astuple
 
 from graphdb.instances.routes import Route
 from graphdb.query.runtime.signatures import Procedure
@@ -18,10 +20,9 @@ from graphdb.query.syntax.tree import Expression
 T = TypeVar("T", bound="Operator")
 
 
-@dataclass
-class Operator:
-    offset: int = field(default=0, kw_only=True)  # Where in the query an error is reported.
-    rows: float = field(default=1.0, kw_only=True)  # How many it is expected to give.
+class Operator(Struct, kw_only=True, dict=True):
+    offset: int = 0  # Where in the query an error is reported.
+    rows: float = 1.0  # How many it is expected to give.
 
     def binds(self) -> tuple[str, ...]:
         return ()
@@ -37,7 +38,7 @@ class Operator:
     @cached_property
     def expressions(self) -> list[tree.Syntax]:
         """Every node of the syntax that it evaluates, but not that of its plans."""
-        parts = tree.nodes_in(getattr(self, each.name) for each in fields(self))
+        parts = tree.nodes_in(astuple(self))
         return [node for part in parts for node in tree.walk(part)]
 
     def subplans(self) -> list[Plan]:
@@ -45,11 +46,10 @@ class Operator:
 
     def recast(self, kind: type[T], **more: Any) -> T:
         """An operator of a related kind, with the same fields."""
-        return kind(**{each.name: getattr(self, each.name) for each in fields(self)} | more)
+        return kind(**asdict(self) | more)
 
 
-@dataclass
-class Plan:
+class Plan(Struct):
     operators: list[Operator]
     outputs: tuple[str, ...]
 
@@ -57,13 +57,12 @@ class Plan:
         return set(self.outputs).union(*(each.reads() for each in self.operators))
 
 
-@dataclass(frozen=True, eq=False)
-class PlannedSubquery(Expression):
+class PlannedSubquery(Expression, frozen=True):
     mode: Literal["exists", "count", "collect"]
     plan: Plan
     arguments: tuple[tree.Variable, ...]
 
-    # The base class's comparison, which has no fields, would take any two for equal.
+    # Plans are mutable, so they can't be compared by structure.
     def __eq__(self, other: object) -> bool:
         return self is other
 
@@ -78,25 +77,25 @@ def variables(*parts: tree.Syntax | None) -> set[str]:
 # Finding nodes
 
 
-@dataclass
-class Find(Operator):
+class _FindOptions(Operator, kw_only=True):
+    with_ontology: bool = False
+
+
+class Find(_FindOptions):
     """Binds a node to each candidate. `with_ontology` adds the classes that connections lead to."""
 
     node: str
-    with_ontology: bool = field(default=False, kw_only=True)
 
     def binds(self) -> tuple[str, ...]:
         return (self.node,)
 
 
-@dataclass
 class Scan(Find):
     """The members of a class and its subclasses; or, without a label, all instances."""
 
     label: str | None
 
 
-@dataclass
 class Seek(Find):
     """Candidates from the value index. Filters that follow check them.
 
@@ -108,13 +107,11 @@ class Seek(Find):
     label: str | None  # What a scan in its place would go over.
 
 
-@dataclass
 class SeekById(Find):
     ids: Expression
     many: bool
 
 
-@dataclass
 class Narrow(Find):
     """Takes a node from a value. A null gives no row."""
 
@@ -124,16 +121,18 @@ class Narrow(Find):
 # Following relationships
 
 
-@dataclass
-class Step(Operator):
+class _StepOptions(Operator, kw_only=True):
+    into: bool = False  # The target is bound already.
+    # The earlier relationships, and lists of them, that this one may not repeat.
+    distinct_from: tuple[str, ...] = ()
+
+
+class Step(_StepOptions):
     source: str
     relationship: str
     target: str
     route: Route
     pattern: str  # As EXPLAIN shows it.
-    into: bool = field(default=False, kw_only=True)  # The target is bound already.
-    # The earlier relationships, and lists of them, that this one may not repeat.
-    distinct_from: tuple[str, ...] = field(default=(), kw_only=True)
 
     def binds(self) -> tuple[str, ...]:
         return (self.relationship,) if self.into else (self.relationship, self.target)
@@ -145,20 +144,17 @@ class Step(Operator):
         return self.distinct_from
 
 
-@dataclass
-class Expand(Step):
+class Expand(Step, kw_only=True):
     # On arrays: what the relationship must pass, which may be tested for all pairs at once.
-    pair_tests: tuple[Expression, ...] = field(default=(), kw_only=True)
+    pair_tests: tuple[Expression, ...] = ()
 
 
-@dataclass
-class CountExpand(Expand):
+class CountExpand(Expand, kw_only=True):
     """On arrays: weights each row by how many of its pairs lead to nodes that pass the tests."""
 
-    tests: tuple[Expression, ...] = field(kw_only=True)
+    tests: tuple[Expression, ...]
 
 
-@dataclass
 class Ends(Step):
     """Binds both ends of a relationship that is bound already."""
 
@@ -169,7 +165,6 @@ class Ends(Step):
         return {self.relationship}
 
 
-@dataclass
 class Walk(Step):
     """A step of variable length. `allow` is a variable and a test that each pair must pass."""
 
@@ -179,12 +174,10 @@ class Walk(Step):
     caps: tuple[tuple[str, Expression], ...]  # Each a sign and an operand that bound its length.
 
 
-@dataclass
 class Trails(Walk):
     pass
 
 
-@dataclass
 class Reach(Walk):
     """Each end of the trails once, where it doesn't matter how many lead there."""
 
@@ -192,14 +185,12 @@ class Reach(Walk):
         return () if self.into else (self.target,)
 
 
-@dataclass
 class Shortest(Walk):
     every: bool
     path: str | None
     accept: Expression | None  # A test of the whole path, which may make a longer one the answer.
 
 
-@dataclass
 class BuildPath(Operator):
     path: str
     start: str
@@ -215,12 +206,10 @@ class BuildPath(Operator):
 # Shaping rows
 
 
-@dataclass
 class Filter(Operator):
     condition: Expression
 
 
-@dataclass
 class Project(Operator):
     variable: str
     value: Expression
@@ -229,12 +218,10 @@ class Project(Operator):
         return (self.variable,)
 
 
-@dataclass
 class Unwind(Project):
     pass
 
 
-@dataclass
 class Apply(Operator):
     """Runs a plan of its own, and binds that plan's outputs."""
 
@@ -250,12 +237,10 @@ class Apply(Operator):
         return [self.plan]
 
 
-@dataclass
 class Optional(Apply):
     pass
 
 
-@dataclass
 class Subquery(Apply):
     """`CALL { }`. Without `columns` it runs for its writes, and the row goes on once."""
 
@@ -266,7 +251,6 @@ class Subquery(Apply):
         return self.columns
 
 
-@dataclass
 class CallProcedure(Operator):
     procedure: Procedure
     arguments: tuple[Expression, ...]
@@ -276,7 +260,6 @@ class CallProcedure(Operator):
         return tuple(variable for _, variable in self.yields)
 
 
-@dataclass
 class Union(Operator):
     plans: tuple[Plan, ...]
     columns: tuple[str, ...]
@@ -291,7 +274,6 @@ class Union(Operator):
         return list(self.plans)
 
 
-@dataclass
 class Aggregate(Operator):
     """Only its keys and results are bound afterwards."""
 
@@ -305,7 +287,6 @@ class Aggregate(Operator):
         return super().reads() | set(self.keys)
 
 
-@dataclass
 class Distinct(Operator):
     keys: tuple[str, ...]
 
@@ -313,7 +294,6 @@ class Distinct(Operator):
         return set(self.keys)
 
 
-@dataclass
 class Sort(Operator):
     """`keep` is the SKIP and LIMIT that follow, if only their sum of rows is needed."""
 
@@ -322,13 +302,11 @@ class Sort(Operator):
     presorted: bool = False  # The rows come from the index, in the order of the first key.
 
 
-@dataclass
 class Slice(Operator):
     skip: Expression | None
     limit: Expression | None
 
 
-@dataclass
 class Eager(Operator):
     """Holds back all rows, so that a clause sees all or none of another's writes."""
 
@@ -336,12 +314,10 @@ class Eager(Operator):
 # Writing
 
 
-@dataclass
 class Write(Operator):
     pass
 
 
-@dataclass
 class CreateNode(Write):
     node: str
     labels: tuple[str, ...]
@@ -351,7 +327,6 @@ class CreateNode(Write):
         return (self.node,)
 
 
-@dataclass
 class CreateRelationship(Write):
     relationship: str
     type: str
@@ -363,18 +338,15 @@ class CreateRelationship(Write):
         return (self.relationship,)
 
 
-@dataclass
 class Assign(Write):
     assignment: tree.Assignment
 
 
-@dataclass
 class Delete(Write):
     targets: tuple[Expression, ...]
     detach: bool
 
 
-@dataclass
 class RefuseUnmatchable(Operator):
     """MERGE could never find what it created with a value that is unequal to itself."""
 
@@ -382,7 +354,6 @@ class RefuseUnmatchable(Operator):
     value: Expression
 
 
-@dataclass
 class Merge(Write):
     """Gives the rows of `match`, or if it has none, the one row of `create`."""
 
@@ -400,6 +371,5 @@ class Merge(Write):
         return [self.match, self.on_match, self.create]
 
 
-@dataclass
 class OnArrays(Apply):
     """The start of a plan, run a batch at a time on NumPy arrays."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from graphdb.instances.routes import Route
 from graphdb.ontology.model import Ontology
@@ -21,8 +22,7 @@ from graphdb.query.syntax.tree import Expression, Variable
 from graphdb.storage.keys import FIRST_ROW
 
 
-@dataclass(eq=False)
-class Link:
+class Link(Struct, eq=False):
     """A relationship pattern. Its route leads from left to right."""
 
     left: str
@@ -47,8 +47,7 @@ class Link:
         return mine is None or theirs is None or not mine.isdisjoint(theirs)
 
 
-@dataclass
-class PatternGraph:
+class PatternGraph(Struct):
     prelude: list[op.Operator] = field(default_factory=list)  # Readies the bound variables.
     nodes: list[str] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)

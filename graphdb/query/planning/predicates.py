@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from graphdb.query.planning import operators as op
 from graphdb.query.runtime.library import AGGREGATES, FUNCTIONS
@@ -14,8 +15,7 @@ from graphdb.query.syntax.tree import Expression
 MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
-@dataclass(frozen=True)
-class Search:
+class Search(Struct, frozen=True):
     """A condition on one node that can find it: `node.key` against operands, or its id."""
 
     node: str
@@ -24,8 +24,7 @@ class Search:
     operands: tuple[Expression | None, ...]
 
 
-@dataclass(eq=False)
-class Predicate:
+class Predicate(Struct, eq=False):
     condition: Expression
     needs: frozenset[str]  # Of the variables that its MATCH binds.
     searches: tuple[Search, ...]

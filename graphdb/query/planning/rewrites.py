@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from graphdb.ontology.model import Depth, Ontology
 from graphdb.query.planning import operators as op

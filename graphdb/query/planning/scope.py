@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from itertools import count
 
+from msgspec import Struct, field
 
-@dataclass
-class Scope:
+
+class Scope(Struct):
     bound: set[str] = field(default_factory=set)
     nodes: set[str] = field(default_factory=set)  # Those that hold a node's id.
     nullable: set[str] = field(default_factory=set)

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from graphdb.instances.array_access import NUMPY, READ
 from graphdb.ontology.model import Depth

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
 from graphdb.errors import QueryError, did_you_mean
@@ -30,8 +31,7 @@ Floats = NDArray[np.float64]
 Tick = Callable[[], None]
 
 
-@dataclass(frozen=True)
-class Subgraph:
+class Subgraph(Struct, frozen=True):
     """A node goes by its position in `nodes`. A step is a pair, followed one way."""
 
     nodes: Ints  # Sorted nrefs.
@@ -46,7 +46,7 @@ class Subgraph:
 
     @property
     def nbytes(self) -> int:
-        return sum(each.nbytes for each in vars(self).values() if isinstance(each, np.ndarray))
+        return sum(each.nbytes for each in astuple(self) if isinstance(each, np.ndarray))
 
     def position(self, node: int) -> int | None:
         place = int(np.searchsorted(self.nodes, node))
@@ -99,8 +99,7 @@ class _Recipe(Recipe[Subgraph]):
         return None if stale else old
 
 
-@dataclass(frozen=True)
-class _Builder:
+class _Builder(Struct, frozen=True):
     graph: Graph
     selection: Selection
     tick: Tick

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
+
+from msgspec import Struct
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,8 +29,7 @@ class Type(enum.Flag):
     ANY = BOOLEAN | NUMBER | STRING | BYTES | TEMPORAL | LIST | MAP | NODE | RELATIONSHIP | PATH
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(Struct, frozen=True):
     name: str
     call: Callable[..., Any]
     parameters: tuple[Type, ...]
@@ -47,8 +47,7 @@ class Field(NamedTuple):
     type: Type = Type.ANY
 
 
-@dataclass(frozen=True)
-class Procedure:
+class Procedure(Struct, frozen=True):
     """`call` takes the query's `Context`, then the arguments, and gives a tuple for each row."""
 
     name: str
@@ -58,8 +57,7 @@ class Procedure:
     optional: int = 0  # How many of the last inputs may be left out.
 
 
-@dataclass(frozen=True, eq=False)
-class Library:
+class Library(Struct, frozen=True, eq=False):
     """The functions, other than aggregates, and the procedures that a query may call."""
 
     functions: dict[str, Function]

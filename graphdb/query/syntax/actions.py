@@ -5,8 +5,9 @@ Each takes the span of text that its rule matched, then the values of the rule's
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from graphdb.errors import QueryError
 from graphdb.query.syntax import sugar, tree

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from graphdb.query.syntax import commands, tree
 from graphdb.query.syntax.actions import Span

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from typing import Literal
 
 from graphdb.query.syntax.tree import Command, MapOf
@@ -10,16 +9,17 @@ from graphdb.query.syntax.tree import Command, MapOf
 Subject = Literal["class", "attribute", "relationship", "project"]
 
 
-@dataclass(frozen=True)
-class Declaration(Command):
+class _DeclarationOptions(Command, frozen=True, kw_only=True):
+    if_not_exists: bool = False
+
+
+class Declaration(_DeclarationOptions, frozen=True):
     """A CREATE of a name, which `IF NOT EXISTS` may precede or follow."""
 
     name: str
-    if_not_exists: bool = field(default=False, kw_only=True)
 
 
-@dataclass(frozen=True)
-class CreateClass(Declaration):
+class CreateClass(Declaration, frozen=True):
     """`CREATE [ABSTRACT] CLASS Car [EXTENDS Vehicle, Asset] [HAS color, mass] [{wheels: 4}]`"""
 
     abstract: bool
@@ -28,8 +28,7 @@ class CreateClass(Declaration):
     values: MapOf | None
 
 
-@dataclass(frozen=True)
-class CreateAttribute(Declaration):
+class CreateAttribute(Declaration, frozen=True):
     """`CREATE ATTRIBUTE color [STRING] [INHERIT PARENT] [FOR RELATIONSHIPS]`"""
 
     type: str | None  # As it was written, in lower case.
@@ -37,18 +36,15 @@ class CreateAttribute(Declaration):
     for_relationships: bool
 
 
-@dataclass(frozen=True)
-class CreateNameAttribute(Declaration):
+class CreateNameAttribute(Declaration, frozen=True):
     """`CREATE NAME ATTRIBUTE nickname`"""
 
 
-@dataclass(frozen=True)
-class CreateGroup(Declaration):
+class CreateGroup(Declaration, frozen=True):
     """`CREATE RELATIONSHIP GROUP Supply`"""
 
 
-@dataclass(frozen=True)
-class CreateRelationship(Declaration):
+class CreateRelationship(Declaration, frozen=True):
     """`CREATE RELATIONSHIP MAKES RECIPROCAL MADE_BY [TARGET CLASS] [IN Supply]`"""
 
     reciprocal: str
@@ -56,15 +52,13 @@ class CreateRelationship(Declaration):
     group: str | None
 
 
-@dataclass(frozen=True)
-class CreateProject(Declaration):
+class CreateProject(Declaration, frozen=True):
     """`CREATE [STRICT] PROJECT depot`"""
 
     strict: bool
 
 
-@dataclass(frozen=True)
-class SetValues(Command):
+class SetValues(Command, frozen=True):
     """`ALTER CLASS Car SET wheels = 3, ...`. `REMOVE wheels, ...` sets them to null."""
 
     subject: Subject
@@ -72,8 +66,7 @@ class SetValues(Command):
     values: MapOf
 
 
-@dataclass(frozen=True)
-class Rename(Command):
+class Rename(Command, frozen=True):
     """`ALTER CLASS x RENAME TO y`"""
 
     subject: Subject
@@ -81,8 +74,7 @@ class Rename(Command):
     new_name: str
 
 
-@dataclass(frozen=True)
-class AlterMembers(Command):
+class AlterMembers(Command, frozen=True):
     """`ALTER CLASS Car ADD | DROP SUPERCLASS | ATTRIBUTE x, ...`"""
 
     name: str
@@ -91,32 +83,28 @@ class AlterMembers(Command):
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class AlterAbstract(Command):
+class AlterAbstract(Command, frozen=True):
     """`ALTER CLASS Car [NOT] ABSTRACT`"""
 
     name: str
     abstract: bool
 
 
-@dataclass(frozen=True)
-class AlterType(Command):
+class AlterType(Command, frozen=True):
     """`ALTER ATTRIBUTE color TYPE STRING`. `TYPE ANY` gives None."""
 
     name: str
     type: str | None
 
 
-@dataclass(frozen=True)
-class AlterInherit(Command):
+class AlterInherit(Command, frozen=True):
     """`ALTER ATTRIBUTE color INHERIT PARENT`. `INHERIT DEFAULT` gives None."""
 
     name: str
     inherit: str | None
 
 
-@dataclass(frozen=True)
-class AlterGroup(Command):
+class AlterGroup(Command, frozen=True):
     """`ALTER RELATIONSHIP MAKES [NOT] IN Supply`"""
 
     name: str
@@ -124,16 +112,14 @@ class AlterGroup(Command):
     inside: bool
 
 
-@dataclass(frozen=True)
-class AlterStrict(Command):
+class AlterStrict(Command, frozen=True):
     """`ALTER PROJECT depot [NOT] STRICT`"""
 
     name: str
     strict: bool
 
 
-@dataclass(frozen=True)
-class Drop(Command):
+class Drop(Command, frozen=True):
     """`DROP CLASS x [IF EXISTS]`. `DROP RELATIONSHIP GROUP x` drops a relationship's name too."""
 
     subject: Subject | Literal["constraint", "index"]
@@ -141,8 +127,7 @@ class Drop(Command):
     if_exists: bool
 
 
-@dataclass(frozen=True)
-class CreateConstraint(Command):
+class CreateConstraint(Command, frozen=True):
     """`CREATE CONSTRAINT [name] [IF NOT EXISTS] FOR (n:Car) REQUIRE (n.a, n.b) IS UNIQUE`
 
     `FOR ()-[r:MAKES]-()` puts it on a relationship. A key is both unique and not null.
@@ -156,15 +141,13 @@ class CreateConstraint(Command):
     kind: Literal["unique", "not null", "key"]
 
 
-@dataclass(frozen=True)
-class CreateIndex(Command):
+class CreateIndex(Command, frozen=True):
     """`CREATE INDEX [name] [IF NOT EXISTS] FOR (n:Car) ON (n.a, n.b)`"""
 
     on_relationship: bool
 
 
-@dataclass(frozen=True)
-class Show(Command):
+class Show(Command, frozen=True):
     """`SHOW CLASSES`"""
 
     what: Literal[
@@ -172,8 +155,7 @@ class Show(Command):
     ]
 
 
-@dataclass(frozen=True)
-class Describe(Command):
+class Describe(Command, frozen=True):
     """`DESCRIBE CLASS Car`"""
 
     subject: Literal["class", "attribute", "relationship"]

@@ -2,34 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from graphdb.query.syntax.tree import Case, Clause, Expression, LabelTerm, Query, Union, Variable
 
 
-@dataclass(frozen=True)
-class LabelTest(Expression):
+class LabelTest(Expression, frozen=True):
     """`n:A|B`: any test of labels but a plain conjunction."""
 
     subject: Expression
     term: LabelTerm
 
 
-@dataclass(frozen=True)
-class ExtendedCase(Expression):
+class ExtendedCase(Expression, frozen=True):
     """`CASE x WHEN 1, 2 THEN ... WHEN > 2 THEN ...`, as conditions on a `CaseSubject`."""
 
     subject: Expression
     choice: Case
 
 
-@dataclass(frozen=True)
-class CaseSubject(Expression):
+class CaseSubject(Expression, frozen=True):
     """The value of the subject of the nearest `ExtendedCase`."""
 
 
-@dataclass(frozen=True)
-class ScopedCall(Clause):
+class ScopedCall(Clause, frozen=True):
     """`CALL (a, b) { }`. `imports` is None for `CALL (*) { }`."""
 
     query: Query | Union
@@ -37,13 +31,11 @@ class ScopedCall(Clause):
     imports: tuple[Variable, ...] | None
 
 
-@dataclass(frozen=True)
-class Foreach(Clause):
+class Foreach(Clause, frozen=True):
     variable: str
     source: Expression
     updates: tuple[Clause, ...]
 
 
-@dataclass(frozen=True)
-class Finish(Clause):
+class Finish(Clause, frozen=True):
     """Ends a query without returning rows."""

@@ -8,28 +8,39 @@ from __future__ import annotations
 
 import typing
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import asdict, astuple, replace
 
 Direction = typing.Literal["out", "in", "both"]
 T = TypeVar("T", bound="Syntax")
 
 
-@dataclass(frozen=True)
-class Syntax:
-    offset: int = field(default=0, compare=False, repr=False, kw_only=True)
+class Syntax(Struct, frozen=True, kw_only=True):
+    offset: int = 0
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._structure() == other._structure()
+
+    def __ne__(self, other: object) -> bool:  # A struct's own would not ask `__eq__`.
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._structure())
+
+    def _structure(self) -> tuple[object, ...]:
+        return astuple(replace(self, offset=0))
 
 
 # Expressions
 
 
-@dataclass(frozen=True)
-class Expression(Syntax):
+class Expression(Syntax, frozen=True):
     pass
 
 
-@dataclass(frozen=True, eq=False)
-class Literal(Expression):
+class Literal(Expression, frozen=True):
     value: bool | int | float | str | None
 
     # In Python 1 == 1.0 == True, but they are three different expressions.
@@ -40,28 +51,23 @@ class Literal(Expression):
         return hash(self.value)
 
 
-@dataclass(frozen=True)
-class Parameter(Expression):
+class Parameter(Expression, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class Variable(Expression):
+class Variable(Expression, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class ListOf(Expression):
+class ListOf(Expression, frozen=True):
     items: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
-class MapOf(Expression):
+class MapOf(Expression, frozen=True):
     entries: tuple[tuple[str, Expression], ...]
 
 
-@dataclass(frozen=True)
-class MapProjection(Expression):
+class MapProjection(Expression, frozen=True):
     """`n {.*, .a, b, c: 1}`. `.a` and `b` are spelled out as entries; `.*` sets `everything`."""
 
     subject: Expression
@@ -69,55 +75,47 @@ class MapProjection(Expression):
     entries: tuple[tuple[str, Expression], ...]
 
 
-@dataclass(frozen=True)
-class Property(Expression):
+class Property(Expression, frozen=True):
     subject: Expression
     key: str
 
 
-@dataclass(frozen=True)
-class Subscript(Expression):
+class Subscript(Expression, frozen=True):
     subject: Expression
     index: Expression
 
 
-@dataclass(frozen=True)
-class Slice(Expression):
+class Slice(Expression, frozen=True):
     subject: Expression
     start: Expression | None
     stop: Expression | None
 
 
-@dataclass(frozen=True)
-class HasLabels(Expression):
+class HasLabels(Expression, frozen=True):
     """`n:A:B`: all of the labels."""
 
     subject: Expression
     labels: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Unary(Expression):
+class Unary(Expression, frozen=True):
     operator: typing.Literal["-", "+", "NOT", "IS NULL", "IS NOT NULL"]
     operand: Expression
 
 
-@dataclass(frozen=True)
-class Logical(Expression):
+class Logical(Expression, frozen=True):
     operator: typing.Literal["AND", "OR", "XOR"]
     operands: tuple[Expression, ...]
 
 
-@dataclass(frozen=True)
-class Arithmetic(Expression):
+class Arithmetic(Expression, frozen=True):
     """Operators of one precedence (`+ -`, `* / %` or `^`), applied from the left."""
 
     first: Expression
     rest: tuple[tuple[str, Expression], ...]
 
 
-@dataclass(frozen=True)
-class Comparison(Expression):
+class Comparison(Expression, frozen=True):
     """One of `= <> < <= > >= =~`, `IN`, `STARTS WITH`, `ENDS WITH` and `CONTAINS`.
 
     `a < b < c` is read as `a < b AND b < c`.
@@ -128,15 +126,13 @@ class Comparison(Expression):
     right: Expression
 
 
-@dataclass(frozen=True)
-class Case(Expression):
+class Case(Expression, frozen=True):
     subject: Expression | None
     branches: tuple[tuple[Expression, Expression], ...]
     default: Expression | None
 
 
-@dataclass(frozen=True)
-class Call(Expression):
+class Call(Expression, frozen=True):
     """A function or an aggregate. `name` is in lower case, with its namespace."""
 
     name: str
@@ -144,29 +140,25 @@ class Call(Expression):
     distinct: bool = False
 
 
-@dataclass(frozen=True)
-class CountRows(Expression):
+class CountRows(Expression, frozen=True):
     """`count(*)`."""
 
 
-@dataclass(frozen=True)
-class Comprehension(Expression):
+class Comprehension(Expression, frozen=True):
     variable: str
     source: Expression
     where: Expression | None
     result: Expression | None
 
 
-@dataclass(frozen=True)
-class Quantifier(Expression):
+class Quantifier(Expression, frozen=True):
     quantifier: typing.Literal["all", "any", "none", "single"]
     variable: str
     source: Expression
     where: Expression
 
 
-@dataclass(frozen=True)
-class Reduce(Expression):
+class Reduce(Expression, frozen=True):
     accumulator: str
     initial: Expression
     variable: str
@@ -174,15 +166,13 @@ class Reduce(Expression):
     step: Expression
 
 
-@dataclass(frozen=True)
-class PatternPredicate(Expression):
+class PatternPredicate(Expression, frozen=True):
     """A bare pattern as a condition. The checks turn it into a `Subquery`."""
 
     pattern: Pattern
 
 
-@dataclass(frozen=True)
-class Subquery(Expression):
+class Subquery(Expression, frozen=True):
     """A query that sees the variables around it: whether it has rows, how many, or its column.
 
     A pattern comprehension is the `collect` of a MATCH and a RETURN.
@@ -195,8 +185,7 @@ class Subquery(Expression):
 # Patterns
 
 
-@dataclass(frozen=True)
-class LabelTerm(Syntax):
+class LabelTerm(Syntax, frozen=True):
     """A label expression such as `A|!B`. The checks turn it into a condition."""
 
     operator: typing.Literal["name", "%", "!", "&", "|"]
@@ -204,8 +193,7 @@ class LabelTerm(Syntax):
     name: str = ""
 
 
-@dataclass(frozen=True)
-class NodePattern(Syntax):
+class NodePattern(Syntax, frozen=True):
     """The checks move `label_test` and `where`, here and on a relationship, to the MATCH."""
 
     variable: str | None
@@ -215,8 +203,7 @@ class NodePattern(Syntax):
     where: Expression | None = None
 
 
-@dataclass(frozen=True)
-class RelationshipPattern(Syntax):
+class RelationshipPattern(Syntax, frozen=True):
     variable: str | None
     types: tuple[str, ...]
     direction: Direction
@@ -226,8 +213,7 @@ class RelationshipPattern(Syntax):
     where: Expression | None = None
 
 
-@dataclass(frozen=True)
-class Pattern(Syntax):
+class Pattern(Syntax, frozen=True):
     """A chain: `relationships[i]` lies between `nodes[i]` and `nodes[i + 1]`."""
 
     variable: str | None
@@ -239,26 +225,22 @@ class Pattern(Syntax):
 # Clauses
 
 
-@dataclass(frozen=True)
-class Clause(Syntax):
+class Clause(Syntax, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class Match(Clause):
+class Match(Clause, frozen=True):
     patterns: tuple[Pattern, ...]
     where: Expression | None
     optional: bool = False
 
 
-@dataclass(frozen=True)
-class Unwind(Clause):
+class Unwind(Clause, frozen=True):
     source: Expression
     variable: str
 
 
-@dataclass(frozen=True)
-class Item(Syntax):
+class Item(Syntax, frozen=True):
     """A projected expression. `name` is its alias, else its text; the checks set `variable`."""
 
     expression: Expression
@@ -267,14 +249,12 @@ class Item(Syntax):
     variable: str = ""
 
 
-@dataclass(frozen=True)
-class SortKey(Syntax):
+class SortKey(Syntax, frozen=True):
     expression: Expression
     descending: bool
 
 
-@dataclass(frozen=True)
-class Projection(Clause):
+class Projection(Clause, frozen=True):
     """WITH, or RETURN if `final`."""
 
     final: bool
@@ -287,13 +267,11 @@ class Projection(Clause):
     where: Expression | None
 
 
-@dataclass(frozen=True)
-class Create(Clause):
+class Create(Clause, frozen=True):
     patterns: tuple[Pattern, ...]
 
 
-@dataclass(frozen=True)
-class SetProperty(Syntax):
+class SetProperty(Syntax, frozen=True):
     """`SET n.key = value`. `REMOVE n.key` sets it to null."""
 
     subject: Expression
@@ -301,8 +279,7 @@ class SetProperty(Syntax):
     value: Expression
 
 
-@dataclass(frozen=True)
-class SetProperties(Syntax):
+class SetProperties(Syntax, frozen=True):
     """`SET n = map` if `replace`, else `SET n += map`."""
 
     subject: Expression
@@ -310,8 +287,7 @@ class SetProperties(Syntax):
     replace: bool
 
 
-@dataclass(frozen=True)
-class SetLabels(Syntax):
+class SetLabels(Syntax, frozen=True):
     """`SET n:A:B`, or `REMOVE n:A:B`."""
 
     subject: Expression
@@ -322,28 +298,24 @@ class SetLabels(Syntax):
 Assignment = SetProperty | SetProperties | SetLabels
 
 
-@dataclass(frozen=True)
-class Update(Clause):
+class Update(Clause, frozen=True):
     """SET or REMOVE."""
 
     assignments: tuple[Assignment, ...]
 
 
-@dataclass(frozen=True)
-class Merge(Clause):
+class Merge(Clause, frozen=True):
     pattern: Pattern
     on_create: tuple[Assignment, ...]
     on_match: tuple[Assignment, ...]
 
 
-@dataclass(frozen=True)
-class Delete(Clause):
+class Delete(Clause, frozen=True):
     targets: tuple[Expression, ...]
     detach: bool
 
 
-@dataclass(frozen=True)
-class ProcedureCall(Clause):
+class ProcedureCall(Clause, frozen=True):
     """`CALL name(...) YIELD field AS variable WHERE ...`. `name` is in lower case.
 
     `arguments` is None where they are left to parameters, and `yields` where all are wanted.
@@ -356,8 +328,7 @@ class ProcedureCall(Clause):
     optional: bool = False
 
 
-@dataclass(frozen=True)
-class SubqueryCall(Clause):
+class SubqueryCall(Clause, frozen=True):
     """`CALL { }`, run for each row. The checks set `variables`, one for each of its columns.
 
     Without columns it only writes, and leaves the row as it is. FOREACH is one of those.
@@ -368,24 +339,20 @@ class SubqueryCall(Clause):
     variables: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Command(Syntax):
+class Command(Syntax, frozen=True):
     """A statement that is not a query. `commands` has the kinds."""
 
 
-@dataclass(frozen=True)
-class Query(Syntax):
+class Query(Syntax, frozen=True):
     clauses: tuple[Clause, ...]
 
 
-@dataclass(frozen=True)
-class Union(Syntax):
+class Union(Syntax, frozen=True):
     queries: tuple[Query, ...]
     distinct: bool
 
 
-@dataclass(frozen=True)
-class Statement(Syntax):
+class Statement(Syntax, frozen=True):
     query: Query | Union | Command
     explain: bool = False
     profile: bool = False
@@ -399,8 +366,7 @@ def first_write(node: Syntax) -> Clause | None:
 
 def children(node: Syntax) -> list[Syntax]:
     """The nodes directly under this one, in the order of its fields."""
-    names: tuple[str, ...] = node.__match_args__
-    return nodes_in([getattr(node, name) for name in names])
+    return nodes_in(astuple(node))
 
 
 def nodes_in(parts: Iterable[object]) -> list[Syntax]:
@@ -432,4 +398,4 @@ def map_children(node: T, change: Callable[[Any], Syntax]) -> T:
             return change(part)
         return tuple(map(changed, part)) if isinstance(part, tuple) else part
 
-    return replace(node, **{each.name: changed(getattr(node, each.name)) for each in fields(node)})
+    return replace(node, **{name: changed(part) for name, part in asdict(node).items()})
