@@ -12,7 +12,7 @@ from typing import TypeVar
 from graphdb.api.gate import Gate, GateBusy
 from graphdb.api.owners import Owner
 from graphdb.api.retries import retried
-from graphdb.errors import BusyError
+from graphdb.errors import BusyError, LimitError
 from graphdb.ontology.editor import Editor, Survey
 from graphdb.ontology.model import Ontology
 from graphdb.storage.failures import FAILURES, translated
@@ -30,7 +30,7 @@ class Catalog:
     def __init__(self, store: Store, survey: Survey, own_shares: Callable[[], list[FileLock]]):
         self.store = store
         self._survey = survey
-        self.gate = Gate(store.path, own_shares)
+        self.gate = Gate(store, own_shares)
         self._committed: tuple[int, Ontology] | None = None
         self._editing: tuple[Owner, Editor] | None = None
 
@@ -123,7 +123,7 @@ class Catalog:
                 with editor.tx.savepoint():
                     yield editor
             except BaseException:
-                if editor.tx.writes != writes and not self.store.forked_in_use:
+                if editor.tx.writes != writes and editor.tx.is_sound:
                     editor.ontology.reload(editor.tx)
                 raise
             return
@@ -158,6 +158,8 @@ class Catalog:
                 return apply(editor)
             except FAILURES as error:
                 raise self.store.failure(error) from None
+            except MemoryError:
+                raise LimitError("the change ran out of memory") from None
 
     def _survey_behind_gate(
         self, timeout: float, ontology: Ontology

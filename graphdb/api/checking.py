@@ -17,14 +17,14 @@ from graphdb.integrity import Report, leftovers
 from graphdb.integrity.report import ENVIRONMENT, Findings
 from graphdb.ontology import lookup
 from graphdb.storage import pages
-from graphdb.storage.failures import translated
+from graphdb.storage.failures import ShortageError, is_shortage, storage_error, translated
 from graphdb.storage.layout import DATA_FILE
+from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.types import flag
 
 if TYPE_CHECKING:
     from graphdb.integrity.audit import Audit
     from graphdb.ontology.model import Ontology
-    from graphdb.storage.locks import FileLock
     from graphdb.storage.store import Store
     from graphdb.storage.transaction import Transaction
 
@@ -39,6 +39,7 @@ def check(handle: Handle, *, repair: bool, project: str | None = None) -> Report
         handle.check_writable()
     if handle.database.catalog.own_editor():
         raise ValidationError("a database can't be checked inside env.transaction()")
+    require_room_for_numpy()
     return _Check(handle, repair).run(project)
 
 
@@ -49,11 +50,6 @@ def check_path(path: str, *, repair: bool, project: str | None = None) -> Report
     )
     with closing(Handle(database, readonly=not repair, timeout=_TIMEOUT)) as handle:
         return check(handle, repair=repair, project=project)
-
-
-def _exclude_writers(store: Store, timeout: float) -> FileLock:
-    """`Store.lock` would open the files first, and these may be unfit for that."""
-    return store.take_turn(timeout)
 
 
 class _Check:
@@ -98,7 +94,11 @@ class _Check:
                 failures.add("pages", fault)
             if not failures.totals:
                 audit = self._examine(store, where, project)
+        except ShortageError:
+            raise
         except OSError as error:
+            if is_shortage(error):
+                raise storage_error(store.path, error) from None
             failures.add("files", f"can't read {store.path}/{DATA_FILE}: {error.strerror}")
         except StorageError as error:
             failures.add("files", str(error))
@@ -139,7 +139,7 @@ class _Check:
                         return []
         with ExitStack() as held:
             with suppress(StorageError):  # Where we can't lock, as on a read-only disk.
-                held.enter_context(closing(_exclude_writers(store, self._timeout)))
+                held.enter_context(closing(store.take_turn(self._timeout)))
             return pages.page_faults(store.path)
 
     def _examine(self, store: Store, where: str, project: int | None) -> Audit | None:
@@ -221,7 +221,7 @@ class _Check:
         with suppress(BusyError, StorageError, OSError), ExitStack() as held:
             if directory.project is not None:
                 store = self._database.store_of(directory.project)
-                held.enter_context(closing(_exclude_writers(store, 0)))
+                held.enter_context(closing(store.take_turn(0)))
             # Projects are created under this lock, so none is half made now.
             held.enter_context(closing(self._catalog.store.lock(self._timeout)))
             if (found := self._classify(directory)) is None or not found[1]:

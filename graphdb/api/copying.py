@@ -16,6 +16,7 @@ from graphdb.errors import LimitError, ValidationError
 from graphdb.storage import copies
 from graphdb.storage.drafts import new_database, writing_to
 from graphdb.storage.layout import environment_path, project_path
+from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.types import FilePath, brief, checked_path
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def dump(handle: Handle, file: FilePath, *, progress: Progress | None = None) ->
 
 def restore(file: FilePath, path: FilePath, *, progress: Progress | None = None) -> dict[str, int]:
     """Create a database from a dump, or from standard input for `-`. Returns the dump's counts."""
-    # The reader brings in NumPy.
+    require_room_for_numpy()  # The reader brings it in.
     from graphdb.formats import dump_files, dump_lines, dump_reader
 
     file, path, report = checked_path(file), checked_path(path), _reporter(progress)

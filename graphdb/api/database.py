@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
-import threading
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,20 +17,16 @@ from graphdb.storage import store
 from graphdb.storage.cache import ArrayCache
 from graphdb.storage.failures import storage_error, unusable
 from graphdb.storage.guards import holding
-from graphdb.storage.layout import environment_path, project_path
+from graphdb.storage.layout import environment_path, project_directories, project_path
 from graphdb.storage.locks import FileLock
+from graphdb.storage.mutex import mutex
 from graphdb.storage.store import Store
 from graphdb.storage.transaction import Transaction
 
 if TYPE_CHECKING:
     from graphdb.api.sessions import Session
 
-# Re-entrant, because the collector may release one database while this thread opens another.
-_mutex = threading.RLock()
 _open_databases: dict[tuple[int, int], Database] = {}
-os.register_at_fork(
-    before=_mutex.acquire, after_in_parent=_mutex.release, after_in_child=_mutex.release
-)
 
 
 class Database:
@@ -60,10 +55,12 @@ class Database:
             identity = store.file_identity(environment_path(path))
         except OSError as error:
             raise storage_error(path, error) from None
-        with _mutex:
+        with mutex:
             database = _open_databases.get(identity) or cls(path, identity, sync=sync)
             _open_databases[identity] = database
             database._handles += 1
+            if database.path != path and not database.catalog.store.is_in_place():
+                database._follow(path)
             if sync and not database._sync:
                 database._sync = True
                 for each in database._stores():
@@ -71,7 +68,7 @@ class Database:
         return database
 
     def release(self) -> None:
-        with _mutex:
+        with mutex:
             self._handles -= 1
             if not self._handles:
                 for each in self._stores():
@@ -79,7 +76,7 @@ class Database:
                 del _open_databases[self._identity]
 
     def store_of(self, project: int) -> Store:
-        with _mutex:
+        with mutex:
             if project not in self._projects:
                 path = project_path(self.path, project)
                 self._projects[project] = Store.at(
@@ -104,12 +101,19 @@ class Database:
             raise ValidationError(f"project {name!r} can't be dropped inside a transaction")
         target = self.store_of(nref)
         with holding() as held:
-            # A project whose files are lost or damaged can be dropped too, and has no writer.
-            with suppress(StorageError):
-                held.append(target.lock(timeout).close)
+            target.check_not_forked()
+            # Its files are not opened, so that a damaged project can be dropped too.
+            if os.path.isdir(target.path):
+                held.append(target.take_turn(timeout).close)
             self.catalog.change(timeout, lambda editor: projects.drop(editor, nref))
             target.close()
             shutil.rmtree(target.path, ignore_errors=True)
+
+    def _follow(self, path: str) -> None:
+        """The directory was moved while it was open."""
+        self.path, self.catalog.store.path = path, environment_path(path)
+        for project, each in self._projects.items():
+            each.path = project_path(path, project)
 
     def _stores(self) -> list[Store]:
         return [self.catalog.store, *self._projects.values()]
@@ -141,6 +145,11 @@ def _check_vacant(path: str) -> None:
     try:
         os.listdir(environment_path(path))
     except (FileNotFoundError, NotADirectoryError):
+        # A founding that was cut short may have left projects, but only empty ones.
+        if any(map(store.was_written, project_directories(path))) and not os.path.exists(
+            environment_path(path)
+        ):
+            raise unusable(path, "its environment is missing, but its projects hold data") from None
         return
     except OSError as error:
         raise storage_error(path, error) from None

@@ -10,12 +10,12 @@ keep the gate shared for ever.
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Callable
 
 from graphdb.errors import BusyError
 from graphdb.storage.guards import holding
 from graphdb.storage.locks import FileLock
+from graphdb.storage.store import Store
 
 _CHANGE = "a change to the ontology that is checked against the data"
 _WRITER = "a writer to a project"
@@ -31,12 +31,19 @@ class GateBusy(BusyError):
 
 
 class Gate:
-    def __init__(self, directory: str, own_shares: Callable[[], list[FileLock]]) -> None:
+    def __init__(self, environment: Store, own_shares: Callable[[], list[FileLock]]) -> None:
         """`own_shares` gives the shares of the caller's open transactions."""
-        self._gate = os.path.join(directory, "schema.lock")
-        self._turnstile = os.path.join(directory, "turnstile.lock")
+        self._environment = environment
         self._own_shares = own_shares
         self._closed: FileLock | None = None
+
+    @property
+    def _gate(self) -> str:
+        return self._environment.path + "/schema.lock"
+
+    @property
+    def _turnstile(self) -> str:
+        return self._environment.path + "/turnstile.lock"
 
     def is_shared_by_caller(self) -> bool:
         return bool(self._own_shares())

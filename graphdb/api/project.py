@@ -22,6 +22,7 @@ from graphdb.ontology import lookup, scaffold
 from graphdb.ontology.lookup import Named, NodeArgument
 from graphdb.query import ParsedQuery, Stream, engine, prepare
 from graphdb.storage.guards import guarded
+from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import brief, flag
@@ -245,6 +246,7 @@ class Project(Common):
         """
         if progress is not None and not callable(progress):
             raise ValidationError(f"progress must be a function, not {brief(progress)}")
+        require_room_for_numpy()
         # Pipes are read first, so that no lock waits on one, and a second try finds their bytes.
         with ExitStack() as stack:
             return self._import([stack.enter_context(source_at(path)) for path in paths], progress)

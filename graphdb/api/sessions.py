@@ -9,10 +9,15 @@ from contextlib import AbstractContextManager
 from types import TracebackType
 from typing import TYPE_CHECKING, Protocol
 
-from msgspec import Struct
-
 from graphdb.api.owners import Owner
-from graphdb.errors import ImmutableError, NotFoundError, StorageError, ValidationError
+from graphdb.errors import (
+    BusyError,
+    ImmutableError,
+    LimitError,
+    NotFoundError,
+    StorageError,
+    ValidationError,
+)
 from graphdb.instances import constraints
 from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
@@ -31,13 +36,26 @@ if TYPE_CHECKING:
     from graphdb.api.handle import Handle
 
 
-class Session(Struct):
+class Session:
     """An open write transaction on a project."""
 
-    owner: Owner
-    tx: WriteTransaction
-    gate: FileLock
-    incomplete: constraints.Incomplete | None  # None if it is only one statement.
+    def __init__(
+        self, tx: WriteTransaction, gate: FileLock, incomplete: constraints.Incomplete | None
+    ) -> None:
+        self.owner = Owner.current()
+        self.tx = tx
+        self.gate = gate
+        self.incomplete = incomplete  # None if it is only one statement.
+        self.innermost: tuple[Owner, Joined] | None = None  # Of the nested transactions.
+
+    def check_turn(self, access: Access) -> None:
+        """A write inside another task's nested transaction would be rolled back with that."""
+        if (
+            self.innermost
+            and access is not self.innermost[1]
+            and not self.innermost[0].is_calling()
+        ):
+            raise BusyError("another asyncio task has a nested transaction open on this project")
 
 
 class Access(Protocol):
@@ -141,12 +159,8 @@ class Direct:
 
     @guarded
     def transaction(self) -> Iterator[Access]:
-        with self._session({}) as session:
-            joined = Joined(self, session)
-            try:
-                yield joined
-            finally:
-                joined.session = None
+        with self._session({}) as session, Joined(self, session).block() as joined:
+            yield joined
 
     @guarded
     def statement(self, session: Session) -> Iterator[GraphWriter]:
@@ -167,6 +181,8 @@ class Direct:
             except FAILURES as error:
                 failed = editor.tx if editor and editor.tx.is_ruined() else session.tx
                 raise failed.store.failure(error) from None
+            except MemoryError:
+                raise LimitError("the write ran out of memory") from None
             if editor:
                 catalog.commit(editor)
 
@@ -183,6 +199,7 @@ class Direct:
         """A new transaction, or a savepoint in the caller's."""
         self.check_writable()
         if session := self.own_session():
+            session.check_turn(self)
             with session.tx.savepoint():
                 yield session
             return
@@ -204,12 +221,11 @@ class Direct:
                 self.ontology()  # Perhaps it was dropped.
                 raise
             self.ontology()
-            session = Session(Owner.current(), tx, gate, incomplete)
+            session = Session(tx, gate, incomplete)
             try:
                 database.sessions[project] = session
                 yield session
-                self.store.check_not_forked()
-                if incomplete:
+                if incomplete and tx.is_sound:
                     graph = Graph(tx, self.ontology(), self.home)
                     with Reading(graph, None):
                         constraints.enforce(graph, constraints.surviving(graph, incomplete), None)
@@ -237,20 +253,38 @@ class Joined:
 
     @guarded
     def writing(self) -> Iterator[GraphWriter]:
-        with self.transaction(), self._direct.statement(self._open_session()) as writer:
+        session = self._writable_session()
+        with session.tx.savepoint(), self._direct.statement(session) as writer:
             yield writer
 
     @guarded
     def transaction(self) -> Iterator[Access]:
+        session = self._writable_session()
+        with session.tx.savepoint(), Joined(self._direct, session).block() as joined:
+            yield joined
+
+    @guarded
+    def block(self) -> Iterator[Joined]:
+        """The time for which it can be used."""
+        session = self._open_session()
+        outer, inner = session.innermost, (Owner.current(), self)
+        try:
+            if session.tx.is_nested:
+                session.innermost = inner
+            yield self
+        finally:
+            self.session, session.innermost = None, outer
+
+    def _writable_session(self) -> Session:
         session = self._open_session()
         self._direct.check_writable()
-        with session.tx.savepoint():
-            yield self
+        session.check_turn(self)
+        return session
 
     def _open_session(self) -> Session:
         self._direct.store.check_not_forked()
         end_abandoned()
-        if self.session is None:
+        if self.session is None or self.session.tx.is_closed:
             raise ValidationError("this transaction has ended")
         if not self.session.owner.shares_thread():
             raise ValidationError("a transaction can only be used by the thread that began it")

@@ -18,6 +18,7 @@ from graphdb.ontology.model import Depth, Ontology
 from graphdb.storage import array_names
 from graphdb.storage.cache import Name, Recipe
 from graphdb.storage.keys import Count
+from graphdb.storage.mapping import has_room_for_numpy
 from graphdb.storage.records import encode_value
 
 if TYPE_CHECKING:
@@ -157,6 +158,8 @@ class ArrayAccess:
         price += _ANY_BUILD if "numpy" in sys.modules else NUMPY
         hope = _HOPE_AGAIN if key in cache.was_built else _HOPE
         if size > cache.budget or not (self._eager or now + hope * (rent - now) >= price):
+            return None
+        if not has_room_for_numpy():
             return None
         array = cache.get(tx, _recipe(self.graph, name, *what))
         if array.nbytes > cache.budget:

@@ -21,6 +21,7 @@ from graphdb.query.planning.statistics import Statistics
 from graphdb.query.planning.vectorise import Vectoriser
 from graphdb.query.results import row_type
 from graphdb.query.runtime.context import Context
+from graphdb.storage.mapping import has_room_for_numpy
 
 _KEPT = 256  # For each project.
 # A query is expected to run this many times as often again as it has. While arrays might pay for
@@ -132,4 +133,4 @@ def _after_grace(tick: Tick) -> Tick:
 
 def _may_use_arrays(graph: Graph) -> bool:
     """Arrays show a project as it was committed."""
-    return graph.home.project > 0 and not graph.tx.dirty
+    return graph.home.project > 0 and not graph.tx.dirty and has_room_for_numpy()

@@ -7,23 +7,16 @@ as the change log allows.
 from __future__ import annotations
 
 import abc
-import os
-import threading
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from graphdb.storage import changes
+from graphdb.storage.mutex import mutex
 
 if TYPE_CHECKING:
     from graphdb.storage.transaction import Transaction
 
 DEFAULT_BUDGET = 1 << 30
-
-# Held while anything that threads share is changed.
-mutex = threading.RLock()
-os.register_at_fork(
-    before=mutex.acquire, after_in_parent=mutex.release, after_in_child=mutex.release
-)
 
 
 class Sized(Protocol):

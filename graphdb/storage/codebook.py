@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphdb.storage.arrays import Ints
-from graphdb.storage.cache import mutex
+from graphdb.storage.mutex import mutex
 from graphdb.storage.records import encode_value
 from graphdb.values.special import UNKNOWN
 from graphdb.values.temporal import Date, LocalDateTime, LocalTime

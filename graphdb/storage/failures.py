@@ -18,7 +18,12 @@ from graphdb.errors import StorageError
 # What a read or write inside a transaction can raise.
 FAILURES = (lmdb.Error, msgspec.DecodeError, nref.NrefError, dictionary.DictionaryError)
 _NEARLY_FULL = 1 << 20
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 _READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
+
+
+class ShortageError(StorageError):
+    """The process lacks descriptors, memory or reader slots. The files may be sound."""
 
 
 def unusable(path: str, cause: str) -> StorageError:
@@ -26,7 +31,13 @@ def unusable(path: str, cause: str) -> StorageError:
 
 
 def storage_error(path: str, error: BaseException) -> StorageError:
-    return unusable(path, _cause(path, error))
+    failure = unusable(path, _cause(path, error))
+    return ShortageError(*failure.args) if is_shortage(error) else failure
+
+
+def is_shortage(error: BaseException) -> bool:
+    code = error.errno if isinstance(error, OSError) else getattr(error, "code", None)
+    return isinstance(error, ShortageError | lmdb.ReadersFullError) or code in _SHORTAGES
 
 
 @contextlib.contextmanager

@@ -19,6 +19,14 @@ def project_path(path: str, project: int) -> str:
     return os.path.join(path, "projects", str(project))
 
 
+def project_directories(path: str) -> list[str]:
+    home = os.path.join(path, "projects")
+    try:
+        return [os.path.join(home, name) for name in os.listdir(home) if name.isdigit()]
+    except OSError:
+        return []
+
+
 def sync_directory(path: str) -> None:
     """Make the names in a directory as lasting as the files that they lead to."""
     descriptor = os.open(path, os.O_RDONLY)

@@ -6,11 +6,13 @@ import contextlib
 import mmap
 import os
 import resource
+import sys
 import time
 from typing import Any
 
 import lmdb
 
+from graphdb.errors import LimitError
 from graphdb.storage.failures import unusable
 from graphdb.storage.layout import DATA_FILE
 from graphdb.storage.truncation import is_truncated
@@ -20,6 +22,7 @@ MAX_READERS = 1024
 _LEAST_HEADROOM = 1 << 18
 _LMDB_VERSION = 0  # LMDB 0.9's format, which every release of py-lmdb reads.
 _LOCK_FILE_SIZE = 128 + 64 * (MAX_READERS + 1)
+_NUMPY_SIZE, _NUMPY_THREAD_SIZE = 80 << 20, 48 << 20
 _PAUSES = (0.005, 0.02, 0.1)
 
 
@@ -38,6 +41,23 @@ def affordable(used: int, headroom: int) -> int:
     while headroom > _LEAST_HEADROOM and not _can_map(used + 2 * headroom):
         headroom = headroom * 3 // 4
     return headroom
+
+
+def has_room_for_numpy() -> bool:
+    """Short of address space, the linear algebra library that NumPy loads ends the process."""
+    if "numpy" in sys.modules or address_limit() is None:
+        return True
+    threads = os.environ.get("OPENBLAS_NUM_THREADS", "")
+    count = int(threads) if threads.isdecimal() else os.cpu_count() or 1
+    return _can_map(_NUMPY_SIZE + count * _NUMPY_THREAD_SIZE)
+
+
+def require_room_for_numpy() -> None:
+    if not has_room_for_numpy():
+        raise LimitError(
+            "this needs NumPy, which doesn't fit in the address space; raise `ulimit -v`, or set "
+            "OPENBLAS_NUM_THREADS=1"
+        )
 
 
 def open_new(path: str) -> lmdb.Environment:

@@ -5,7 +5,9 @@ LMDB can only change the size of a map that no transaction uses, so growing one 
 
 from __future__ import annotations
 
+import mmap
 import os
+import resource
 import shutil
 import threading
 import time
@@ -25,17 +27,17 @@ from graphdb.storage.failures import FAILURES, storage_error, unusable
 from graphdb.storage.keys import FORMAT, IDENTITY
 from graphdb.storage.layout import DATA_FILE, sync_directory
 from graphdb.storage.locks import FileLock
+from graphdb.storage.mutex import mutex
 from graphdb.storage.transaction import Lease, Shared, Transaction
 from graphdb.storage.writing import WriteTransaction
 
 MAX_OPEN = 48  # Each takes three descriptors and its map's address space.
+_DESCRIPTOR_SHARE = 18  # So idle projects take at most a sixth of `ulimit -n`.
 _GROWTH = 16
 _DRAIN_TIME = 1.0  # For other threads' reads to end, before the map can grow.
 _MIGRATION_WAIT = 600.0
 _READER_CHECK_EVERY = 64  # Commits.
 
-# Re-entrant, because the collector may close a database while this thread opens another.
-_mutex = threading.RLock()
 _open_stores: OrderedDict[Store, None] = OrderedDict()  # In the order of their last use.
 
 
@@ -50,6 +52,11 @@ class MapOutgrown(StorageError):
 
 def exists(path: str) -> bool:
     return os.path.lexists(os.path.join(path, DATA_FILE))
+
+
+def was_written(path: str) -> bool:
+    """Whether it has had a commit since it was created, with two meta pages and one leaf."""
+    return exists(path) and os.path.getsize(os.path.join(path, DATA_FILE)) > 3 * mmap.PAGESIZE
 
 
 def file_identity(path: str) -> tuple[int, int]:
@@ -70,7 +77,7 @@ def create(
     try:
         os.makedirs(draft)
         # A child that is forked now would inherit a handle that no store knows of.
-        with _mutex, mapping.open_new(draft) as env, env.begin(write=True) as txn:
+        with mutex, mapping.open_new(draft) as env, env.begin(write=True) as txn:
             txn.put(FORMAT, migrations.stamp())
             txn.put(IDENTITY, os.urandom(16).hex().encode())
         if fill is not None:
@@ -121,6 +128,8 @@ class Store:
         self._map_size = 0
         self._room = 0  # What the map had to spare when it was made.
         self._headroom = 0  # What the next one is to have, if more than usual.
+        self._is_enlarged = False
+        self._draining = False
         self._cramped = False  # The address space allowed less.
 
     @classmethod
@@ -128,7 +137,7 @@ class Store:
         cls, path: str, arrays: ArrayCache, *, sync: bool, environment: Store | None = None
     ) -> Store:
         """A new store, unless a transaction that outlived its database keeps these files open."""
-        with _mutex, suppress(OSError):
+        with mutex, suppress(OSError):
             file = file_identity(path)
             for store in _open_stores:
                 if store._file == file:
@@ -149,13 +158,13 @@ class Store:
 
     def lock(self, timeout: float) -> FileLock:
         """Wait for the turn to `write`. The caller closes the lock after the transaction."""
-        with _mutex:
+        with mutex:
             if self._env is None:
                 self._open()  # First, as a migration takes the lock itself.
         return self.take_turn(timeout)
 
     def write(self) -> WriteTransaction:
-        with _mutex:
+        with mutex:
             if self._env is not None:
                 free = self._map_size - self._file_size()
                 if free < self._room // 2 or self.sync != self._syncs:
@@ -181,10 +190,15 @@ class Store:
     def committed(self) -> None:
         if self.sync and not self._syncs and self._env is not None:
             self._env.sync(True)
+        if self._is_enlarged:
+            # Give the address space back, but keep room for another write as large.
+            written = self._file_size() - (self._map_size - self._room)
+            if 4 * written < self._room:
+                self._headroom, self._close_when_idle = 2 * written, True
 
     def last_commit(self) -> int:
         """A number that changes with every commit by any process."""
-        with _mutex:
+        with mutex:
             if self._env is not None:
                 try:
                     return self._env.begin().id()
@@ -216,10 +230,12 @@ class Store:
         return FileLock.taken_in_turn(writer, queue, timeout, "another writer")
 
     def _begin(self, *, write: bool) -> tuple[Txn, Lease]:
+        while self._draining and not self._is_used_by_caller():
+            time.sleep(0.001)
         for last_try in False, True:
             lease = Lease(threading.get_ident())
             try:
-                with _mutex:
+                with mutex:
                     env = self._env or self._open()
                     self._leases.add(weakref.ref(lease, self._leases.discard))
                     _open_stores.move_to_end(self)
@@ -265,7 +281,7 @@ class Store:
 
     def close(self) -> None:
         """Let go of the files once no transaction uses them. The next use opens them again."""
-        with _mutex:
+        with mutex:
             self._close_when_idle = bool(self._leases)
             if self._env is not None and not self._leases:
                 env, self._env, self._shared = self._env, None, Shared()
@@ -274,7 +290,7 @@ class Store:
 
     def forget_if_replaced(self) -> None:
         """The files of a project that was never committed may be removed, and made again."""
-        with _mutex, suppress(OSError):
+        with mutex, suppress(OSError):
             if self._env is not None and file_identity(self.path) != self._file:
                 self.close()
 
@@ -288,16 +304,33 @@ class Store:
     def _drain(self) -> bool:
         """Close the map, after a short wait for other threads' transactions. False if in use."""
         outgrown, deadline = self._env, time.monotonic() + _DRAIN_TIME
-        while True:
-            with _mutex:
-                if self._env is outgrown:
-                    self.close()
-                if self._env is None or self._env is not outgrown:
-                    return True
-                threads = {lease.thread for each in list(self._leases) if (lease := each())}
-            if threading.get_ident() in threads or time.monotonic() > deadline:
-                return False
-            time.sleep(0.001)
+        try:
+            while True:
+                with mutex:
+                    if self._env is outgrown:
+                        self.close()
+                    if self._env is None or self._env is not outgrown:
+                        return True
+                if self._is_used_by_caller() or time.monotonic() > deadline:
+                    return False
+                self._draining = True  # Or reads that overlap would never let it close.
+                time.sleep(0.001)
+        finally:
+            self._draining = False
+
+    def _is_used_by_caller(self) -> bool:
+        leases = (each() for each in list(self._leases))
+        return any(lease and lease.thread == threading.get_ident() for lease in leases)
+
+    def is_in_place(self) -> bool:
+        """Whether its path still leads to the file that it opened."""
+        try:
+            return self._file in (None, file_identity(self.path))
+        except OSError:
+            return False
+
+    def check_in_place(self) -> None:
+        self._file_size()
 
     def _file_size(self) -> int:
         """Of the open file. What is written to one that has lost its name would be lost too."""
@@ -316,7 +349,7 @@ class Store:
         self.check_not_forked()
         _close_idle_stores()
         if self._environment is not None and self._environment._env is not None:
-            self._environment._file_size()
+            self._environment.check_in_place()
         try:
             env = self._map()
             try:
@@ -347,6 +380,7 @@ class Store:
         wanted = max(self._headroom, mapping.usual_headroom())
         self._room = mapping.affordable(status.st_size, wanted)
         self._map_size, self._cramped = status.st_size + self._room, self._room < wanted
+        self._is_enlarged = wanted > mapping.usual_headroom()
         self._file, self._headroom = (status.st_dev, status.st_ino), 0
         return mapping.open_existing(self.path, self._map_size, sync=self.sync)
 
@@ -365,8 +399,10 @@ def _close_idle_stores() -> None:
     """Make room for one more project, among the descriptors and in the address space."""
     idle = [store for store in _open_stores if not store._leases and store._environment]
     limit, mapped = mapping.address_limit(), sum(store._map_size for store in idle)
+    descriptors = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    most = MAX_OPEN if descriptors < 0 else min(MAX_OPEN, descriptors // _DESCRIPTOR_SHARE)
     for left, store in zip(range(len(idle), 0, -1), idle, strict=True):
-        if left < MAX_OPEN and (limit is None or mapped < limit // 8):
+        if left < most and (limit is None or mapped < limit // 8):
             return
         mapped -= store._map_size
         store.close()
@@ -374,6 +410,7 @@ def _close_idle_stores() -> None:
 
 def _after_fork_in_child() -> None:
     for store in list(_open_stores):
+        store._draining = False
         if store._leases:
             import ctypes
 
@@ -383,9 +420,6 @@ def _after_fork_in_child() -> None:
             del _open_stores[store]
         else:
             store.close()
-    _mutex.release()
 
 
-os.register_at_fork(
-    before=_mutex.acquire, after_in_parent=_mutex.release, after_in_child=_after_fork_in_child
-)
+os.register_at_fork(after_in_child=_after_fork_in_child)

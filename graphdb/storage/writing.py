@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import lmdb
 
+from graphdb.errors import ValidationError
 from graphdb.storage import blocks, changes, constraints, counts, edge_values, index
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn
@@ -57,6 +58,36 @@ class WriteTransaction(Transaction):
         self.removals = 0
         # `removals` as of the outermost open savepoint that began after a write.
         self._mark: int | None = None
+        self._root: Txn | None = txn
+        self._is_misnested = False
+
+    def close(self) -> None:
+        if self._root is not None:
+            self.txn, self._root = self._root, None  # Its savepoints go with it.
+        super().close()
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it is open, and its blocks have ended in the right order so far."""
+        return self._root is not None and not self._is_misnested and not self.store.forked_in_use
+
+    @property
+    def is_closed(self) -> bool:
+        return self._root is None
+
+    @property
+    def is_nested(self) -> bool:
+        return self.txn is not self._root
+
+    def check_innermost(self, txn: Txn | None) -> None:
+        """A generator or a task can keep a block open after the one around it has ended."""
+        self.store.check_not_forked()
+        if not self.is_sound or self.txn is not txn:
+            self._is_misnested = True
+            raise ValidationError(
+                "a transaction ended while one nested in it was still open, in a generator or "
+                "another task; all of it is rolled back"
+            )
 
     @property
     def hides_data(self) -> bool:
@@ -73,8 +104,9 @@ class WriteTransaction(Transaction):
 
     def commit(self) -> bool:
         """Make the changes lasting, and say whether there were any. `close` must still follow."""
-        self.store.check_not_forked()
+        self.check_innermost(self._root)
         if self.dirty:
+            self.store.check_in_place()
             try:
                 counts.apply(self.txn, self._deltas)
                 changes.append(self.txn, self.change)
@@ -87,7 +119,7 @@ class WriteTransaction(Transaction):
     @guarded
     def savepoint(self) -> Iterator[None]:
         """A block whose writes are undone if it raises."""
-        self.store.check_not_forked()
+        self.check_innermost(self.txn)
         parent, deltas, mark, declared = self.txn, dict(self._deltas), self._mark, self.constraints
         writes, kept = self.writes, False
         try:
@@ -98,7 +130,7 @@ class WriteTransaction(Transaction):
             if self.dirty and mark is None:
                 self._mark = self.removals
             yield
-            self.store.check_not_forked()
+            self.check_innermost(child)
             try:
                 kept = True  # First, since an interrupt comes as a call returns.
                 child.commit()
@@ -106,13 +138,17 @@ class WriteTransaction(Transaction):
                 kept = False
                 raise self.store.failure(error) from None
         finally:
-            self.txn, self._mark = parent, mark
-            if not kept:
-                self._deltas, self.constraints = deltas, declared
-                self._counted, self._records, self._chunks = {}, {}, {}
-                self.writes += self.writes != writes
-                if not self.store.forked_in_use:
-                    child.abort()
+            # No calls, which could be interrupted, until the transaction is whole again.
+            if self._root is None or self.txn is not child:
+                self._is_misnested = True
+            elif not self._is_misnested:
+                self.txn, self._mark = parent, mark
+                if not kept:
+                    self._deltas, self.constraints = deltas, declared
+                    self._counted, self._records, self._chunks = {}, {}, {}
+                    self.writes += self.writes != writes
+                    if not self.store.forked_in_use:
+                        child.abort()
 
     def nrefs(self) -> Counter:
         return Counter(self.txn, NEXT_NREF)

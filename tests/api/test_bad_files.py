@@ -121,6 +121,43 @@ def test_nothing_is_written_to_a_database_that_was_deleted_while_open(impatient,
         assert everyone(env.project()) == ["new"]
 
 
+def test_a_transaction_whose_database_is_deleted_does_not_commit(impatient, path):
+    with pytest.raises(StorageError, match="deleted"), impatient.project().transaction() as tx:
+        tx.create_instance("lost", None)
+        shutil.rmtree(path)
+
+
+def test_a_database_that_was_moved_opens_at_its_new_place(impatient, path, tmp_path):
+    impatient.project().create_instance("van", None)
+    with graphdb.open(path.rename(tmp_path / "moved")) as env:
+        env.project().create_instance("bus", "Car")
+        assert (everyone(env.project()), env.check().ok) == (["bus", "van"], True)
+
+
+def test_projects_without_their_environment_are_not_taken_for_a_new_database(path):
+    with graphdb.open(path, sync=False) as env:
+        env.project().create_instance("van", None)
+    shutil.rmtree(path / "environment")
+    with pytest.raises(StorageError, match="environment is missing"):
+        graphdb.open(path)
+
+
+def test_few_descriptors_are_enough_and_too_few_are_no_damage(path):
+    code = """
+import os, resource
+resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+env = graphdb.open(sys.argv[1], sync=False)
+for number in range(30):
+    env.project(str(number)).create_instance("van", None)
+print(env.check().ok)
+held = []
+attempt(lambda: [held.append(env.project(str(n)).snapshot()) for n in range(30)])
+attempt(env.check)
+"""
+    ok, *errors = run_python(ATTEMPTS + code, path).splitlines()
+    assert (ok, ["Too many open files" in line for line in errors]) == ("True", [True, True])
+
+
 def test_a_programs_own_errors_pass_through_a_transaction(env, db):
     for view in env, db:
         for error in lmdb.MapFullError, StopIteration:

@@ -48,13 +48,14 @@ with db.transaction() as tx:
     with tx.transaction():
         in_child(write)
         in_child(lambda: tx.get_node(1))
+        in_child(lambda: env.drop_project("default"))
         in_child(lambda: graphdb.open(sys.argv[1]).project().get_node(1))
     tx.create_instance("after", None)
 with env.transaction():
     env.create_class("Car")
     in_child(lambda: env.get_class("Car"))
 """
-    assert in_process(path, FORK + code).split() == ["7"] * 4
+    assert in_process(path, FORK + code).split() == ["7"] * 5
     assert everyone(impatient.project()) == ["after", "before"]
     assert impatient.get_class("Car").name == "Car"
 

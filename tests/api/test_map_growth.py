@@ -112,3 +112,47 @@ print([len(env.project(name).instances("Car")) for name in ("0", "1")], db.get_n
     assert run_python(code, path).splitlines() == ["True", "[2, 1] bus"]
     with graphdb.open(path) as env:
         assert env.check().ok
+
+
+@pytest.mark.parametrize("spare", [60, 400])
+def test_numpy_is_imported_only_where_it_fits(path, tmp_path, spare):
+    code = """
+import graphdb, os, resource, sys
+os.environ["OPENBLAS_NUM_THREADS"] = "2"
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + (int(sys.argv[3]) << 20),) * 2)
+db = graphdb.open(sys.argv[1], sync=False).project()
+db.create_instance("x" * 5_000_000, None)
+db.query("UNWIND range(1, 3000) AS n CREATE (:N {n: n})")
+print({db.query("MATCH (a:N) WHERE a.n % 2 = 0 RETURN count(*)").scalar() for _ in range(20)})
+print("numpy" in sys.modules)
+try:
+    print(db.import_csv(sys.argv[2])["nodes_created"])
+except graphdb.LimitError as error:
+    print("ulimit -v" in str(error))
+"""
+    if not os.path.exists("/proc/self/statm"):
+        pytest.skip("the size of the address space is read from /proc")
+    (tmp_path / "nodes.csv").write_text("~id\n1\n")
+    said = run_python(code, path, tmp_path / "nodes.csv", spare).split()
+    assert said == (["{1500}", "True", "1"] if spare > 100 else ["{1500}", "False", "True"])
+
+
+def test_a_write_is_made_again_among_reading_threads(db):
+    db.create_instance("van", None)
+    done = threading.Event()
+
+    def read():
+        while not done.is_set():
+            with db.snapshot():
+                done.wait(0.005)
+
+    readers = [threading.Thread(target=read) for _ in range(4)]
+    for reader in readers:
+        reader.start()
+    try:
+        assert db.create_instance(LARGE, None) == 2
+    finally:
+        done.set()
+        for reader in readers:
+            reader.join()

@@ -1,5 +1,6 @@
 """Writers that wait for each other, and those that never finish."""
 
+import asyncio
 import signal
 import subprocess
 import sys
@@ -8,10 +9,10 @@ import threading
 import pytest
 
 import graphdb
-from graphdb import BusyError, StorageError
+from graphdb import BusyError, StorageError, ValidationError
 from graphdb.storage import mapping
 from graphdb.storage.locks import FileLock
-from tests.api.support import everyone, in_process, in_thread
+from tests.api.support import everyone, in_process, in_thread, names
 
 
 def test_ctrl_c_stops_a_wait_that_has_no_end_in_sight(impatient, path):
@@ -115,3 +116,42 @@ os.kill(os.getpid(), 9)
         assert everyone(db) == ["van"]
         with pytest.raises(StorageError, match="too many reads"):
             [db.snapshot() for _ in range(2000)]
+
+
+@pytest.mark.parametrize("on_environment", [False, True])
+def test_a_nested_transaction_that_outlives_the_outer_one_fails_both(impatient, on_environment):
+    env, db = impatient, impatient.project()
+    view = env if on_environment else db
+    write = env.create_class if on_environment else lambda name: db.create_instance(name, None)
+
+    def suspended():
+        with view.transaction():
+            write("inner")
+            yield
+
+    with pytest.raises(ValidationError, match="still open"), view.transaction():
+        write("outer")
+        next(inner := suspended())
+    in_thread(write, "later")
+    with pytest.raises(ValidationError, match="still open"):
+        next(inner)
+    assert names(env.subclasses(3)) + everyone(db) == ["later"]
+
+
+def test_a_task_does_not_write_inside_another_tasks_nested_transaction(db):
+    async def write(view, name):
+        return view.create_instance(name, None)
+
+    async def nested(tx):
+        with tx.transaction() as inner:
+            await asyncio.create_task(write(inner, "helper"))
+            await asyncio.sleep(0)
+
+    async def main():
+        with db.transaction() as tx:
+            return await asyncio.gather(
+                nested(tx), nested(tx), write(tx, "sibling"), return_exceptions=True
+            )
+
+    assert list(map(type, asyncio.run(main()))) == [type(None), BusyError, BusyError]
+    assert everyone(db) == ["helper"]

@@ -10,8 +10,8 @@ import numpy as np
 
 from graphdb.query.runtime.ordering import group_key, sort_key
 from graphdb.storage.arrays import Ints
-from graphdb.storage.cache import mutex
 from graphdb.storage.codebook import Codebook
+from graphdb.storage.mutex import mutex
 
 T = TypeVar("T")
 

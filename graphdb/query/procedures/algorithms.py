@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphdb.query.procedures.config import Config, Selection
 from graphdb.query.runtime.signatures import Field, Type, procedure
+from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.refs import NodeRef, PathRef
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ def _components(
 
 
 def _subgraph(context: Context, selection: Selection) -> Subgraph:
+    require_room_for_numpy()
     from graphdb.query.procedures.subgraph import selected
 
     return selected(context.graph, selection, context.tick)
