@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
+from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from graphdb.storage import blocks, edge_values, keys
+from graphdb.storage import blocks, edge_values, keys, packed_chunks
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import Count
 from graphdb.storage.records import Record, encode_record
@@ -18,6 +19,9 @@ from graphdb.storage.writing import WriteTransaction
 from graphdb.values.types import TYPE_CODES
 
 _LISTS_AT_ONCE = 1 << 16
+
+# A value for each row: any values with None for none, or an array of int64 or float64.
+Values = Sequence[Any] | Ints
 
 
 def add_instances(
@@ -83,11 +87,14 @@ def add_pairs(tx: WriteTransaction, label: int, starts: Ints, ends: Ints, ids: I
 
 
 def add_edge_values(
-    tx: WriteTransaction, column: edge_values.EdgeColumn, first_id: int, values: Sequence[Any]
+    tx: WriteTransaction, column: edge_values.EdgeColumn, first_id: int, values: Values
 ) -> None:
     """Store the values of new pairs with consecutive ids."""
     _wrote_many(tx)
     tx.change.edge_attributes.add(column[1])
+    if found := _numbers(values):
+        _add_edge_numbers(tx, column, found[0] + first_id, found[1])
+        return
     _tally_types(tx, (Count.EDGE_VALUES, *column), values)
     size = edge_values.SLOT_MASK + 1
     for start in range(-(first_id % size), len(values), size):
@@ -106,6 +113,36 @@ def add_scattered_edge_values(
     for chunk, pairs in groupby(by_id, lambda pair: pair >> edge_values.CHUNK_BITS):
         by_slot = {pair & edge_values.SLOT_MASK: by_id[pair] for pair in pairs}
         tx.write_edge_chunk(column, chunk << edge_values.CHUNK_BITS, by_slot)
+
+
+def _add_edge_numbers(
+    tx: WriteTransaction, column: edge_values.EdgeColumn, ids: Ints, numbers: Ints
+) -> None:
+    tx.tally((Count.EDGE_VALUES, *column, TYPE_CODES[type(numbers.item(0))]), len(ids))
+    # Older pairs may share the first chunk, and newer ones the last.
+    start = int(ids.searchsorted(ids[0] | edge_values.SLOT_MASK, "right"))
+    stop = max(start, int(ids.searchsorted(ids[-1] & ~edge_values.SLOT_MASK)))
+    for part in slice(start), slice(stop, None):
+        if slots := (ids[part] & edge_values.SLOT_MASK).tolist():
+            by_slot = dict(zip(slots, numbers[part].tolist(), strict=True))
+            tx.write_edge_chunk(column, int(ids[part][0]), by_slot)
+    if start < stop:
+        chunks = packed_chunks.pack_many(ids[start:stop], numbers[start:stop])
+        tx.put_edge_chunks((edge_values.chunk_key(column, first), data) for first, data in chunks)
+
+
+def _numbers(values: Values) -> tuple[Ints, Ints] | None:
+    """The rows that have values, and those, if there are some and all are of one type of number."""
+    if isinstance(values, np.ndarray):
+        return (np.arange(len(values)), values) if len(values) else None
+    types = set(map(type, values))
+    if types - {NoneType} not in ({int}, {float}):
+        return None
+    dtype = np.int64 if int in types else np.float64
+    if NoneType not in types:
+        return np.arange(len(values)), np.array(values, dtype)
+    rows = [row for row, value in enumerate(values) if value is not None]
+    return np.array(rows), np.array([values[row] for row in rows], dtype)
 
 
 def _wrote_many(tx: WriteTransaction) -> None:

@@ -184,7 +184,7 @@ def _coded(parts: list[Any]) -> tuple[Codebook, Any]:
             table: Ints = used.cumsum().astype(book.dtype)
             return book, (table.take(np.subtract(p, least, dtype=np.int64)) for p in parts)
     if kinds in ({"i"}, {"f"}):
-        numbers = np.concatenate(parts)
+        numbers = np.concatenate(parts, dtype=np.int64 if kinds == {"i"} else np.float64)
         if kinds == {"i"} or not (np.isnan(numbers) | np.signbit(numbers) & (numbers == 0)).any():
             distinct, codes = np.unique(numbers, return_inverse=True)
             cuts = np.cumsum(list(map(len, parts)))[:-1]

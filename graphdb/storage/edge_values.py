@@ -3,6 +3,8 @@
 One chunk holds one attribute of one row for 128 consecutive pair ids. So a pair without values
 costs nothing, and a load or a scan handles millions of values in thousands of calls. A large value
 has a key of its own, the chunk's plus its slot, so that writing its neighbours doesn't copy it.
+
+A chunk is a msgpack map by slot, or is packed if it holds only numbers (`packed_chunks`).
 """
 
 from __future__ import annotations
@@ -11,27 +13,41 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
+from graphdb.storage import packed_chunks
 from graphdb.storage.cursors import Txn, scan
 from graphdb.storage.keys import EDGE_VALUES, I64, edge_values_key
+from graphdb.storage.packed_chunks import MARK, Unpacked
 from graphdb.storage.records import ELSEWHERE, decode_value, encode_value, encode_values
 
-CHUNK_BITS = 7
+CHUNK_BITS = packed_chunks.CHUNK_BITS
 SLOT_MASK = (1 << CHUNK_BITS) - 1
 LARGE = 256
+_CHUNKS_AT_ONCE = 1024
 _SMALL = frozenset({bool, int, float})
 
 # A label, an attribute and a row.
 EdgeColumn = tuple[int, int, int]
+# Slot -> value, or `ELSEWHERE` for a large one; or a packed chunk's slots and values.
+Chunk = dict[int, Any] | Unpacked
 
 
 def chunk_key(column: EdgeColumn, pair: int) -> bytes:
     return edge_values_key(EDGE_VALUES, *column, pair >> CHUNK_BITS)
 
 
-def read_chunk(txn: Txn, key: bytes) -> dict[int, Any]:
-    """Slot -> value, or `ELSEWHERE` for a large one."""
+def read_chunk(txn: Txn, key: bytes) -> Chunk:
     data = txn.get(key)
-    return {} if data is None else decode_value(data)
+    return {} if data is None else decode_chunk(data)
+
+
+def decode_chunk(data: bytes) -> Chunk:
+    return packed_chunks.unpack(data) if data[0] == MARK else decode_value(data)
+
+
+def by_slot(chunk: Chunk) -> dict[int, Any]:
+    return (
+        dict(zip(chunk[0], chunk[1].tolist(), strict=True)) if isinstance(chunk, tuple) else chunk
+    )
 
 
 def read_large(txn: Txn, key: bytes, slot: int) -> Any:
@@ -53,7 +69,7 @@ def write_chunk(txn: Txn, key: bytes, chunk: dict[int, Any], changes: Mapping[in
                 value = ELSEWHERE
             chunk[slot] = value
     if chunk:
-        txn.put(key, encode_values(chunk))
+        txn.put(key, packed_chunks.pack(chunk) or encode_values(chunk))
     else:
         txn.delete(key)
 
@@ -63,21 +79,35 @@ def chunks(txn: Txn, column: EdgeColumn) -> Iterator[tuple[int, dict[int, Any]]]
     first = chunk_key(column, 0)
     for key, data in scan(txn, first[:-8]):
         if len(key) == len(first):
-            chunk = decode_value(data)
-            if ELSEWHERE in chunk.values():
-                chunk = {
-                    slot: read_large(txn, key, slot) if value is ELSEWHERE else value
-                    for slot, value in chunk.items()
-                }
-            yield I64.unpack(key[-8:])[0] << CHUNK_BITS, chunk
+            yield I64.unpack(key[-8:])[0] << CHUNK_BITS, _whole(txn, key, data)
 
 
 def arrays(txn: Txn, column: EdgeColumn) -> Iterator[tuple[Any, Any]]:
-    """Some pair ids and their values: in a NumPy array if all are integers or all are floats."""
+    """Some pair ids, in an array or a slice, and their values, in no order.
+
+    The values are in a NumPy array if all are integers or all are floats, and otherwise in a list.
+    """
     import numpy as np
 
-    found = chunks(txn, column)
-    while some := list(islice(found, 512)):
-        ids = np.concatenate([np.fromiter(chunk, np.int64) + base for base, chunk in some])
-        values = [value for _, chunk in some for value in chunk.values()]
-        yield ids, np.array(values) if set(map(type, values)) in ({int}, {float}) else values
+    first = chunk_key(column, 0)
+    found = (row for row in scan(txn, first[:-8]) if len(row[0]) == len(first))
+    while rows := list(islice(found, _CHUNKS_AT_ONCE)):
+        firsts = np.frombuffer(b"".join([key[-8:] for key, _ in rows]), ">i8") << CHUNK_BITS
+        is_packed = np.array([data[0] == MARK for _, data in rows])
+        packed = [data for _, data in rows if data[0] == MARK]
+        yield from packed_chunks.unpack_many(firsts[is_packed], packed)
+        if others := [_whole(txn, key, data) for key, data in rows if data[0] != MARK]:
+            slots = np.frombuffer(b"".join(map(bytes, others)), np.uint8)
+            ids = firsts[~is_packed].repeat(list(map(len, others))) + slots
+            values = [value for chunk in others for value in chunk.values()]
+            yield ids, np.array(values) if set(map(type, values)) in ({int}, {float}) else values
+
+
+def _whole(txn: Txn, key: bytes, data: bytes) -> dict[int, Any]:
+    chunk = by_slot(decode_chunk(data))
+    if data[0] == MARK or ELSEWHERE not in chunk.values():
+        return chunk
+    return {
+        slot: read_large(txn, key, slot) if value is ELSEWHERE else value
+        for slot, value in chunk.items()
+    }

@@ -18,6 +18,9 @@ takes the write lock, and a reader must never wait for a writer.
 Integers in keys are 8 bytes, big-endian. A node id is signed (see `values.refs`). A pair is filed
 under its first label alone: row 0 is listed at its start, and row 1, the reciprocal, at its end.
 
+A chunk of EDGE_VALUES is a msgpack map, or an array of numbers (`packed_chunks`). Numbers of one
+type are written in the second form, and read in either.
+
 AUXILIARY holds a project's constraints (`constraints`):
 
     C                                                   all of them, as one msgpack list

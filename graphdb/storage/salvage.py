@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from dictionary import DictionaryError, codec
-from graphdb.storage import blocks, changes, constraints, edge_values, keys
+from graphdb.storage import blocks, changes, constraints, edge_values, keys, packed_chunks
 from graphdb.storage.arrays import Ints
 from graphdb.storage.constraints import Constraint
 from graphdb.storage.counts import CountKey
@@ -267,7 +267,11 @@ def hashed_pairs(txn: Txn, constraint: Constraint) -> Ints:
 
 
 def _chunk(txn: Txn, key: bytes, data: bytes, large: set[bytes]) -> dict[int, Any]:
-    chunk = decode_value(data)
+    if data and data[0] == packed_chunks.MARK:
+        packed_chunks.check(data)
+        chunk = edge_values.by_slot(packed_chunks.unpack(data))
+    else:
+        chunk = decode_value(data)
     if type(chunk) is not dict or set(map(type, chunk)) != {int}:
         raise ValueError("it is not a chunk")
     if min(chunk) < 0 or max(chunk) > edge_values.SLOT_MASK:

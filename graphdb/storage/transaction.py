@@ -11,6 +11,7 @@ from dictionary import Dictionary
 from graphdb.storage import blocks, changes, counts, edge_values, index
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn, scan
+from graphdb.storage.edge_values import Chunk
 from graphdb.storage.keys import (
     ADJACENCY,
     FIRST_ROW,
@@ -62,7 +63,7 @@ class Shared:
         self.token = object()
         self.memo: dict[Any, Any] = {}
         self.records: dict[int, Record] = {}
-        self.chunks: dict[bytes, dict[int, Any]] = {}
+        self.chunks: dict[bytes, Chunk] = {}
 
 
 class Transaction:
@@ -199,7 +200,13 @@ class Transaction:
     def edge_value(self, label: int, pair: int, attribute: int, row: int = FIRST_ROW) -> Any:
         key = edge_values.chunk_key((label, attribute, row), pair)
         slot = pair & edge_values.SLOT_MASK
-        value = self._chunk(key).get(slot)
+        chunk = self._chunks.get(key)
+        if chunk is None:
+            chunk = self._read_chunk(key)
+        if isinstance(chunk, tuple):
+            place = chunk[0].find(slot)
+            return None if place < 0 else chunk[1][place]
+        value = chunk.get(slot)
         return edge_values.read_large(self.txn, key, slot) if value is ELSEWHERE else value
 
     def edge_values(self, edge: EdgeRef, row: int) -> dict[int, Any]:
@@ -238,11 +245,16 @@ class Transaction:
         return found
 
     def _chunk(self, key: bytes) -> dict[int, Any]:
-        chunk = self._chunks.get(key)
-        if chunk is None:
-            if len(self._chunks) > _CACHED_CHUNKS:
-                self._chunks.clear()
-            chunk = self._chunks[key] = edge_values.read_chunk(self.txn, key)
+        """The cached chunk, in the form that a writer changes in place."""
+        chunk = self._chunks[key] = edge_values.by_slot(
+            self._chunks.get(key) or self._read_chunk(key)
+        )
+        return chunk
+
+    def _read_chunk(self, key: bytes) -> Chunk:
+        if len(self._chunks) > _CACHED_CHUNKS:
+            self._chunks.clear()
+        chunk = self._chunks[key] = edge_values.read_chunk(self.txn, key)
         return chunk
 
 

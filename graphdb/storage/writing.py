@@ -6,7 +6,7 @@ with the records; whether the write makes sense is the caller's business.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import lmdb
@@ -245,6 +245,11 @@ class WriteTransaction(Transaction):
     ) -> None:
         key = edge_values.chunk_key(column, pair)
         edge_values.write_chunk(self.txn, key, self._chunk(key), by_slot)
+
+    def put_edge_chunks(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
+        """Store encoded chunks by key."""
+        self._chunks.clear()
+        self.txn.cursor().putmulti(rows)
 
     def _clear_edge_values(self, edge: EdgeRef) -> None:
         for _, _, attribute, row, _ in self.counted(Count.EDGE_VALUES, edge.label):

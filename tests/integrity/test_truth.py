@@ -91,6 +91,15 @@ def test_relationship_values(fleet):
     for data in b"\xc1", b"\x80", encode_values({200: 1}), encode_values({1: [[]]})[:-1] + b"\xc0":
         put(fleet.store, chunk, data)
         fleet.assert_beyond_repair("relationship values", "pairs 128 to 255 can't be read")
+    for data, cause in {
+        b"\xc1x\x01\x05\x02": "it is not a chunk",
+        b"\xc1b\x00": "it is not a chunk",
+        b"\xc1h\x01\x05\x02": "its length is wrong",
+        b"\xc1b\x02\x05\x05\x02\x02": "its slots are out of order",
+        b"\xc1b\x01\x05\x80": "a slot is out of range",
+    }.items():
+        put(fleet.store, chunk, data)
+        fleet.assert_beyond_repair("relationship values", cause)
     put(fleet.store, keys_under(fleet.store, keys.EDGE_VALUES)[-1], None)
     fleet.assert_beyond_repair("relationship values", "a large value is missing")
 

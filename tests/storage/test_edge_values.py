@@ -1,9 +1,13 @@
 import random
 
+import numpy as np
+import pytest
+
 from graphdb import Date, Vector
-from graphdb.storage import edge_values, keys
+from graphdb.storage import bulk, edge_values, keys
 from graphdb.storage.cursors import scan
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, Count
+from graphdb.storage.records import encode_values
 from graphdb.values.types import TYPE_CODES
 from tests.api.support import rolled_back
 from tests.storage.integrity import assert_sound
@@ -31,6 +35,57 @@ def test_values_follow_random_changes_across_chunks(tx):
         assert tx.count(Count.EDGE_VALUES, LABEL, ATTRIBUTE, row, TYPE_CODES[str]) == strings
     assert all(map(tx.unlink, edges))
     assert list(scan(tx.txn, keys.EDGE_VALUES)) == list(scan(tx.txn, keys.ADJACENCY)) == []
+
+
+def from_arrays(tx, attribute):
+    found = {}
+    for ids, values in edge_values.arrays(tx.txn, (LABEL, attribute, FIRST_ROW)):
+        assert len(values)
+        plain = values if isinstance(values, list) else values.tolist()
+        found.update(zip(np.r_[ids].tolist(), plain, strict=True))
+    return dict(sorted(found.items()))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_numbers_are_packed_alike_in_bulk_and_one_at_a_time(tx, seed):
+    rng = random.Random(seed)
+    limits = [sign * 2**bits + by for sign in (1, -1) for bits in (7, 15, 31) for by in (-1, 0)]
+    pools = [[0, number] for number in (*limits, 2**63 - 1, -(2**63))]
+    floats = [[1.0, -0.0, float("nan"), float("inf")]]
+    pools = rng.choice([pools, pools, floats, [*pools[:2], *floats, [True], ["a", 1]]])
+    values = []
+    for _ in range(6):
+        pool = rng.choice(pools) + [None] * rng.choice([0, 0, 1, 500])
+        values += rng.choices(pool, k=rng.randint(1, 400))
+    edges, cut = [tx.link(LABEL, 1, 2) for _ in values], rng.randrange(len(values))
+    for edge, value in zip(edges, values, strict=True):
+        tx.set_edge_value(edge, 1, FIRST_ROW, value)
+        assert tx.edge_value(LABEL, edge.id, 2) is None
+    bulk.add_edge_values(tx, (LABEL, 2, FIRST_ROW), edges[cut].id, values[cut:])
+    bulk.add_edge_values(tx, (LABEL, 2, FIRST_ROW), edges[0].id, values[:cut])
+
+    assert repr([tx.edge_value(LABEL, edge.id, 2) for edge in edges]) == repr(values)
+    held = {edge.id: value for edge, value in zip(edges, values, strict=True) if value is not None}
+    assert repr(from_arrays(tx, 1)) == repr(from_arrays(tx, 2)) == repr(held)
+    packed = [data for _, data in scan(tx.txn, keys.EDGE_VALUES) if data[0] == 0xC1]
+    assert packed[: len(packed) // 2] == packed[len(packed) // 2 :]
+
+
+@pytest.mark.parametrize(
+    ("value", "width"), [(-128, 1), (128, 2), (2**15, 4), (2**31, 8), (0.5, 8)]
+)
+def test_a_full_chunk_takes_the_narrowest_width(tx, value, width):
+    bulk.add_edge_values(tx, (LABEL, ATTRIBUTE, FIRST_ROW), 128, np.full(3 * 128, value))
+    assert [len(data) for _, data in scan(tx.txn, keys.EDGE_VALUES)] == [3 + 128 * width] * 3
+
+
+def test_numbers_in_a_msgpack_chunk_are_read_and_changed(tx):
+    edge = tx.link(LABEL, 1, 2)
+    key = edge_values.chunk_key((LABEL, ATTRIBUTE, FIRST_ROW), edge.id)
+    tx.txn.put(key, encode_values({9: 90, 8: 80}))
+    assert (tx.edge_value(LABEL, 9, ATTRIBUTE), from_arrays(tx, ATTRIBUTE)) == (90, {8: 80, 9: 90})
+    tx.set_edge_value(edge, ATTRIBUTE, FIRST_ROW, 10)
+    assert from_arrays(tx, ATTRIBUTE) == {edge.id: 10, 8: 80, 9: 90}
 
 
 def test_a_large_value_is_kept_out_of_its_chunk(tx):
