@@ -7,7 +7,7 @@ BENCH_PYTHON ?= $(shell for python in $(PYTHON) python3.12 python3.13 python3.14
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null \
 		&& echo $$python && exit; done; echo $(PYTHON))
 
-.PHONY: demo test soak lint bench clean
+.PHONY: demo test soak lint tables bench clean
 .PRECIOUS: .venv-%/installed
 
 demo: .venv-demo/installed
@@ -25,6 +25,10 @@ lint: .venv-lint/installed
 	.venv-lint/bin/ruff format --check
 	.venv-lint/bin/mypy
 	.venv-lint/bin/lint-imports
+
+# The parser's tables, after a change to the grammar.
+tables: .venv-test/installed
+	.venv-test/bin/python -m graphdb.query.syntax.build_tables
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)

@@ -15,7 +15,6 @@ limit. Long terms that share those 479 bytes are adjacent, but in the order of t
 
 from __future__ import annotations
 
-import hashlib
 from typing import Any, Final
 
 import msgspec
@@ -62,6 +61,8 @@ def encode_key(head: bytes, term: str) -> bytes:
     key = head + encoded
     if len(key) <= MAX_SHORT_KEY:
         return key
+    import hashlib  # It loads OpenSSL, and only long terms need it.
+
     return key[:MAX_SHORT_KEY] + hashlib.sha256(encoded).digest()
 
 

@@ -1,7 +1,5 @@
 """An embedded ontology graph database: LMDB underneath, openCypher on top."""
 
-import logging
-
 from graphdb.api.copying import restore
 from graphdb.api.environment import Environment, open, temporary
 from graphdb.api.extensions import parse_query
@@ -63,5 +61,3 @@ __all__ = [
     "restore",
     "temporary",
 ]
-
-logging.getLogger(__name__).addHandler(logging.NullHandler())

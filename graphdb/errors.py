@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable
 from typing import Literal, Self
 
@@ -92,6 +91,8 @@ class QueryError(GraphDBError):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The end of a message that offers the nearest known name, or "" if none is near."""
+    import difflib
+
     by_folded = {candidate.casefold(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name[:_LONGEST_COMPARED].casefold(), by_folded, n=1)
     return f"; did you mean {by_folded[nearest[0]]!r}?" if nearest else ""

@@ -16,14 +16,6 @@ settings.register_profile(
 settings.load_profile("graphdb")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
-    """Keep the parser's tables out of the user's own cache directory."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
 @pytest.fixture
 def env():
     with graphdb.temporary() as environment:

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Any, Literal
 
-from graphdb.api import commands
 from graphdb.api.handle import Handle
 from graphdb.api.retries import retried
 from graphdb.errors import GraphDBError, ValidationError
@@ -87,6 +86,8 @@ class Common(abc.ABC):
             result = engine.run(graph, query, params, timeout, library)
         if command is None:
             return result
+        from graphdb.api import commands
+
         try:
             return commands.run(self, command, result.scalar())
         except GraphDBError as error:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-from graphdb.api.capture import Capture
 from graphdb.api.database import Database
 from graphdb.api.handle import Handle
 from graphdb.errors import LimitError, ValidationError
@@ -20,6 +18,7 @@ from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.types import FilePath, brief, checked_path
 
 if TYPE_CHECKING:
+    from graphdb.api.capture import Capture
     from graphdb.formats.dump_lines import LineReader
     from graphdb.formats.dump_records import Content
 
@@ -31,6 +30,8 @@ _LINES_PER_REPORT = 256
 
 def backup(handle: Handle, destination: FilePath, *, progress: Progress | None = None) -> None:
     """Copy what is committed to a new or empty directory, which becomes a database."""
+    from graphdb.api.capture import Capture
+
     destination, report = checked_path(destination), _reporter(progress)
     handle.check_open()
     _refuse_inside(handle, destination)
@@ -48,6 +49,9 @@ def backup(handle: Handle, destination: FilePath, *, progress: Progress | None =
 
 def dump(handle: Handle, file: FilePath, *, progress: Progress | None = None) -> dict[str, int]:
     """Write what is committed to a file, or to standard output for `-`. Returns its counts."""
+    import tempfile
+
+    from graphdb.api.capture import Capture
     from graphdb.formats import dump_files, dump_lines
 
     file, report = checked_path(file), _reporter(progress)

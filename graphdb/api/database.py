@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -17,7 +16,7 @@ from graphdb.storage import store
 from graphdb.storage.cache import ArrayCache
 from graphdb.storage.failures import storage_error, unusable
 from graphdb.storage.guards import holding
-from graphdb.storage.layout import environment_path, project_directories, project_path
+from graphdb.storage.layout import environment_path, project_directories, project_path, remove_tree
 from graphdb.storage.locks import FileLock
 from graphdb.storage.mutex import mutex
 from graphdb.storage.store import Store
@@ -107,7 +106,7 @@ class Database:
                 held.append(target.take_turn(timeout).close)
             self.catalog.change(timeout, lambda editor: projects.drop(editor, nref))
             target.close()
-            shutil.rmtree(target.path, ignore_errors=True)
+            remove_tree(target.path, ignore_errors=True)
 
     def _follow(self, path: str) -> None:
         """The directory was moved while it was open."""

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, Self, TypeVar
 
-from graphdb.api import checking, copying
+from graphdb.api import copying
 from graphdb.api.common import Common, as_list, as_mapping
 from graphdb.api.copying import Progress
 from graphdb.api.database import Database
@@ -28,6 +26,7 @@ from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.query.extensions import Fields, with_function, with_procedure
 from graphdb.storage.guards import guarded
+from graphdb.storage.layout import remove_tree
 from graphdb.values.entities import Node
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import FilePath, brief, checked_path, flag, seconds
@@ -77,11 +76,13 @@ def open(
 
 def temporary() -> Environment:
     """A throwaway database, for tests. Closing it deletes it."""
+    import tempfile
+
     directory, creator = tempfile.mkdtemp(prefix="graphdb-"), os.getpid()
 
     def delete() -> None:
         if os.getpid() == creator:
-            shutil.rmtree(directory, ignore_errors=True)
+            remove_tree(directory, ignore_errors=True)
 
     database = Database.acquire(directory, bootstrap_file=None, create=True, sync=False)
     return Environment(Handle(database, readonly=False, timeout=10, after_close=delete))
@@ -131,6 +132,8 @@ class Environment(Common):
 
         `repair` rebuilds what is derived from the records and rows, then checks again.
         """
+        from graphdb.api import checking
+
         return checking.check(self._handle, repair=flag(repair, "repair"))
 
     def backup(self, destination: FilePath, *, progress: Progress | None = None) -> None:

@@ -6,14 +6,13 @@ import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from graphdb.api.common import Common, as_list, as_mapping
 from graphdb.api.handle import Handle
 from graphdb.api.retries import retried
 from graphdb.api.sessions import Access, Frozen
 from graphdb.errors import ValidationError, ViolationError
-from graphdb.formats.sources import Source, source_at
 from graphdb.instances import connections
 from graphdb.instances.copies import copy_node, copy_row, detached
 from graphdb.instances.graph import Graph
@@ -26,6 +25,9 @@ from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import brief, flag
+
+if TYPE_CHECKING:
+    from graphdb.formats.sources import Source
 
 
 class Project(Common):
@@ -244,6 +246,8 @@ class Project(Common):
 
         `progress` is told the bytes read and the bytes in all. Returns counts as in `Result.stats`.
         """
+        from graphdb.formats.sources import source_at
+
         if progress is not None and not callable(progress):
             raise ValidationError(f"progress must be a function, not {brief(progress)}")
         require_room_for_numpy()

@@ -6,7 +6,6 @@ import sys
 
 import click
 
-from graphdb.api.checking import check_path
 from graphdb.cli.options import db_option, help_option, report, start
 from graphdb.cli.output import FORMATS, write_rows
 from graphdb.cli.terminal import counted, printable
@@ -39,6 +38,8 @@ def check(db: str | None, project: str | None, repair: bool, format_: str) -> No
     Example:
       graphdb check --db fleet.db --repair
     """
+    from graphdb.api.checking import check_path
+
     found = check_path(start(db).data_path, repair=repair, project=project)
     groups = ("repaired", found.repaired), ("damage", found.damage), ("warning", found.warnings)
     listed = [(status, finding) for status, findings in groups for finding in findings]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import sys
 import time
@@ -13,7 +12,6 @@ from typing import Any
 import click
 
 import graphdb
-from graphdb.api.commands import needs_project
 from graphdb.cli import databases
 from graphdb.cli.check import check
 from graphdb.cli.copies import backup, dump, restore
@@ -58,6 +56,8 @@ def init(db: str | None, bootstrap: str | None) -> None:
 def _parameters(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
     parameters = {}
     for entry in given:
+        import json
+
         name, equals, text = entry.partition("=")
         if not name or not equals:
             raise click.BadParameter(f"expected NAME=JSON, got {entry!r:.60}")
@@ -145,6 +145,8 @@ def _target(
     # CREATE INDEX writes nothing, but a script that sets up a database may begin with it.
     if not (statement.writes or isinstance(command, CreateIndex)):
         return databases.reading(settings, project)
+    from graphdb.api.commands import needs_project
+
     if command is None or needs_project(command):
         return databases.writing(settings, project)
     return databases.changing(settings)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -13,6 +12,7 @@ from graphdb import Environment, Project
 from graphdb.cli.settings import Settings
 from graphdb.errors import GraphDBError, NotFoundError, StorageError
 from graphdb.ontology.scaffold import CLASSES
+from graphdb.storage.layout import remove_tree
 
 # A database's directory may hold other files too, so only these are ever removed.
 _CONTENTS = ("environment", "projects")
@@ -139,7 +139,7 @@ class _Directory:
 
     def remove_database(self) -> None:
         for entry in self._new_contents:
-            shutil.rmtree(entry, ignore_errors=True)
+            remove_tree(entry, ignore_errors=True)
 
     def _lock(self) -> bool:
         os.makedirs(self._path, exist_ok=True)

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import logging
-
 import click
 
-from graphdb.cli.settings import DEFAULT_PATH, Settings, logging_to, read_settings
+from graphdb import log
+from graphdb.cli.settings import DEFAULT_PATH, Settings, read_settings
 from graphdb.cli.terminal import say
-
-logger = logging.getLogger("graphdb.cli")
 
 db_option = click.option(
     "--db",
@@ -27,11 +24,16 @@ help_option = click.help_option("-h", "--help")
 def start(db: str | None) -> Settings:
     """Read the settings, and keep the log open until any failure has been written to it."""
     context, settings = click.get_current_context(), read_settings(db)
-    context.find_root().with_resource(logging_to(settings.log_path))
-    logger.info("%s on %s", context.info_name, settings.data_path)
+    if settings.log_path is not None:
+        from graphdb.cli.log_file import logging_to
+
+        context.find_root().with_resource(logging_to(settings.log_path))
+    if logger := log.heard("graphdb.cli"):
+        logger.info("%s on %s", context.info_name, settings.data_path)
     return settings
 
 
 def report(message: str) -> None:
-    logger.info("%s", message)
+    if logger := log.heard("graphdb.cli"):
+        logger.info("%s", message)
     say(message)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
 import re
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
@@ -27,16 +25,25 @@ def write_rows(format_: str, columns: Sequence[str], rows: Rows, stream: TextIO)
 
 def _table(columns: Sequence[str], rows: Rows, stream: TextIO) -> Iterator[str]:
     if columns:
-        limit = shutil.get_terminal_size().columns if stream.isatty() else None
+        limit = _terminal_width() if stream.isatty() else None
         yield from table_lines(columns, rows, limit, stream.encoding or "utf-8")
 
 
+def _terminal_width() -> int:
+    import shutil
+
+    return shutil.get_terminal_size().columns
+
+
 def _json_lines(columns: Sequence[str], rows: Rows, stream: TextIO) -> Iterator[str]:
+    import json
+
+    unsafe = re.compile(UNSAFE)
     is_unicode = (stream.encoding or "utf-8").lower().startswith("utf")
     encode = json.JSONEncoder(ensure_ascii=not is_unicode).encode
     for row in rows:
         text = encode(dict(zip(columns, map(as_json, row), strict=True)))
-        yield UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+        yield unsafe.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _json(columns: Sequence[str], rows: Rows, stream: TextIO) -> Iterator[str]:
@@ -65,7 +72,12 @@ def _csv_cell(value: Any) -> str:
     data = as_json(value)
     if data is None:
         return ""
-    text = data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+    if isinstance(data, str):
+        text = data
+    else:
+        import json
+
+        text = json.dumps(data, ensure_ascii=False)
     if _FORMULA.match(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import logging
+import gc
 import os
 import signal
 import sys
@@ -11,14 +11,23 @@ from typing import Any, NoReturn
 
 import click
 
+from graphdb import log
 from graphdb.cli.commands import commands
 from graphdb.cli.terminal import say
 from graphdb.errors import GraphDBError
 
-logger = logging.getLogger("graphdb.cli")
-
 
 class Program(click.Group):
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        """Run as the whole process, whose settings are then ours to choose."""
+        # No query uses BLAS, and each of its threads takes time to start and 48 MB of addresses.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.freeze()  # The modules stay to the end, so no collection need look through them.
+        try:
+            return super().__call__(*args, **options)
+        finally:
+            gc.freeze()  # Everything is closed, and the system frees memory faster than Python.
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             result = super().invoke(ctx)
@@ -45,7 +54,8 @@ class Program(click.Group):
             _discard_output()
             _fail(_describe(error))
         except Exception as error:
-            logger.exception("internal error")
+            if logger := log.heard("graphdb.cli"):
+                logger.exception("internal error")
             _fail(
                 f"internal error, {type(error).__name__}: {error} "
                 "(set log_path in graphdb.toml to record where)"
@@ -75,7 +85,7 @@ def main() -> None:
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
-    if logger.hasHandlers():
+    if logger := log.heard("graphdb.cli"):
         logger.error("%s", message)
     say(f"Error: {message}")
     sys.exit(status)

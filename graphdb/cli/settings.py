@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import logging
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from graphdb.cli.terminal import say
 from graphdb.errors import ValidationError, did_you_mean
 
 FILE = "graphdb.toml"
@@ -53,36 +48,3 @@ def _read_file() -> dict[str, str]:
             raise ValidationError(f"{FILE}: {key} must be a path in quotes, not {value!r}")
     # The file is in the working directory, so relative paths start from it as they stand.
     return {key: os.path.expanduser(value) for key, value in table.items()}
-
-
-@contextmanager
-def logging_to(path: str | None) -> Iterator[None]:
-    """Send graphdb's log to a file, or nowhere."""
-    logger = logging.getLogger("graphdb")
-    handler = logging.NullHandler() if path is None else _LogFile(path)
-    level = logger.level
-    logger.addHandler(handler)
-    if path is not None:
-        logger.setLevel(logging.INFO)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
-        logger.removeHandler(handler)
-        with suppress(OSError):  # A failed write has been reported already.
-            handler.close()
-
-
-class _LogFile(logging.FileHandler):
-    def __init__(self, path: str) -> None:
-        try:
-            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-            super().__init__(path, encoding="utf-8", errors="backslashreplace")
-        except OSError as error:
-            raise ValidationError(f"can't write the log at {path}: {error.strerror}") from None
-        self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-
-    def handleError(self, record: logging.LogRecord) -> None:
-        """Warn once and go on: the command may have committed by now."""
-        say(f"Warning: can't write the log at {self.baseFilename}: {sys.exception()}")
-        self.setLevel(logging.CRITICAL + 1)

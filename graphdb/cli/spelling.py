@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import base64
+import binascii
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -21,7 +21,7 @@ def as_json(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: as_json(item) for key, item in value.items()}
     if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
+        return binascii.b2a_base64(value, newline=False).decode()
     if isinstance(value, Node):
         return _fields(value, "nref", "kind", "name", "labels", "properties")
     if isinstance(value, Relationship):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import logging
 import sys
 import warnings
 
+from graphdb import log
 from graphdb.errors import ImmutableError, NotFoundError, ValidationError, did_you_mean
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Namespace, Ontology
@@ -21,8 +21,6 @@ NOUNS: dict[Namespace, str] = {
     "relationship": "relationship",
     "project": "project",
 }
-
-logger = logging.getLogger("graphdb")
 
 
 def checked_name(name: object, noun: str) -> str:
@@ -45,7 +43,8 @@ def find(ontology: Ontology, namespace: Namespace, name: str) -> int | None:
     """The node of that name, if any. A former name works too, with a warning."""
     nref = ontology.names[namespace].get(name)
     if nref is not None and (notice := alias_notice(ontology, nref, name)):
-        logger.warning(notice)
+        if logger := log.heard():
+            logger.warning(notice)
         warnings.warn(notice, FutureWarning, stacklevel=_caller_level())
     return nref
 

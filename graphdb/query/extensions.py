@@ -53,7 +53,7 @@ def with_function(library: Library, name: str, call: Callable[..., Any]) -> Libr
         deterministic=False,
         contextual=True,
     )
-    return Library(library.functions | {key: function}, library.procedures)
+    return Library({**library.functions, key: function}, library.procedures)
 
 
 def with_procedure(
@@ -73,7 +73,7 @@ def with_procedure(
                     yield tuple(imported(context.graph, _row(row, columns)))
 
     procedure = Procedure(name, run, _fields(inputs, "inputs"), columns, optional)
-    return Library(library.functions, library.procedures | {key: procedure})
+    return Library(library.functions, {**library.procedures, key: procedure})
 
 
 @contextmanager

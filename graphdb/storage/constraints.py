@@ -5,7 +5,6 @@ The values of relationships are in no other index. `keys` gives the layout.
 
 from __future__ import annotations
 
-from hashlib import blake2b
 from struct import Struct
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -98,7 +97,9 @@ def pairs_holding(tx: Transaction, constraint: Constraint, values: list[Any]) ->
 def unique_prefix(constraint: Constraint, values: list[Any]) -> bytes | None:
     if any(value is None for value in values):
         return None
-    digest = blake2b(b"".join(map(value_key, values)), digest_size=8).digest()
+    import hashlib  # It loads OpenSSL, which most processes can do without.
+
+    digest = hashlib.blake2b(b"".join(map(value_key, values)), digest_size=8).digest()
     return UNIQUE_PAIRS + I64.pack(constraint.number) + digest
 
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from graphdb.errors import StorageError, ValidationError
-from graphdb.storage.layout import DATA_FILE, environment_path, sync_directory
+from graphdb.storage.layout import DATA_FILE, environment_path, remove_tree, sync_directory
 
 # What a mount point starts with, and what a killed process leaves behind.
 _NO_DATA = re.compile(r"lost\+found|\.graphdb-draft-[0-9a-f]{32}")
@@ -47,7 +46,7 @@ def new_database(path: str) -> Iterator[str]:
             for directory in home, *map(os.path.dirname, made):
                 sync_directory(directory)
     except BaseException:
-        shutil.rmtree(draft, ignore_errors=True)
+        remove_tree(draft, ignore_errors=True)
         with suppress(OSError):  # Only an empty directory goes.
             for directory in made:
                 os.rmdir(directory)

@@ -46,7 +46,6 @@ A cut or hashed key may stand for several values, so a search checks what it fin
 from __future__ import annotations
 
 import enum
-from hashlib import blake2b
 from struct import Struct
 from typing import Any, Final
 
@@ -199,4 +198,6 @@ def _escaped(data: bytes) -> bytes:
 
 
 def _hash(data: bytes) -> bytes:
-    return blake2b(data, digest_size=8).digest()
+    import hashlib  # It loads OpenSSL, and only long values need it.
+
+    return hashlib.blake2b(data, digest_size=8).digest()

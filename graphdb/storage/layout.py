@@ -27,6 +27,12 @@ def project_directories(path: str) -> list[str]:
         return []
 
 
+def remove_tree(path: str, *, ignore_errors: bool = False) -> None:
+    import shutil  # It loads three compression libraries, and a reader removes nothing.
+
+    shutil.rmtree(path, ignore_errors=ignore_errors)
+
+
 def sync_directory(path: str) -> None:
     """Make the names in a directory as lasting as the files that they lead to."""
     descriptor = os.open(path, os.O_RDONLY)

@@ -8,7 +8,6 @@ from __future__ import annotations
 import mmap
 import os
 import resource
-import shutil
 import threading
 import time
 import weakref
@@ -25,7 +24,7 @@ from graphdb.storage.cache import ArrayCache
 from graphdb.storage.cursors import Txn
 from graphdb.storage.failures import FAILURES, storage_error, unusable
 from graphdb.storage.keys import FORMAT, IDENTITY
-from graphdb.storage.layout import DATA_FILE, sync_directory
+from graphdb.storage.layout import DATA_FILE, remove_tree, sync_directory
 from graphdb.storage.locks import FileLock
 from graphdb.storage.mutex import mutex
 from graphdb.storage.transaction import Lease, Shared, Transaction
@@ -102,7 +101,7 @@ def create(
     except (OSError, *FAILURES) as error:
         raise storage_error(parent, error) from None
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        remove_tree(draft, ignore_errors=True)
 
 
 class Store:

@@ -140,7 +140,7 @@ def test_an_application_under_gunicorn_preload(tmp_path):
         server = subprocess.Popen(
             [sys.executable, "-m", "gunicorn", *options.split(), "app"],
             cwd=tmp_path,
-            env={"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)},
+            env={"HOME": str(tmp_path)},
             pass_fds=[listener.fileno()],
         )
         try:

@@ -12,7 +12,7 @@ from graphdb.query.syntax.parser import parse
 INPUTS = (Field("mass", Type.FLOAT), Field("unit", Type.STRING))
 OUTPUTS = (Field("part", Type.NODE), Field("share", Type.FLOAT))
 LIBRARY = Library(
-    BUILT_IN.functions | {"twice": Function("twice", abs, (Type.NUMBER,), Type.NUMBER)},
+    {**BUILT_IN.functions, "twice": Function("twice", abs, (Type.NUMBER,), Type.NUMBER)},
     {
         "shop.weigh": Procedure("shop.weigh", list, INPUTS, OUTPUTS, optional=1),
         "shop.ring": Procedure("shop.ring", list, (), ()),

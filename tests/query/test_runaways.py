@@ -80,7 +80,7 @@ def test_an_error_shows_only_the_start_of_such_a_value(db, call):
 @pytest.mark.parametrize("kind", VAST)
 def test_no_function_reads_such_a_value_to_its_end(db, kind):
     answered = set()
-    for name, function in (FUNCTIONS | AGGREGATES).items():
+    for name, function in {**FUNCTIONS, **AGGREGATES}.items():
         arguments = ", ".join(["[t, 1][0]"] * len(function.parameters))
         try:
             db.query(f"{VAST[kind]} RETURN {name}({arguments}) IS NULL")

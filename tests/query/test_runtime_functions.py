@@ -309,4 +309,4 @@ def test_the_reference_lists_every_function_and_no_other():
     first_cells = " ".join(re.findall(r"^\| (`.*?) \| ", page, re.M))
     listed = set(re.findall(r"`([\w.]+)\(", first_cells))
     syntax = {"all", "any", "none", "single", "exists", "reduce"}
-    assert listed - syntax == {each.name for each in (FUNCTIONS | AGGREGATES).values()}
+    assert listed - syntax == {each.name for each in {**FUNCTIONS, **AGGREGATES}.values()}

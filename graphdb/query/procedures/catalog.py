@@ -50,7 +50,7 @@ def procedures(context: Context) -> list[tuple[str, str]]:
 
 @procedure("db.functions", outputs=(*_SIGNED, Field("aggregating", Type.BOOLEAN)))
 def functions(context: Context) -> list[tuple[str, str, bool]]:
-    known = sorted((context.library.functions | AGGREGATES).items())
+    known = sorted({**context.library.functions, **AGGREGATES}.items())
     return [(each.name, _function_signature(each), key in AGGREGATES) for key, each in known]
 
 

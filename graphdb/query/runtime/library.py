@@ -1,20 +1,59 @@
-"""The built-in functions and procedures. Importing a module registers those it defines."""
+"""The built-in functions and procedures, loaded when a query first names one."""
 
-from graphdb.query.procedures import algorithms, catalog  # noqa: F401
-from graphdb.query.runtime import (  # noqa: F401
-    conversion_functions,
-    graph_functions,
-    list_functions,
-    math_functions,
-    scalar_functions,
-    string_functions,
-    temporal_functions,
-    type_functions,
-    vector_functions,
-)
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import TypeVar
+
+from graphdb.query.runtime import signatures
 from graphdb.query.runtime.aggregates import AGGREGATES
-from graphdb.query.runtime.signatures import FUNCTIONS, PROCEDURES, Library
 
 __all__ = ["AGGREGATES", "BUILT_IN", "FUNCTIONS"]
 
-BUILT_IN = Library(FUNCTIONS, PROCEDURES)
+T = TypeVar("T")
+
+
+class _Registered(Mapping[str, T]):
+    """A table, and the modules that fill it as they are imported."""
+
+    def __init__(self, table: dict[str, T], *modules: str) -> None:
+        self._table = table
+        self._modules = modules
+        self._filled = False
+
+    def __getitem__(self, name: str) -> T:
+        return self._full()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._full())
+
+    def __len__(self) -> int:
+        return len(self._full())
+
+    def _full(self) -> dict[str, T]:
+        if not self._filled:
+            for module in self._modules:
+                import_module(module)
+            self._filled = True
+        return self._table
+
+
+FUNCTIONS = _Registered(
+    signatures.FUNCTIONS,
+    "graphdb.query.runtime.conversion_functions",
+    "graphdb.query.runtime.graph_functions",
+    "graphdb.query.runtime.list_functions",
+    "graphdb.query.runtime.math_functions",
+    "graphdb.query.runtime.scalar_functions",
+    "graphdb.query.runtime.string_functions",
+    "graphdb.query.runtime.temporal_functions",
+    "graphdb.query.runtime.type_functions",
+    "graphdb.query.runtime.vector_functions",
+)
+_PROCEDURES = _Registered(
+    signatures.PROCEDURES,
+    "graphdb.query.procedures.algorithms",
+    "graphdb.query.procedures.catalog",
+)
+BUILT_IN = signatures.Library(FUNCTIONS, _PROCEDURES)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -60,11 +60,11 @@ class Procedure(Struct, frozen=True):
 class Library(Struct, frozen=True, eq=False):
     """The functions, other than aggregates, and the procedures that a query may call."""
 
-    functions: dict[str, Function]
-    procedures: dict[str, Procedure]
+    functions: Mapping[str, Function]
+    procedures: Mapping[str, Procedure]
 
 
-# The built-in ones, by lower-case name.
+# The built-in ones that are registered so far, by lower-case name. `library` has them all.
 FUNCTIONS: dict[str, Function] = {}
 PROCEDURES: dict[str, Procedure] = {}
 

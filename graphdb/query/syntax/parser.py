@@ -1,7 +1,7 @@
 """Parses a query: the shift-reduce loop over the tables that Lark builds from the grammar.
 
 The loop is here, and not Lark's own, because each token's meaning depends on the parser's state,
-and because it lets a process with cached tables start without importing Lark.
+and because it lets a process start without importing Lark.
 """
 
 from __future__ import annotations

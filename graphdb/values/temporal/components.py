@@ -23,7 +23,7 @@ class Instant(Temporal):
     _time: int
     _offset: int
     _name: str | None
-    _pattern: ClassVar[re.Pattern[str]]
+    _pattern: ClassVar[iso8601.Pattern]
     _example: ClassVar[str]
     _names_zone: ClassVar[bool] = False
 
@@ -55,7 +55,7 @@ class Instant(Temporal):
 
     @classmethod
     def _read(cls, match: re.Match[str]) -> Self:
-        groups = cls._pattern.groupindex
+        groups = match.re.groupindex
         local = iso8601.read_day(match) * DAY if "year" in groups else 0
         local += iso8601.read_time(match) if "hour" in groups else 0
         offset = match["offset"] if "offset" in groups else None

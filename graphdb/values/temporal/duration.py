@@ -44,7 +44,7 @@ _UNITS = {
 }
 
 _AMOUNT = r"[+-]?\d{1,20}(?:[.,]\d{1,20})?"
-_WITH_UNITS = iso8601.pattern(rf"""(?i)
+_WITH_UNITS = iso8601.Pattern(rf"""(?i)
     (?P<sign>[+-])? P (?!$)
     (?:(?P<years>{_AMOUNT})Y)? (?:(?P<months>{_AMOUNT})M)?
     (?:(?P<weeks>{_AMOUNT})W)? (?:(?P<days>{_AMOUNT})D)?
@@ -52,7 +52,7 @@ _WITH_UNITS = iso8601.pattern(rf"""(?i)
         (?:(?P<hours>{_AMOUNT})H)? (?:(?P<minutes>{_AMOUNT})M)? (?:(?P<seconds>{_AMOUNT})S)?
     )?
 """)
-_LIKE_A_DATE = iso8601.pattern(r"""(?i)
+_LIKE_A_DATE = iso8601.Pattern(r"""(?i)
     (?P<sign>[+-])? P (?!$)
     (?: (?P<years>\d{4}) -?(?P<months>0\d|1[0-2]) -?(?P<days>[0-2]\d|3[01]) )?
     (?: T (?P<hours>[01]\d|2[0-4]) :?(?P<minutes>[0-5]\d)

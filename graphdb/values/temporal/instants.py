@@ -48,7 +48,7 @@ class Date(WithDate):
     """A day in the calendar, such as `2015-07-21`."""
 
     __slots__ = ()
-    _pattern = iso8601.pattern(DATE)
+    _pattern = iso8601.Pattern(DATE)
     _example = "2015-07-21"
 
     def __init__(self, year: int, month: int = 1, day: int = 1) -> None:
@@ -80,7 +80,7 @@ class LocalTime(WithTime):
     """A time of day without a zone, such as `21:40:32.142`."""
 
     __slots__ = ()
-    _pattern = iso8601.pattern(f"T?{TIME}")
+    _pattern = iso8601.Pattern(f"T?{TIME}")
     _example = "21:40:32.142"
 
     def __init__(self, hour: int, minute: int = 0, second: int = 0, nanosecond: int = 0) -> None:
@@ -112,7 +112,7 @@ class Time(WithTime, WithZone):
     """A time of day at an offset from UTC, such as `21:40:32.142+01:00`."""
 
     __slots__ = ()
-    _pattern = iso8601.pattern(f"T?{TIME}{OFFSET}")
+    _pattern = iso8601.Pattern(f"T?{TIME}{OFFSET}")
     _example = "21:40:32.142+01:00"
     _components = WithTime._components | WithZone._components
 
@@ -150,7 +150,7 @@ class LocalDateTime(WithDate, WithTime):
     """A date and time without a zone, such as `2015-07-21T21:40:32.142`."""
 
     __slots__ = ()
-    _pattern = iso8601.pattern(f"{DATE}(?:[T ]{TIME})?")
+    _pattern = iso8601.Pattern(f"{DATE}(?:[T ]{TIME})?")
     _example = "2015-07-21T21:40:32.142"
     _components = WithDate._components | WithTime._components
 
@@ -196,7 +196,7 @@ class DateTime(WithDate, WithTime, WithZone):
     """
 
     __slots__ = ()
-    _pattern = iso8601.pattern(f"{DATE}(?:[T ]{TIME}{OFFSET})?{ZONE}")
+    _pattern = iso8601.Pattern(f"{DATE}(?:[T ]{TIME}{OFFSET})?{ZONE}")
     _example = "2015-07-21T21:40:32.142+01:00"
     _names_zone = True
     _components: ClassVar[dict[str, str]] = {

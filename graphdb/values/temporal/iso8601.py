@@ -24,8 +24,17 @@ OFFSET = r"(?P<offset> [Zz] | [+-][\d:]{2,8} )?"
 ZONE = r"(?: \[ (?P<zone>[^\]]+) \] )?"
 
 
-def pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.VERBOSE | re.ASCII)
+class Pattern:
+    """A regular expression, compiled at its first use: together they would slow every start."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._compiled: re.Pattern[str] | None = None
+
+    def fullmatch(self, text: str) -> re.Match[str] | None:
+        if self._compiled is None:
+            self._compiled = re.compile(self._text, re.VERBOSE | re.ASCII)
+        return self._compiled.fullmatch(text)
 
 
 def read_day(match: re.Match[str]) -> int:
