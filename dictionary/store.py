@@ -13,12 +13,14 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Final, TypeVar
+from typing import TYPE_CHECKING, Final, TypeVar
 
 import lmdb
 
 from dictionary.errors import StorageError, ValidationError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 T = TypeVar("T")
 
@@ -38,6 +40,8 @@ class Store:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in str(path):
             raise ValidationError(f"expected the path of a directory, not {path!r}")
+        from pathlib import Path  # Slow to load, and a host that brings its own LMDB has no store.
+
         self._path = Path(path).absolute()
         self._closed = False
         with _lock, self._own_errors():

@@ -10,7 +10,7 @@ import graphdb
 
 UNNEEDED = {
     *("difflib", "hashlib", "importlib.metadata", "importlib.resources", "logging"),
-    *("random", "shutil", "tempfile", "tomllib", "zoneinfo"),
+    *("pathlib", "random", "shutil", "tempfile", "tomllib", "zoneinfo"),
     *("lark", "numpy", "regex", "rich", "tzdata"),
     "graphdb.api.capture",
     "graphdb.api.checking",
@@ -39,7 +39,9 @@ def run(pytestconfig, path):
         watched = f"import sys; own = set(sys.modules)\ntry: {program}\n"
         watched += "finally: print(*set(sys.modules) - own, file=sys.stderr)"
         variables = {k: v for k, v in os.environ.items() if k != "OPENBLAS_NUM_THREADS"}
-        command = [sys.executable, "-c", watched, path]
+        # Without `site`, whose hooks for editable installs would import some modules first.
+        variables["PYTHONPATH"] = os.pathsep.join(sys.path)
+        command = [sys.executable, "-S", "-c", watched, path]
         done = subprocess.run(
             command, cwd=pytestconfig.rootpath, env=variables, capture_output=True, text=True
         )
@@ -78,7 +80,7 @@ def test_the_log_is_silent_without_a_handler_and_reaches_one_added_later(run):
     import graphdb, logging, warnings
     warnings.simplefilter("ignore")
     logging.lastResort = logging.StreamHandler(sys.stdout)
-    with graphdb.temporary() as env:
+    with graphdb.open(sys.argv[1]) as env:
         env.update_node_avps(env.create_class("Auto"), {"name": "Car"})
         env.get_class("Auto")
         logging.basicConfig(stream=sys.stdout, format="%(name)s %(levelname)s")

@@ -27,15 +27,14 @@ _SPECIAL = "()[{|*+?"
 
 _ESCAPE = r"""\\Q.*?(?:\\E|\Z) | \\[pPxN]\{[^}]*\} | \\k<\w*> | \\[pPc]\w
     | \\0[0-3]?[0-7]{1,2} | \\."""
-_TOKEN = re.compile(rf"{_ESCAPE} | \(\?[a-zA-Z-]+[:)] | \[\^?\]? | \{{\d*,?\d*\}} | .", re.X | re.S)
-_CLASS_TOKEN = re.compile(rf"{_ESCAPE} | \[\^?\]? | -- | .", re.X | re.S)
+# These are compiled at their first use, since most processes never match a pattern.
+_TOKEN = rf"(?xs){_ESCAPE} | \(\?[a-zA-Z-]+[:)] | \[\^?\]? | \{{\d*,?\d*\}} | ."
+_CLASS_TOKEN = rf"(?xs){_ESCAPE} | \[\^?\]? | -- | ."
 # After a parenthesis. `regex` also has recursion, which can take all the memory, and more.
-_NOT_JAVA = re.compile(r"\*|\?[^:=!<>]")
+_NOT_JAVA = r"\*|\?[^:=!<>]"
 
 # In Java these cover ASCII only.
-_POSIX_CLASSES = re.compile(
-    "Lower|Upper|Alpha|Digit|Alnum|XDigit|Punct|Graph|Print|Blank|Space|Cntrl"
-)
+_POSIX_CLASSES = "Lower|Upper|Alpha|Digit|Alnum|XDigit|Punct|Graph|Print|Blank|Space|Cntrl"
 _ESCAPES = {
     r"\z": r"\Z",
     r"\Z": r"(?=\n?\Z)",
@@ -114,12 +113,13 @@ def _translate(pattern: str) -> str:
     output, size = [], _Size()
     position = depth = 0  # The depth is that of character classes.
     plain = 0  # Tokens since the last that was no literal.
-    while match := (_CLASS_TOKEN if depth else _TOKEN).match(pattern, position):
+    outside, inside, not_java = map(re.compile, (_TOKEN, _CLASS_TOKEN, _NOT_JAVA))
+    while match := (inside if depth else outside).match(pattern, position):
         token, position = match[0], match.end()
         if not depth:
             if size.verbose and token == "#":
                 token, position = " ", pattern.find("\n", position) + 1 or len(pattern)
-            if token == "(" and _NOT_JAVA.match(pattern, position):
+            if token == "(" and not_java.match(pattern, position):
                 raise ValueError(f"unknown kind of group {pattern[position - 1 : position + 2]!r}")
             size.add(token)
             plain = 0 if token[0] in _SPECIAL else plain + 1
@@ -168,7 +168,7 @@ def _translate_escape(token: str) -> str:
         return _literal(chr(int(name, 16 if letter == "x" else 8)))
     if letter == "c":
         return _literal(chr(ord(name) ^ 64))
-    if letter in "pP" and _POSIX_CLASSES.fullmatch(name):
+    if letter in "pP" and re.fullmatch(_POSIX_CLASSES, name):
         return f"[{'^' * (letter == 'P')}[:{name.lower()}:]&&[:ascii:]]"
     # Java lets "Is" stand before a general category.
     return re.sub(r"\{Is(?=[A-Z][a-z]?\})", "{", token)

@@ -43,11 +43,11 @@ _TOKEN = re.compile(
 )
 _INTEGER = re.compile(r"0|[1-9][0-9]*|0[xX][0-9a-fA-F]+|0o[0-7]+")
 _FLOAT = re.compile(r"[0-9]*\.[0-9]+(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_ESCAPE = re.compile(
-    r"\\(?:u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})"
-    r"|(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|.)",
-    re.DOTALL,
+# Few queries need these two, so they are compiled at their first use.
+_SURROGATE = "[\ud800-\udfff]"
+_ESCAPE = (
+    r"(?s)\\(?:u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})"
+    r"|(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|.)"
 )
 _ESCAPED = dict(zip("\\'\"`bfnrt", "\\'\"`\b\f\n\r\t", strict=True))
 _STRAY = {
@@ -73,9 +73,9 @@ def tokenize(text: str) -> tuple[list[Token], dict[int, int]]:
     """The tokens, up to one of kind `end`, and by index the token that closes each bracket."""
     if len(text) > limits.MAX_CHARACTERS:
         raise limits.too_long(limits.MAX_CHARACTERS, "characters")
-    if not text.isascii() and (surrogate := _SURROGATE.search(text)):
+    if not text.isascii() and (surrogate := re.search(_SURROGATE, text)):
         # The excerpt in the message has to be printable.
-        printable = _SURROGATE.sub("?", text)
+        printable = re.sub(_SURROGATE, "?", text)
         message = "this is not a valid Unicode character"
         raise syntax_error(printable, surrogate.start(), message, "InvalidUnicodeCharacter")
 
@@ -174,4 +174,4 @@ def _string(text: str, start: int, body: str) -> str:
             raise syntax_error(text, offset, message, "InvalidUnicodeLiteral")
         return chr(point)
 
-    return _ESCAPE.sub(unescape, body) if "\\" in body else body
+    return re.sub(_ESCAPE, unescape, body) if "\\" in body else body
