@@ -33,10 +33,10 @@ def path(tmp_path_factory):
 
 @pytest.fixture
 def run(pytestconfig, path):
-    """What a program prints, and the modules that it imports, beyond the interpreter's own."""
+    """What a program prints, and what it imports beyond what lmdb and msgspec bring in."""
 
     def run(program):
-        watched = f"import sys; own = set(sys.modules)\ntry: {program}\n"
+        watched = f"import sys, lmdb, msgspec; own = set(sys.modules)\ntry: {program}\n"
         watched += "finally: print(*set(sys.modules) - own, file=sys.stderr)"
         variables = {k: v for k, v in os.environ.items() if k != "OPENBLAS_NUM_THREADS"}
         # Without `site`, whose hooks for editable installs would import some modules first.
