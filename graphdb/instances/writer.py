@@ -6,6 +6,7 @@ A method may fail halfway. Its caller runs it in a transaction or savepoint, and
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
@@ -25,6 +26,7 @@ from graphdb.storage.writing import WriteTransaction
 from graphdb.values.nrefs import Home
 from graphdb.values.refs import EdgeRef
 from graphdb.values.special import UNKNOWN
+from graphdb.values.types import INT64_MAX, INT64_MIN
 
 STATS = (
     "nodes_created",
@@ -35,10 +37,13 @@ STATS = (
     "labels_added",
     "labels_removed",
 )
+_SCALARS = frozenset({bool, int, float, str})
 
 
 class GraphWriter(Graph):
     tx: WriteTransaction
+    # Most writers never read an inherited value, and have nothing to keep in step.
+    _lenders: Lenders | None = None
 
     def __init__(
         self,
@@ -58,6 +63,11 @@ class GraphWriter(Graph):
         self.incomplete = incomplete
         self._edit = edit
         self._touched: dict[Holder, None] = {}
+        # What has passed the checks that rest on the ontology alone, and needs them no more.
+        self._concrete: dict[tuple[int, ...], tuple[int, ...]] = {}
+        self._fitting: set[tuple[int, type]] = set()
+        self._first_labels: dict[int, int] = {}  # Of the connections between two instances.
+        self._deletions = tx.deletions
 
     # Names
 
@@ -91,6 +101,7 @@ class GraphWriter(Graph):
     def editor(self) -> Editor:
         editor = self._edit()
         self.ontology = editor.ontology
+        self._concrete, self._fitting, self._first_labels = {}, set(), {}
         return editor
 
     # Instances
@@ -98,11 +109,15 @@ class GraphWriter(Graph):
     def create(
         self, classes: Iterable[int], values: Mapping[int, Any], parent: int | None = None
     ) -> int:
-        classes = tuple(dict.fromkeys(classes))
-        self.check_classes(classes)
+        given = tuple(classes)
+        if (classes := self._concrete.get(given, ())) != given:
+            classes = tuple(dict.fromkeys(given))
+            self.check_classes(classes)
+            self._concrete[given] = classes
         checked = {a: self.checked(a, value) for a, value in values.items() if value is not None}
-        self.check_declared(classes, checked)
-        node = self.tx.nrefs().get_nref()
+        if self.strict:
+            self.check_declared(classes, checked)
+        node = self.tx.new_instance_id()
         self._put(node, None, Record(checked, classes, (parent,) if parent else ()))
         if parent:
             self._link(scaffold.CHILD, parent, node)
@@ -114,12 +129,13 @@ class GraphWriter(Graph):
 
     def set_values(self, node: int, changes: Mapping[int, Any]) -> None:
         """None removes a value."""
-        old = self._own_record(node)
-        values = dict(old.values)
+        old = (node > 0 and self.tx.record(node)) or self._own_record(node)
+        values = old.values.copy()
         for attribute, value in changes.items():
             if value is not None:
                 values[attribute] = self.checked(attribute, value)
-                self.check_declared(old.classes, (attribute,))
+                if self.strict:
+                    self.check_declared(old.classes, (attribute,))
             elif values.pop(attribute, None) is None:
                 continue
             self.stats["properties_set"] += 1
@@ -171,7 +187,28 @@ class GraphWriter(Graph):
     # Relationships
 
     def connect(self, label: int, source: int, target: int) -> EdgeRef:
-        """Add the pair that has a row with this label from source to target."""
+        """Add the pair that has a row with this label from source to target.
+
+        The ends existed when the caller found them, so only a deletion calls for a second look.
+        """
+        ontology, first = self.ontology, self._first_labels.get(label)
+        if first is None or source < 0 or target < 0 or self._deletions != self.tx.deletions:
+            self._check_ends(label, source, target)
+            first = ontology.first_label(label)
+            if source > 0 and target > 0:
+                self._first_labels[label] = first
+        start, end = (source, target) if first == label else (target, source)
+        self.stats["relationships_created"] += 1
+        if first == scaffold.INSTANCE:
+            self.set_classes(end, (*self.record(end).classes, -start))
+            return self._pair_of(first, start, end)
+        if first == scaffold.CHILD:
+            self._adopt(start, end)
+        edge = self._link(first, start, end)
+        self._touch(edge)
+        return edge
+
+    def _check_ends(self, label: int, source: int, target: int) -> None:
         ontology = self.ontology
         for node, its_label in (target, label), (source, ontology.reciprocal(label)):
             kind = ontology.target_kind(its_label)
@@ -183,17 +220,6 @@ class GraphWriter(Graph):
                 )
         if source < 0 and target < 0:
             raise ValidationError(f"{ontology.describe(label)} joins no instance of a project")
-        first = ontology.first_label(label)
-        start, end = (source, target) if first == label else (target, source)
-        self.stats["relationships_created"] += 1
-        if first == scaffold.INSTANCE:
-            self.set_classes(end, (*self.record(end).classes, -start))
-            return self._pair_of(first, start, end)
-        if first == scaffold.CHILD:
-            self._adopt(start, end)
-        edge = self._link(first, start, end)
-        self._touch(edge)
-        return edge
 
     def disconnect(self, edge: EdgeRef) -> None:
         """Remove a pair, if it is still there."""
@@ -208,7 +234,8 @@ class GraphWriter(Graph):
                 self._put(edge.end, part, replace(part, parents=()))
 
     def set_edge_values(self, edge: EdgeRef, row: int, changes: Mapping[int, Any]) -> None:
-        lenders = self._lenders_in_use()
+        if lenders := self._lenders:
+            lenders.catch_up()
         for attribute, value in changes.items():
             stored = None if value is None else self.checked_edge_value(attribute, value)
             self.stats["properties_set"] += self.tx.set_edge_value(edge, attribute, row, stored)
@@ -226,7 +253,15 @@ class GraphWriter(Graph):
             self._touched.clear()
 
     def checked(self, attribute: int, value: Any) -> Any:
-        return nodes.checked_value(self.ontology, attribute, value)
+        kind = type(value)
+        if (attribute, kind) in self._fitting and (
+            INT64_MIN <= value <= INT64_MAX if kind is int else kind is not str or value.isascii()
+        ):
+            return value
+        stored = nodes.checked_value(self.ontology, attribute, value)
+        if kind in _SCALARS and type(stored) is kind:
+            self._fitting.add((attribute, kind))
+        return stored
 
     def checked_edge_value(self, attribute: int, value: Any) -> Any:
         if value is UNKNOWN:
@@ -252,28 +287,29 @@ class GraphWriter(Graph):
                     f"declares {ontology.describe(attribute)}"
                 )
 
-    def _lenders_in_use(self) -> Lenders | None:
-        """Most writers never read an inherited value, and have nothing to keep in step."""
-        lenders: Lenders | None = vars(self).get("lenders")
-        if lenders:
-            lenders.catch_up()
-        return lenders
+    @cached_property
+    def lenders(self) -> Lenders:
+        self._lenders = Lenders(self)
+        return self._lenders
 
     def _put(self, node: int, old: Record | None, new: Record | None) -> None:
-        lenders = self._lenders_in_use()
+        if lenders := self._lenders:
+            lenders.catch_up()
         self.tx.put_record(node, old, new)
         if lenders:
             lenders.follow_record(node, old, new)
 
     def _link(self, label: int, start: int, end: int) -> EdgeRef:
-        lenders = self._lenders_in_use()
+        if lenders := self._lenders:
+            lenders.catch_up()
         edge = self.tx.link(label, start, end)
         if lenders:
             lenders.follow_pair(edge, added=True)
         return edge
 
     def _unlink(self, edge: EdgeRef) -> bool:
-        lenders = self._lenders_in_use()
+        if lenders := self._lenders:
+            lenders.catch_up()
         removed = self.tx.unlink(edge)
         if lenders:
             lenders.follow_pair(edge, added=False)

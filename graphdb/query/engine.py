@@ -38,6 +38,7 @@ def run(
     if isinstance(graph, GraphWriter):
         context = Updater(graph, parameters, timeout, library)
         _add_names(graph, query)
+        graph.tx.begin_batching()
     else:
         context = Context(graph, parameters, timeout, library)
     program = None
@@ -161,6 +162,7 @@ def _finish_writing(context: Updater, query: ParsedQuery) -> dict[str, int]:
         context.graph.check_constraints(context.paced)
     except GraphDBError as error:
         raise placed(error, query.text, query._first_write) from None
+    context.graph.tx.end_batching()
     return context.graph.stats
 
 

@@ -9,17 +9,23 @@ prefix of another's.
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import compress, count, islice
+from math import ceil
 
 from graphdb.storage.cursors import Txn, scan
 from graphdb.storage.keys import MAX_KEY_SIZE, sortable
 
 BLOCK_SIZE = 4064  # A multiple of 16 that fits one 4 KiB overflow page, with the extra byte.
 MORE = b"+"
+REMOVED = b""
 _FIRST_BATCH, _LARGEST_BATCH = 16, 2048  # Blocks.
 _PAST_ANY_KEY = b"\xff" * MAX_KEY_SIZE
 _PAST_ANY_BLOCK = b"\xff" * 17
+
+# Changes to one list, by an entry's first number: the entries to add after those that start with
+# it, or `REMOVED` to take out the one that does.
+Edits = dict[int, bytes]
 
 
 def read(txn: Txn, key: bytes) -> bytes:
@@ -90,7 +96,7 @@ def starting_with(txn: Txn, key: bytes, first: int) -> Iterator[tuple[int, int]]
 def contains(txn: Txn, key: bytes, entry: bytes) -> bool:
     head = txn.get(key, b"")
     block = _find_block(txn, key, key + _bound(entry))[1] if len(head) & 1 else head
-    return _position(block, entry) >= 0
+    return find(block, entry) >= 0
 
 
 def insert(txn: Txn, key: bytes, entry: bytes) -> bool:
@@ -119,7 +125,7 @@ def remove(txn: Txn, key: bytes, entry: bytes) -> tuple[bool, bool]:
     """Take an entry out. Says whether it was there, and whether the list is now gone."""
     head = txn.get(key, b"")
     place, block = _find_block(txn, key, key + _bound(entry)) if len(head) & 1 else (key, head)
-    at = _position(block, entry)
+    at = find(block, entry)
     if at < 0:
         return False, False
     block = block[:at] + block[at + len(entry) :]
@@ -138,6 +144,78 @@ def remove(txn: Txn, key: bytes, entry: bytes) -> tuple[bool, bool]:
     return True, head == MORE
 
 
+def edited(block: bytes, edits: Edits, width: int) -> bytes:
+    if not block:
+        return b"".join(map(edits.__getitem__, sorted(edits)))
+    firsts, parts, done = memoryview(block).cast("q")[:: width // 8], list[bytes](), 0
+    for first in sorted(edits):
+        at, entries = bisect_right(firsts, first), edits[first]
+        removes = not entries and firsts[at - 1] == first
+        parts += block[done : width * (at - removes)], entries
+        done = width * at
+    parts.append(block[done:])
+    return b"".join(parts)
+
+
+def edit_all(txn: Txn, edits_by_key: Mapping[bytes, Edits], width: int) -> int:
+    """Edit many lists, writing each block once. Returns how many more lists there are now."""
+    list_keys, cursor = sorted(edits_by_key), txn.cursor()
+    heads, short, gained = dict(cursor.getmulti(list_keys)), [], 0
+    for key in list_keys:
+        edits, head = edits_by_key[key], heads.get(key, b"")
+        if len(head) & 1:
+            gained -= _edit_long(txn, key, edits, width)
+            continue
+        if len(edits) == 1 and not head:
+            (block,) = edits.values()
+        else:
+            block = edited(head, edits, width)
+        if len(block) > BLOCK_SIZE:
+            _rewrite(txn, key, key, head, block, width)
+        elif block:
+            short.append((key, block))
+        elif head:
+            txn.delete(key)
+        gained += bool(block) - bool(head)
+    cursor.putmulti(short)
+    return gained
+
+
+def _edit_long(txn: Txn, key: bytes, edits: Edits, width: int) -> bool:
+    """True if the list is now gone."""
+    firsts = sorted(edits)
+    while firsts:
+        # From the end, since a block's key says where its share of the edits starts.
+        place, block = _find_block(txn, key, key + sortable(firsts[-1]) + _PAST_ANY_BLOCK[:8])
+        start = bisect_left(firsts, place[len(key) : len(key) + 8], key=sortable)
+        block = block[: len(block) & ~1]
+        share = {first: edits[first] for first in firsts[start:]}
+        _rewrite(txn, key, place, block, edited(block, share, width), width)
+        del firsts[start:]
+    if next(islice(scan(txn, key), 1, None), None):
+        return False
+    if head := txn.get(key, b"")[:-1]:
+        txn.put(key, head)
+    else:
+        txn.delete(key)
+    return not head
+
+
+def _rewrite(txn: Txn, key: bytes, place: bytes, old: bytes, new: bytes, width: int) -> None:
+    """Replace one block of a long list with as many as the entries need."""
+    size = BLOCK_SIZE
+    if len(new) > BLOCK_SIZE and not new.startswith(old):  # As in `insert`, leave room in each.
+        size = width * ceil(len(new) // width / ceil(len(new) / BLOCK_SIZE))
+    if place == key:
+        txn.put(key, new[:size] + MORE)
+    elif new:
+        txn.put(place, new[:size])
+    else:
+        txn.delete(place)
+    for at in range(size, len(new), size):
+        txn.put(key + _bound(new[at : at + width]), new[at : at + size])
+
+
 def split(key: bytes, entries: bytes, width: int) -> Iterator[tuple[bytes, bytes]]:
     """The rows that store a list longer than one block."""
     yield key, entries[:BLOCK_SIZE] + MORE
@@ -153,7 +231,7 @@ def take(txn: Txn, key: bytes) -> bytes:
     return entries
 
 
-def _position(block: bytes, entry: bytes) -> int:
+def find(block: bytes, entry: bytes) -> int:
     at = block.find(entry)
     while at > 0 and at % len(entry):
         at = block.find(entry, at + 1)

@@ -6,6 +6,8 @@ them over.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import msgspec
 
 from graphdb.storage.cursors import Txn
@@ -32,6 +34,11 @@ class Change(msgspec.Struct, array_like=True):
     def touch(self, node: int) -> None:
         if self.nodes is not None:
             self.nodes.add(node)
+            self._bound()
+
+    def touch_all(self, nodes: Iterable[int]) -> None:
+        if self.nodes is not None:
+            self.nodes.update(nodes)
             self._bound()
 
     def touch_pair(self, edge: EdgeRef) -> None:

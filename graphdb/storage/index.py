@@ -19,12 +19,6 @@ def posting_key(attribute: int, value: Any) -> bytes:
     return index_prefix(INDEX, attribute) + value_key(value)
 
 
-def equal_to(txn: Txn, attribute: int, value: Any) -> Iterable[int]:
-    key = index_prefix(INDEX, attribute) + value_key(value)
-    block = txn.get(key, b"")
-    return memoryview(blocks.read(txn, key) if len(block) & 1 else block).cast("q")
-
-
 def between(txn: Txn, attribute: int, low: Any, high: Any) -> Iterator[int]:
     """The holders of values of the bounds' type, bounds included. One bound may be None."""
     prefix = index_prefix(INDEX, attribute)

@@ -16,6 +16,7 @@ from graphdb.storage.keys import (
     ADJACENCY,
     FIRST_ROW,
     I64,
+    INDEX,
     NEXT_NREF,
     NEXT_PAIR_ID,
     RECORDS,
@@ -23,7 +24,9 @@ from graphdb.storage.keys import (
     VOCABULARY,
     Count,
     adjacency_key,
+    index_prefix,
     record_key,
+    value_key,
 )
 from graphdb.storage.records import ELSEWHERE, Record, decode_record
 from graphdb.values.refs import EdgeRef
@@ -220,7 +223,9 @@ class Transaction:
         return index.holders(self.txn, attribute)
 
     def holders_of(self, attribute: int, value: Any) -> Iterable[int]:
-        return index.equal_to(self.txn, attribute, value)
+        key = index_prefix(INDEX, attribute) + value_key(value)
+        block = self.txn.get(key, b"")
+        return memoryview(blocks.read(self.txn, key) if len(block) & 1 else block).cast("q")
 
     def commonness(self, attribute: int, value: Any) -> int:
         """Grows with the value's holders, as far as one block of them shows."""

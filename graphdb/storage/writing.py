@@ -6,13 +6,16 @@ with the records; whether the write makes sense is the caller's business.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import lmdb
 
-from graphdb.errors import ValidationError
+from graphdb.errors import StorageError, ValidationError
 from graphdb.storage import blocks, changes, constraints, counts, edge_values, index
+from graphdb.storage.batch import Batch
+from graphdb.storage.buffered import BufferedTransaction
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn
 from graphdb.storage.failures import FAILURES
@@ -24,6 +27,7 @@ from graphdb.storage.keys import (
     NEXT_NREF,
     NEXT_PAIR_ID,
     RECORDS,
+    SECOND_ROW,
     Count,
     adjacency_key,
     record_key,
@@ -45,8 +49,13 @@ from nref import Counter
 if TYPE_CHECKING:
     from graphdb.storage.store import Store
 
+# A batch begins after so many direct writes. So a small statement never pays for one, and nor does
+# a statement that after each write reads what a batch can't tell.
+DIRECT_WRITES = 32
+_OF_VALUES = (Count.VALUES, Count.DISTINCT_VALUES)
 
-class WriteTransaction(Transaction):
+
+class WriteTransaction(BufferedTransaction):
     """The one transaction that may change a database. Its thread must also end it."""
 
     def __init__(self, store: Store, txn: Txn, lease: Lease) -> None:
@@ -56,14 +65,20 @@ class WriteTransaction(Transaction):
         self._deltas: dict[CountKey, int] = {}
         self._counted: dict[CountKey, list[CountKey]] = {}
         self.removals = 0
+        self.deletions = 0  # Of instances.
         # `removals` as of the outermost open savepoint that began after a write.
         self._mark: int | None = None
         self._root: Txn | None = txn
         self._is_misnested = False
+        self._batch_at = math.inf  # The value of `writes` from which they are batched.
+        self._is_torn = False  # A batch is stored in part.
 
     def close(self) -> None:
         if self._root is not None:
-            self.txn, self._root = self._root, None  # Its savepoints go with it.
+            # Its savepoints go with it.
+            self._txn, self._root, self._batch = self._root, None, None
+            if not self.store.forked_in_use:
+                self._txn.abort()
         super().close()
 
     @property
@@ -77,12 +92,12 @@ class WriteTransaction(Transaction):
 
     @property
     def is_nested(self) -> bool:
-        return self.txn is not self._root
+        return self._txn is not self._root
 
     def check_innermost(self, txn: Txn | None) -> None:
         """A generator or a task can keep a block open after the one around it has ended."""
         self.store.check_not_forked()
-        if not self.is_sound or self.txn is not txn:
+        if not self.is_sound or self._txn is not txn:
             self._is_misnested = True
             raise ValidationError(
                 "a transaction ended while one nested in it was still open, in a generator or "
@@ -92,12 +107,13 @@ class WriteTransaction(Transaction):
     @property
     def hides_data(self) -> bool:
         """Whether a savepoint's rollback could bring back data that is not committed either."""
+        self.flush()
         return self._mark not in (None, self.removals)
 
     def is_ruined(self) -> bool:
         """Whether LMDB failed to write in it, so that it can only be rolled back."""
         try:
-            self.txn.get(FORMAT)
+            self._txn.get(FORMAT)
         except lmdb.Error:
             return True
         return False
@@ -108,9 +124,10 @@ class WriteTransaction(Transaction):
         if self.dirty:
             self.store.check_in_place()
             try:
-                counts.apply(self.txn, self._deltas)
-                changes.append(self.txn, self.change)
-                self.txn.commit()
+                txn = self.txn
+                counts.apply(txn, self._deltas)
+                changes.append(txn, self.change)
+                txn.commit()
                 self.store.committed()
             except FAILURES as error:
                 raise self.store.failure(error) from None
@@ -119,16 +136,17 @@ class WriteTransaction(Transaction):
     @guarded
     def savepoint(self) -> Iterator[None]:
         """A block whose writes are undone if it raises."""
-        self.check_innermost(self.txn)
+        self.check_innermost(self._txn)
         parent, deltas, mark, declared = self.txn, dict(self._deltas), self._mark, self.constraints
-        writes, kept = self.writes, False
+        writes, batching, kept = self.writes, (self._batch_at, self._is_torn), False
         try:
-            self.txn = child = self.store.begin_child(parent)
+            self._txn = child = self.store.begin_child(parent)
         except lmdb.Error as error:
             raise self.store.failure(error) from None
         try:
             if self.dirty and mark is None:
                 self._mark = self.removals
+            self._batch_at = math.inf
             yield
             self.check_innermost(child)
             try:
@@ -139,16 +157,49 @@ class WriteTransaction(Transaction):
                 raise self.store.failure(error) from None
         finally:
             # No calls, which could be interrupted, until the transaction is whole again.
-            if self._root is None or self.txn is not child:
+            if self._root is None or self._txn is not child:
                 self._is_misnested = True
             elif not self._is_misnested:
-                self.txn, self._mark = parent, mark
+                self._txn, self._mark, self._batch = parent, mark, None
+                self._batch_at, self._is_torn = batching
                 if not kept:
                     self._deltas, self.constraints = deltas, declared
                     self._counted, self._records, self._chunks = {}, {}, {}
                     self.writes += self.writes != writes
                     if not self.store.forked_in_use:
                         child.abort()
+
+    def begin_batching(self) -> None:
+        """Let writes wait in memory, until `end_batching` or a rollback."""
+        self._batch_at = self.writes + DIRECT_WRITES
+
+    def end_batching(self) -> None:
+        self.flush()
+        self._batch_at = math.inf
+        if self._is_torn:  # A registered function that read the graph has swallowed the cause.
+            raise StorageError("the statement's writes were interrupted, and are rolled back")
+
+    def flush(self) -> None:
+        if (batch := self._batch) is not None:
+            was_torn, self._is_torn, self._batch = self._is_torn, True, None
+            self._records, self._chunks = {}, {}
+            batch.store(self)
+            self._is_torn, self._batch_at = was_torn, self.writes + DIRECT_WRITES
+
+    def _batch_with_room(self) -> Batch | None:
+        if (batch := self._batch) is None:
+            if self.writes < self._batch_at:
+                return None
+        elif batch.room > 0:
+            return batch
+        self._batch = Batch(Transaction(self.store, self.txn, Shared(), None))
+        return self._batch
+
+    def new_instance_id(self) -> int:
+        return self._batch.take(NEXT_NREF) if self._batch else self.nrefs().get_nref()
+
+    def _new_pair_id(self) -> int:
+        return self._batch.take(NEXT_PAIR_ID) if self._batch else self.pair_ids().get_nref()
 
     def nrefs(self) -> Counter:
         return Counter(self.txn, NEXT_NREF)
@@ -157,13 +208,18 @@ class WriteTransaction(Transaction):
         return Counter(self.txn, NEXT_PAIR_ID)
 
     def count(self, *key: int) -> int:
+        if key[0] in _OF_VALUES:
+            self.flush()
         return super().count(*key) + self._deltas.get(key, 0)
 
     def counted(self, *prefix: int) -> list[CountKey]:
+        if not prefix or prefix[0] in _OF_VALUES:
+            self.flush()
         found = self._counted.get(prefix)
         if found is None:
+            stored = super().counted(*prefix)  # First, as storing a batch adds keys.
             pending = (key for key in self._deltas if key[: len(prefix)] == prefix)
-            found = self._counted[prefix] = sorted({*super().counted(*prefix), *pending})
+            found = self._counted[prefix] = sorted({*stored, *pending})
         return found
 
     def tally(self, key: CountKey, delta: int) -> None:
@@ -182,6 +238,19 @@ class WriteTransaction(Transaction):
 
     def put_record(self, node: int, old: Record | None, new: Record | None) -> None:
         """Create, replace or delete a record, with its membership rows and index entries."""
+        if node > 0 and new is not None and (batch := self._batch_with_room()):
+            self.dirty = True
+            self.writes += 1
+            batch.put_record(node, old, new)
+            if old is None:
+                self._tally_instance(1)
+                self._update_membership(node, (), new.classes)
+            elif old.classes != new.classes:
+                self._update_membership(node, old.classes, new.classes)
+        else:
+            self._store_record(node, old, new)
+
+    def _store_record(self, node: int, old: Record | None, new: Record | None) -> None:
         self.wrote(node)
         if new is None:
             self.txn.delete(record_key(RECORDS, node))
@@ -191,8 +260,7 @@ class WriteTransaction(Transaction):
         if node < 0:
             return
         if old is None or new is None:
-            self.tally((Count.INSTANCES,), -1 if new is None else 1)
-            self.change.instances = True
+            self._tally_instance(-1 if new is None else 1)
         old, new = old or _NOTHING, new or _NOTHING
         if old.classes != new.classes:
             self._update_membership(node, old.classes, new.classes)
@@ -205,9 +273,10 @@ class WriteTransaction(Transaction):
 
     def link(self, label: int, start: int, end: int) -> EdgeRef:
         """Write both rows of a new pair."""
-        edge = EdgeRef(self.pair_ids().get_nref(), label, start, end)
-        for key, entry in rows_of(edge):
-            blocks.insert(self.txn, key, entry)
+        self._batch_with_room()
+        edge = EdgeRef(self._new_pair_id(), label, start, end)
+        self._add_row(adjacency_key(ADJACENCY, label, FIRST_ROW, start), end, edge.id)
+        self._add_row(adjacency_key(ADJACENCY, label, SECOND_ROW, end), start, edge.id)
         self._tally_pair(edge, 1)
         return edge
 
@@ -235,7 +304,10 @@ class WriteTransaction(Transaction):
         indexing = constraints.indexing(self, edge.label) if self.constraints else ()
         for constraint in indexing:
             constraints.unfile_pair(self, constraint, edge)
-        self.write_edge_chunk(column, edge.id, {edge.id & edge_values.SLOT_MASK: value})
+        if not indexing and (batch := self._batch_with_room()):
+            batch.put_edge_value(column, edge.id, value)
+        else:
+            self.write_edge_chunk(column, edge.id, {edge.id & edge_values.SLOT_MASK: value})
         for constraint in indexing:
             constraints.file_pair(self, constraint, edge)
         return True
@@ -255,6 +327,17 @@ class WriteTransaction(Transaction):
         for _, _, attribute, row, _ in self.counted(Count.EDGE_VALUES, edge.label):
             self.set_edge_value(edge, attribute, row, None)
 
+    def _add_row(self, key: bytes, other: int, pair: int) -> None:
+        if self._batch:
+            self._batch.add_row(key, other, pair)
+        else:
+            blocks.insert(self._txn, key, ENTRY.pack(other, pair))
+
+    def _tally_instance(self, delta: int) -> None:
+        self.tally((Count.INSTANCES,), delta)
+        self.change.instances = True
+        self.deletions += delta < 0
+
     def _tally_pair(self, edge: EdgeRef, delta: int) -> None:
         self.wrote()
         self.change.touch_pair(edge)
@@ -269,7 +352,7 @@ class WriteTransaction(Transaction):
                 continue
             key = adjacency_key(ADJACENCY, MEMBERSHIP, FIRST_ROW, -cls)
             if cls in new:
-                blocks.insert(self.txn, key, ENTRY.pack(node, self.pair_ids().get_nref()))
+                self._add_row(key, node, self._new_pair_id())
             else:
                 ((_, pair),) = self.rows_to(MEMBERSHIP, FIRST_ROW, -cls, node)
                 blocks.remove(self.txn, key, ENTRY.pack(node, pair))
@@ -280,9 +363,9 @@ class WriteTransaction(Transaction):
     def _index(self, node: int, attribute: int, value: Any, delta: int) -> None:
         key, entry = index.posting_key(attribute, value), POSTING.pack(node)
         if delta > 0:
-            list_came_or_went = blocks.insert(self.txn, key, entry)
+            list_came_or_went = blocks.insert(self._txn, key, entry)
         else:
-            list_came_or_went = blocks.remove(self.txn, key, entry)[1]
+            list_came_or_went = blocks.remove(self._txn, key, entry)[1]
         if list_came_or_went:
             self.tally((Count.DISTINCT_VALUES, attribute), delta)
         self.tally((Count.VALUES, attribute, TYPE_CODES[type(value)]), delta)

@@ -1,5 +1,6 @@
 import random
 from contextlib import closing
+from itertools import count
 from struct import pack
 
 import pytest
@@ -66,3 +67,28 @@ def test_a_hub_fills_its_blocks_and_a_change_rewrites_one(tx):
     assert len(dict(scan(tx.txn, key)).items() - before.items()) == 1
     assert blocks.take(tx.txn, key) == packed(sorted([*entries, (3001, 3000)]))
     assert list(scan(tx.txn, key)) == []
+
+
+@pytest.mark.parametrize("with_ids", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_lists_follow_many_edits_at_once(tx, monkeypatch, with_ids, seed):
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 64)
+    rng, lists, ids = random.Random(seed), {key: [] for key in KEYS}, count()
+    for _ in range(60):
+        edits, before = {key: {} for key in KEYS}, sum(map(bool, lists.values()))
+        for key, entries in lists.items():
+            held = [entry[0] for entry in entries]
+            some = rng.sample(range(-30, 30), rng.choice([0, 1, 3, 40]))
+            for first in held if rng.random() < 0.15 and not with_ids else some:
+                if not with_ids and first in held:
+                    entries.remove((first,))
+                    edits[key][first] = blocks.REMOVED
+                else:
+                    new = [(first, next(ids)) for _ in range(rng.choice([1, 1, 6]))]
+                    entries += (new := new if with_ids else [(first,)])
+                    edits[key][first] = packed(new)
+        gained = blocks.edit_all(tx.txn, edits, 16 if with_ids else 8)
+        assert gained == sum(map(bool, lists.values())) - before
+        assert_holds(tx.txn, lists)
+        for key, entries in lists.items():
+            assert all(blocks.contains(tx.txn, key, packed([entry])) for entry in entries[::7])

@@ -56,6 +56,8 @@ class UpdateWriter:
             values = expressions.value(assignment.value)
             return f"context.set_map({subject}, {values}, {assignment.replace})"
         changes = self._values(tree.MapOf(((assignment.key, assignment.value),)))
+        if expressions.form(assignment.subject) is Form.NODE:
+            return f"graph.set_values({expressions.node_id(assignment.subject)}, {changes})"
         return f"context.set_values({subject}, {changes})"
 
     def _classes(self, labels: tuple[str, ...]) -> str:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
+from itertools import chain, compress, filterfalse, repeat
+from operator import is_
 from typing import Any
 
 from graphdb.errors import ValidationError
@@ -14,9 +17,19 @@ from graphdb.values.entities import Node, Path, Relationship, number_of
 from graphdb.values.nrefs import Nref
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.sharing import check_sharing
-from graphdb.values.types import MAX_NESTING, TYPE_NAMES, brief, native, storable
+from graphdb.values.types import (
+    INT64_MAX,
+    INT64_MIN,
+    MAX_NESTING,
+    TYPE_NAMES,
+    brief,
+    native,
+    storable,
+)
 
 COMPOSITE = frozenset({list, dict, NodeRef, EdgeRef, PathRef})
+_PLAIN = frozenset({type(None), bool, int, float, str, bytes})
+_LONG = 16  # Items of a list, from which checking them all at once pays.
 
 
 def imported(graph: Graph, value: Any, depth: int = 0) -> Any:
@@ -30,6 +43,11 @@ def imported(graph: Graph, value: Any, depth: int = 0) -> Any:
     if depth > 2 * MAX_NESTING:
         raise ValidationError(f"lists and maps can be nested at most {2 * MAX_NESTING} deep")
     if type(value) is list:
+        if len(value) >= _LONG and depth < MAX_NESTING:
+            if _are_plain(value):
+                return value.copy()
+            if _are_plain_maps(value):
+                return list(map(dict.copy, value))
         return [imported(graph, item, depth + 1) for item in value]
     if type(value) in TYPE_NAMES:
         return storable(value)
@@ -71,6 +89,30 @@ def _copy(context: Context, value: Any) -> Any:
         return copy_row(graph, value)
     nodes = [copy_node(graph, node) for node in value.nodes]
     return Path(nodes, [copy_row(graph, edge) for edge in value.edges])
+
+
+def _are_plain(values: list[Any]) -> bool:
+    """Whether each would be imported as it is. This takes no Python step for each value."""
+    types = list(map(type, values))
+    if not _PLAIN.issuperset(types):
+        return False
+    integers = list(compress(values, map(is_, types, repeat(int))))
+    if integers and not INT64_MIN <= min(integers) <= max(integers) <= INT64_MAX:
+        return False
+    strings = compress(values, map(is_, types, repeat(str)))
+    try:
+        deque(map(str.encode, filterfalse(str.isascii, strings)), 0)
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def _are_plain_maps(maps: list[Any]) -> bool:
+    return (
+        set(map(type, maps)) == {dict}
+        and set(map(type, chain.from_iterable(maps))) <= {str}
+        and _are_plain([*set().union(*maps), *chain.from_iterable(map(dict.values, maps))])
+    )
 
 
 def _key(key: object) -> str:

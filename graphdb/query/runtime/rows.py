@@ -118,6 +118,8 @@ def first_of_presorted(rows: Iterable[Row], keep: int) -> list[Row]:
 
 
 def refuse_unmatchable(key: str, value: Any) -> None:
+    if type(value) is int or type(value) is str:
+        return
     if value is UNKNOWN or not equal(value, value):
         what = "null" if value is None or value is UNKNOWN else "null or NaN"
         message = f"can't MERGE on a {what} value for {key!r}"

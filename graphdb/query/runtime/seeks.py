@@ -9,7 +9,6 @@ from typing import Any
 from graphdb.instances.graph import Graph, unique
 from graphdb.ontology.model import Depth
 from graphdb.query.runtime import operators
-from graphdb.storage import index
 from graphdb.storage.keys import TEXT_LIMIT
 from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
@@ -71,7 +70,7 @@ def holding(graph: Graph, attribute: int, value: Any) -> Iterable[int]:
     """Exactly the instances whose local value equals this one, so no filter need follow."""
     kind = type(value)
     if kind is int or (kind is str and len(value) <= TEXT_LIMIT // 4):
-        return index.equal_to(graph.tx.txn, attribute, value)
+        return graph.tx.holders_of(attribute, value)
     found = graph.tx.holders_of(attribute, value) if _indexable(value) else ()
     return [node for node in found if operators.equal(graph.local(node, attribute), value)]
 

@@ -29,19 +29,24 @@ class Updater(Context):
         super().__init__(graph, parameters, timeout, library)
         # Nodes whose DELETE waits for the rest of the statement to remove what holds them.
         self._held: dict[int, None] = {}
+        self._attributes: dict[str, int] = {}  # The keys of maps that have been set so far.
         self.held_at = 0  # The place of that DELETE in the query.
 
     def by_attribute(self, values: Any) -> dict[int, Any]:
         """A map whose keys the query text doesn't show, as values by attribute."""
         writer, found = self.graph, {}
         for key, value in self.local_values(values).items():
+            if attribute := self._attributes.get(key):
+                found[attribute] = value
+                continue
             attribute = self.attribute(key)
             if attribute is not None:
                 notice = lookup.alias_notice(writer.ontology, attribute, key)
                 if notice and notice not in self.warnings:
                     self.warnings.append(notice)
             if value is not None:
-                found[writer.mention("property", attribute or key)] = value
+                attribute = self._attributes[key] = writer.mention("property", attribute or key)
+                found[attribute] = value
             elif attribute is not None:
                 found[attribute] = None
         return found
@@ -51,7 +56,8 @@ class Updater(Context):
             message = "can't create a relationship whose end is null"
             raise QueryError(message, "SemanticError", "MissingNode", "runtime")
         edge = self.graph.connect(label, source, target)
-        self.graph.set_edge_values(edge, FIRST_ROW, values)
+        if values:
+            self.graph.set_edge_values(edge, FIRST_ROW, values)
         return edge
 
     def set_values(self, subject: Any, changes: dict[int, Any]) -> None:
