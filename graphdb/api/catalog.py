@@ -32,20 +32,20 @@ class Catalog:
         self._survey = survey
         self.gate = Gate(store, own_shares)
         self._committed: tuple[int, Ontology] | None = None
-        self._editing: tuple[Owner, Editor] | None = None
+        self.editing: tuple[Owner, Editor] | None = None
 
     # Reading
 
     def own_editor(self) -> Editor | None:
         """The caller's open transaction on the environment, if it has one."""
-        if self._editing is None:
+        if self.editing is None:
             return None
         end_abandoned()
-        editing = self._editing
+        editing = self.editing
         return editing[1] if editing and editing[0].is_calling() else None
 
     def current(self) -> Ontology:
-        if self._editing and (editor := self.own_editor()):
+        if self.editing and (editor := self.own_editor()):
             return editor.ontology
         return self.committed()
 
@@ -134,14 +134,14 @@ class Catalog:
 
     def begin(self, held: Held, timeout: float, gate_timeout: float) -> Editor:
         """A transaction. Releasing `held` rolls it back, unless `commit` came first."""
-        if editing := self._editing:
+        if editing := self.editing:
             editing[0].refuse_other_task("the environment")
         held.append(self.store.lock(timeout).close)
         ontology = self.committed().copy()
         held.append((tx := self.store.write()).close)
         editor = Editor(tx, ontology, partial(self._survey_behind_gate, gate_timeout))
         held.append(self._end)
-        self._editing = Owner.current(), editor
+        self.editing = Owner.current(), editor
         return editor
 
     def commit(self, editor: Editor) -> None:
@@ -149,7 +149,7 @@ class Catalog:
             self._committed = self.store.last_commit(), editor.ontology
 
     def _end(self) -> None:
-        self._editing = None
+        self.editing = None
         self.gate.open()
 
     def _apply(self, apply: Callable[[Editor], R], timeout: float, gate_timeout: float) -> R:

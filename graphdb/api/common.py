@@ -77,7 +77,7 @@ class Common(abc.ABC):
         """
         library = self._handle.library
         query = prepare(text, library)
-        if flag(readonly, "readonly") and query.writes:
+        if readonly is not False and flag(readonly, "readonly") and query.writes:
             raise engine.refuse_to_write(query)
         command = query._checked.command
         if query.writes and command is None:

@@ -25,15 +25,15 @@ class Handle:
         self.readonly = readonly
         self.timeout = timeout
         self.library = BUILT_IN
-        self._closed = False
+        self.closed = False
         self._release = weakref.finalize(self, _release, database, after_close)
 
     def close(self) -> None:
-        self._closed, self.library = True, BUILT_IN
+        self.closed, self.library = True, BUILT_IN
         self._release()
 
     def check_open(self) -> None:
-        if self._closed:
+        if self.closed:
             raise StorageError(f"the database at {self.database.path} has been closed")
 
     def check_writable(self) -> None:

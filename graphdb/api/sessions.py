@@ -103,6 +103,8 @@ class Direct:
         self.home = Home(ontology.home.database, project)
         self.store: Store = handle.database.store_of(project)
         self.store.forget_if_replaced()
+        self._catalog, self._sessions = handle.database.catalog, handle.database.sessions
+        self._checked: Ontology | None = None  # A committed version that has this project.
         self._name = name
         self._token = ontology.trait(project, "token")
 
@@ -130,24 +132,27 @@ class Direct:
         return None if changing else Frozen(self.committed())
 
     def reading(self) -> Reading:
-        if session := self.own_session():
+        if self._sessions and (session := self.own_session()):
             return Reading(Graph(session.tx, self.ontology(), self.home), None)
         graph = self.committed()
         return Reading(graph, graph.tx.close)
 
     def committed(self) -> Graph:
         """A new snapshot. It shows the caller's own changes to the ontology."""
-        self.handle.check_open()
-        catalog = self.handle.database.catalog
+        if self.handle.closed:
+            self.handle.check_open()
+        catalog = self._catalog
         try:
             tx, ontology = catalog.snapshot(self.store)
         except StorageError:
             self.ontology()
             raise
         try:
-            if editor := catalog.own_editor():
-                ontology = editor.ontology
-            return Graph(tx, self._still_in(ontology), self.home)
+            if catalog.editing and (editor := catalog.own_editor()):
+                ontology = self._still_in(editor.ontology)
+            elif ontology is not self._checked:
+                self._checked = self._still_in(ontology)
+            return Graph(tx, ontology, self.home)
         except BaseException:
             tx.close()
             raise

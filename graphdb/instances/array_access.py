@@ -35,6 +35,8 @@ _ANY_BUILD = 200
 # once, to a large commit or to the budget, may well be lost again.
 _HOPE, _HOPE_AGAIN = 128, 2
 _READS_A_PAYMENT = 4096
+_ALL = 1e12  # So many reads pay for any array.
+_CLIMB = 6  # The reads that it takes to find a lender.
 
 Estimate = tuple[float, float]  # An array's price, and its bytes.
 
@@ -82,8 +84,8 @@ class ArrayAccess:
         name = array_names.membership(classes)
         return self._array(name, reads, _membership_estimate, classes)  # type: ignore[no-any-return]
 
-    def extent(self, cls: int | None, reads: float) -> Members | None:
-        return self._array(array_names.extent(cls), reads, _extent_estimate, cls)  # type: ignore[no-any-return]
+    def extent(self, classes: frozenset[int] | None) -> Members | None:
+        return self._array(array_names.extent(classes), _ALL, _extent_estimate, classes)  # type: ignore[no-any-return]
 
     def adjacency(self, label: int, row: int, reads: float) -> Csr | None:
         name = array_names.adjacency(label, row)
@@ -99,7 +101,8 @@ class ArrayAccess:
             return column.lookup
         graph, depth = self.graph, self.graph.ontology.read_depth(attribute)
         read = graph.local if depth is Depth.NONE else partial(graph.inheritance.read, depth=depth)
-        rent = self._rent(column_name(graph.ontology, attribute))
+        each = READ * (_CLIMB if depth >= Depth.PARENT else 1)
+        rent = self._rent(column_name(graph.ontology, attribute), each)
         codes: Any = None
         values: Any = None
 
@@ -114,7 +117,7 @@ class ArrayAccess:
     def members(self, classes: frozenset[int]) -> tuple[Any, Callable[[int], bool] | None]:
         if mask := self.membership(classes, 0):
             return mask.lookup
-        is_a, rent = self.graph.is_a, self._rent(array_names.membership(classes))
+        is_a, rent = self.graph.is_a, self._rent(array_names.membership(classes), READ)
         flags: Any = None
 
         def is_member(node: int) -> bool:
@@ -125,7 +128,7 @@ class ArrayAccess:
 
         return None, is_member
 
-    def _rent(self, name: Name) -> Callable[[], bool]:
+    def _rent(self, name: Name, each: float) -> Callable[[], bool]:
         """Pays for one read, and says now and then that it is time to think of buying."""
         tx, paid, reads = self.graph.tx, self._paid, 0
         rents, key = tx.store.arrays.rents, tx.store.arrays.key(tx, name)
@@ -136,7 +139,7 @@ class ArrayAccess:
             # Paying each time would cost a tenth of the read, so the payments double.
             if reads & (reads - 1) and reads % _READS_A_PAYMENT:
                 return False
-            due = READ * min(reads, _READS_A_PAYMENT)
+            due = each * min(reads, _READS_A_PAYMENT)
             rents[key], paid[name] = rents.get(key, 0) + due, paid.get(name, 0) + due
             return reads >= _READS_A_PAYMENT
 
@@ -206,9 +209,9 @@ def _membership_estimate(graph: Graph, classes: frozenset[int]) -> Estimate:
     return _ENTRY * members + 4 * READ * len(classes), graph.tx.last_nref()
 
 
-def _extent_estimate(graph: Graph, cls: int | None) -> Estimate:
-    members = graph.tx.count(*((Count.INSTANCES,) if cls is None else (Count.MEMBERS, cls)))
-    return 0, 8 * members
+def _extent_estimate(graph: Graph, classes: frozenset[int] | None) -> Estimate:
+    keys = [(Count.INSTANCES,)] if classes is None else [(Count.MEMBERS, cls) for cls in classes]
+    return 0, 8 * sum(graph.tx.count(*key) for key in keys)
 
 
 def _adjacency_estimate(graph: Graph, label: int, row: int = 0) -> Estimate:

@@ -16,6 +16,7 @@ from graphdb.storage.adjacency import Adjacency
 from graphdb.storage.arrays import Ints, by_id
 from graphdb.storage.cache import Name, Recipe
 from graphdb.storage.changes import MAX_TOUCHED, Change
+from graphdb.storage.codebook import Codebook
 from graphdb.storage.columns import Column, LocalValues
 from graphdb.storage.extents import members_of
 from graphdb.storage.keys import FIRST_ROW
@@ -25,7 +26,8 @@ from graphdb.values.special import UNKNOWN
 
 class _Inherited:
     def __init__(self, graph: Graph, attribute: int) -> None:
-        self._ontology, self._home = graph.ontology, graph.home
+        # A draft of the ontology may change, and this outlives it.
+        self._ontology, self._home = graph.ontology.copy(), graph.home
         self._attribute = attribute
         self._depth = graph.ontology.read_depth(attribute)
         self._binders = sorted(graph.ontology.bindings().get(attribute, []))
@@ -51,10 +53,7 @@ class InheritedValues(_Inherited, Recipe[Column]):
         local = arrays.get(tx, LocalValues(self._attribute))
         origins = arrays.get(tx, _Origins(self._graph(tx), self._attribute))
         bound = local.book.encode(records[cls].values[self._attribute] for cls in self._binders)
-        codes: Ints = np.concatenate(
-            ([0, *bound], local.codes), dtype=local.book.dtype, casting="unsafe"
-        )
-        return Column(codes.take(origins), local.book).reaching(tx.last_nref())
+        return Column(origins.coded(local, bound), local.book).reaching(tx.last_nref())
 
     def update(self, old: Column, change: Change, tx: Transaction, owned: bool) -> Column | None:
         last = tx.last_nref()
@@ -89,19 +88,46 @@ class InheritedValues(_Inherited, Recipe[Column]):
             yield from (other for node in touched for other, _ in graph.hops(ANY_CONNECTION, node))
 
 
-class _Origins(_Inherited, Recipe[Ints]):
-    """Where each instance's value comes from, found one level at a time.
+class _Sources:
+    """Where each instance's value comes from. It outlasts a change of a class's value.
 
-    0 is nowhere, the classes that bind a value are numbered next, and then come the instances. So
-    it outlasts a change of a class's value.
+    0 is nowhere, the classes that bind a value are numbered next, and then come the instances.
     """
+
+    def __init__(self, origins: Ints) -> None:
+        self._origins = origins
+        self._last: tuple[Codebook, list[int], Ints] | None = None
+        self._heirs: tuple[int, Ints] | None = None  # Of the class that was changed last.
+        self.nbytes = origins.nbytes
+
+    def coded(self, local: Column, bound: list[int]) -> Ints:
+        """Each instance's code, given those of the local values and of the classes' values."""
+        book, before, codes = self._last or (None, bound, local.codes)
+        changed = [
+            n for n, pair in enumerate(zip(before, bound, strict=True)) if pair[0] != pair[1]
+        ]
+        if book is local.book and len(changed) == 1:
+            heirs = self._heirs
+            if heirs is None or heirs[0] != changed[0]:
+                heirs = self._heirs = changed[0], (self._origins == changed[0] + 1).nonzero()[0]
+            codes = codes.astype(book.dtype)
+            codes[heirs[1]] = bound[changed[0]]
+        else:
+            table: Ints = np.array([0, *bound], local.book.dtype)
+            codes = np.concatenate((table, local.codes.astype(table.dtype))).take(self._origins)
+        self._last = local.book, bound, codes
+        return codes
+
+
+class _Origins(_Inherited, Recipe[_Sources]):
+    """Finds them one level at a time."""
 
     def __init__(self, graph: Graph, attribute: int) -> None:
         super().__init__(graph, attribute)
         shape = self._depth, tuple(self._binders), taxonomy(graph.ontology)
         self.name = Name("origins", attribute, shape)
 
-    def build(self, tx: Transaction) -> Ints:
+    def build(self, tx: Transaction) -> _Sources:
         graph = self._graph(tx)
         own = self._bound(graph)
         local = tx.store.arrays.get(tx, LocalValues(self._attribute))
@@ -110,10 +136,12 @@ class _Origins(_Inherited, Recipe[Ints]):
             own[nodes] = nodes + len(self._binders) + 1
         origins = self._from_wholes(tx, own) if self._depth >= Depth.PARENT else own
         if self._depth is Depth.CONNECTED:
-            return np.where(origins, origins, self._from_neighbours(graph, own))
-        return origins
+            origins = np.where(origins, origins, self._from_neighbours(graph, own))
+        return _Sources(origins)
 
-    def update(self, old: Ints, change: Change, tx: Transaction, owned: bool) -> Ints | None:
+    def update(
+        self, old: _Sources, change: Change, tx: Transaction, owned: bool
+    ) -> _Sources | None:
         return None if self._is_stale(change) else old
 
     def _bound(self, graph: Graph) -> Ints:

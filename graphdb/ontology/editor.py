@@ -81,7 +81,10 @@ class Editor:
     def set_value(self, nref: int, attribute: int, value: Any) -> None:
         record = self.ontology.records[nref]
         values = {k: v for k, v in (record.values | {attribute: value}).items() if v is not None}
+        version = self.ontology.version
         self.put(nref, replace(record, values=values))
+        if values.keys() == record.values.keys() and not self.ontology.is_builtin(attribute):
+            self.ontology.version = version
 
     def set_engine_value(self, nref: int, name: str, value: Any) -> None:
         self.set_value(nref, self.ontology.engine_attribute(name), value)

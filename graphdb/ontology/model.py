@@ -82,10 +82,12 @@ class Ontology:
 
     def copy(self) -> Ontology:
         names = {namespace: dict(terms) for namespace, terms in self.names.items()}
-        return Ontology(self.home, dict(self.records), names)
+        draft = Ontology(self.home, dict(self.records), names)
+        draft.version = self.version
+        return draft
 
     def changed(self) -> None:
-        # What was made for one version, a plan or an inherited column, is keyed by this.
+        # Plans are made for one version. It stays when only a class's value is replaced.
         self.version = object()
         self.memo: dict[Any, Any] = {}
 

@@ -7,8 +7,8 @@ from collections.abc import Hashable
 from graphdb.storage.cache import Name
 
 
-def extent(cls: int | None) -> Name:
-    return Name("extent", cls)
+def extent(classes: frozenset[int] | None) -> Name:
+    return Name("extent", classes)
 
 
 def membership(classes: frozenset[int]) -> Name:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import sys
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -61,6 +63,9 @@ class Codebook:
         book = cls([None, *ascending], canonical=True)
         book.kind, book.ordered = kind, len(book.values)
         book.nbytes = _VALUE_BYTES * len(ascending)
+        if sys.implementation.name == "cpython":
+            # Values are in no cycle, and every full collection in the program would visit them all.
+            ctypes.pythonapi.PyObject_GC_UnTrack(ctypes.py_object(book.values))
         return book
 
     def encode(self, values: Iterable[Any]) -> list[int]:

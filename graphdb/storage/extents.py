@@ -32,27 +32,31 @@ class Members:
 
 
 class Extent(Recipe[Members]):
-    """The direct members of a class, or all instances."""
+    """The direct members of any of the classes, or all instances."""
 
-    def __init__(self, cls: int | None) -> None:
-        self.name = array_names.extent(cls)
-        self._cls = cls
+    def __init__(self, classes: frozenset[int] | None) -> None:
+        self.name = array_names.extent(classes)
+        self._classes = classes
 
     def build(self, tx: Transaction) -> Members:
-        if self._cls is not None:
-            return Members.of(members_of(tx, self._cls))
+        if self._classes is not None:
+            populated = [cls for cls in self._classes if tx.count(Count.MEMBERS, cls)]
+            if len(populated) == 1:
+                return Members.of(members_of(tx, populated[0]))
+            return Members.of(tx.store.arrays.get(tx, Membership(self._classes)).flags.nonzero()[0])
         if tx.count(Count.INSTANCES) == tx.last_nref():  # None was ever deleted.
             return Members.of(np.arange(1, tx.last_nref() + 1))
         return Members.of(np.fromiter(tx.instances(), np.int64))
 
     def update(self, old: Members, change: Change, tx: Transaction, owned: bool) -> Members | None:
-        if not (change.instances if self._cls is None else self._cls in change.classes):
+        classes = self._classes
+        if not (change.instances if classes is None else classes & change.classes):
             return old
         if change.nodes is None:
             return None
         touched = np.array(sorted(node for node in change.nodes if node > 0), np.int64)
         records = map(tx.record, touched.tolist())
-        now = np.array([bool(r and (self._cls is None or self._cls in r.classes)) for r in records])
+        now = np.array([bool(r and (classes is None or classes & set(r.classes))) for r in records])
         places = old.nodes.searchsorted(touched)
         before = (old.buffer.take(places) == touched) & (places < len(old.nodes))
         size, added, removed = len(old.nodes), now > before, places[before > now]

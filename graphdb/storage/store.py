@@ -122,7 +122,7 @@ class Store:
         self._file: tuple[int, int] | None = None  # The open data file's device and inode.
         self._syncs = sync  # As it was opened.
         self._leases: set[weakref.ref[Lease]] = set()
-        self._close_when_idle = False
+        self.close_when_idle = False
         self._shared = Shared()
         self._map_size = 0
         self._room = 0  # What the map had to spare when it was made.
@@ -193,7 +193,7 @@ class Store:
             # Give the address space back, but keep room for another write as large.
             written = self._file_size() - (self._map_size - self._room)
             if 4 * written < self._room:
-                self._headroom, self._close_when_idle = 2 * written, True
+                self._headroom, self.close_when_idle = 2 * written, True
 
     def last_commit(self) -> int:
         """A number that changes with every commit by any process."""
@@ -215,7 +215,7 @@ class Store:
         """What to raise for one of `FAILURES`. A map that was filled will be larger next time."""
         if not isinstance(error, lmdb.MapFullError) or self._cramped:
             return storage_error(self.path, error)
-        self._headroom, self._close_when_idle = _GROWTH * self._room, True
+        self._headroom, self.close_when_idle = _GROWTH * self._room, True
         outgrown = MapOutgrown(
             f"a write outgrew the memory map of {self.path}, and was rolled back; the map grows "
             "once this process has no transaction, snapshot or stream open on it, so retry then"
@@ -232,13 +232,14 @@ class Store:
         while self._draining and not self._is_used_by_caller():
             time.sleep(0.001)
         for last_try in False, True:
-            lease = Lease(threading.get_ident())
+            lease = Lease()
+            lease.thread = threading.get_ident()
             try:
                 with mutex:
                     env = self._env or self._open()
                     self._leases.add(weakref.ref(lease, self._leases.discard))
                     _open_stores.move_to_end(self)
-                return env.begin(write=write), lease
+                return env.begin(None, None, write), lease
             except lmdb.MapResizedError:
                 del lease
                 if not self._drain():
@@ -273,15 +274,10 @@ class Store:
         """How many transactions are open."""
         return len(self._leases)
 
-    def released(self) -> None:
-        """A transaction has given up its lease."""
-        if self._close_when_idle:
-            self.close()
-
     def close(self) -> None:
         """Let go of the files once no transaction uses them. The next use opens them again."""
         with mutex:
-            self._close_when_idle = bool(self._leases)
+            self.close_when_idle = bool(self._leases)
             if self._env is not None and not self._leases:
                 env, self._env, self._shared = self._env, None, Shared()
                 del _open_stores[self]
@@ -359,7 +355,7 @@ class Store:
                     raise self._replaced()
                 if not is_current:
                     self._migrate(env)
-                self.identity, self._syncs, self._close_when_idle = identity, self.sync, False
+                self.identity, self._syncs, self.close_when_idle = identity, self.sync, False
             except BaseException:
                 env.close()
                 raise

@@ -51,9 +51,7 @@ class Lease:
     """A store keeps its map while one of these lives. Being freed can't be interrupted."""
 
     __slots__ = ("__weakref__", "thread")
-
-    def __init__(self, thread: int) -> None:
-        self.thread = thread
+    thread: int
 
 
 class Shared:
@@ -95,7 +93,8 @@ class Transaction:
         finally:
             self._lease = None
             del self.txn  # The object keeps a slot in LMDB's table of readers until it is freed.
-        self.store.released()
+        if self.store.close_when_idle:
+            self.store.close()
 
     @property
     def commit_number(self) -> int:

@@ -47,8 +47,7 @@ def test_a_join_on_values_uses_the_index(town):
 
 def test_grouping_the_whole_graph_runs_on_arrays(town):
     assert plan(town, "MATCH (p:Person) WHERE p.age <> 3 RETURN p.age AS age, count(p) AS n") == [
-        "ArrayScan (p:Person)",
-        "ArrayFilter p.age <> 3",
+        "ArrayScan (p:Person) WHERE p.age <> 3",
         "ArrayProject p.age AS age",
         "ArrayAggregate count(*) AS n BY age",
     ]

@@ -52,7 +52,7 @@ class Expansion(Struct):
     keep: set[str]
     whole_edges: set[str]
     loops_only: bool
-    tests: Select | None  # On the target of a `CountExpand`.
+    tests: Select | None  # On the target.
     pair_tests: Select | None
     reads_pairs: bool  # Their values are read, here or later.
     merges: bool  # A later operator gains if rows that end at one node become one.
@@ -60,12 +60,14 @@ class Expansion(Struct):
     def __call__(self, run: Run, frame: Frame) -> Iterator[Frame]:
         step = self.step
         for lane in run.graph.lanes(step.route):
-            if ends := self._all_pairs(run, frame, lane):
+            if self._only_pairs_matter(run, frame, lane):
+                yield from self._passing_frames(run)
+            elif ends := self._all_pairs(run, frame, lane):
                 yield from self._joined(run, self._by_pair(run, frame, lane, ends), lane, self.keep)
             elif csr := run.arrays.adjacency(lane.label, lane.row, frame.size):
                 yield from self._by_node(run, frame, lane, csr)
             else:
-                for lists in _fetched(run, frame, step.source, lane):
+                for lists in map(self._narrowed, _fetched(run, frame, step.source, lane)):
                     yield from self._joined(
                         run, self._hits(run, lists, lane, self.keep), lane, self.keep
                     )
@@ -84,6 +86,14 @@ class Expansion(Struct):
             yield self._counted(run, frame, lane, csr, keep, has_loops)
         elif self.merges and keep == {step.target} and not step.into:
             yield _merged_by_node(self._listed(run, frame, lane, csr, keep), step.target, csr)
+        elif (
+            frame.unique == step.source
+            and frame.nodes(step.source).pick(csr.degrees).max(initial=0) == 1
+        ):
+            # To one at most, as to a whole or a home, so each source is still in one row.
+            for result in self._listed(run, frame, lane, csr, keep):
+                result.unique = step.source
+                yield result
         else:
             yield from self._listed(run, frame, lane, csr, keep)
 
@@ -97,22 +107,46 @@ class Expansion(Struct):
         self, run: Run, frame: Frame, lane: Lane, csr: Csr, keep: set[str]
     ) -> Iterator[Frame]:
         sources = frame.nodes(self.step.source)
-        lists = Lists(
-            frame, sources.pick(csr.starts), sources.pick(csr.degrees), csr.targets, csr.ids
-        )
+        lists = self._from_targets(run, frame, lane) if self.step.into else None
+        if lists is None:
+            starts, counts = sources.pick(csr.starts), sources.pick(csr.degrees)
+            lists = self._narrowed(Lists(frame, starts, counts, csr.targets, csr.ids))
         return self._joined(run, self._hits(run, lists, lane, keep), lane, keep)
+
+    def _narrowed(self, lists: Lists) -> Lists:
+        """Where the target is bound, the part of each list that leads to it."""
+        if not self.step.into:
+            return lists
+        wanted = lists.frame.nodes(self.step.target).ids
+        first, stop = (_first_at_least(lists, bound) for bound in (wanted, wanted + 1))
+        return lists._replace(starts=first, counts=stop - first)
+
+    def _from_targets(self, run: Run, frame: Frame, lane: Lane) -> Lists | None:
+        """The same by a search of the bound targets' own lists, if those are few enough."""
+        groups = group([frame.nodes(self.step.target)], frame.size, exact=True)
+        back = run.arrays.adjacency(lane.label, lane.row ^ 1, frame.size)
+        if back is None or (degrees := back.degrees.take(groups.used)).sum() > _MOST * frame.size:
+            return None
+        places, size = ranges(back.starts.take(groups.used), degrees), len(back.degrees)
+        owners = np.arange(groups.count).repeat(degrees)
+        held = owners * size + back.targets.take(places)
+        wanted = groups.of_row * size + frame.nodes(self.step.source).ids
+        if groups.count * size <= _MOST * frame.size:
+            table = np.bincount(held, minlength=groups.count * size)
+            first, counts = (table.cumsum() - table).take(wanted), table.take(wanted)
+        else:
+            first = held.searchsorted(wanted)
+            counts = held.searchsorted(wanted, "right") - first
+        return Lists(frame, first, counts, groups.used.take(owners), back.ids.take(places))
 
     def _hits(self, run: Run, lists: Lists, lane: Lane, keep: set[str]) -> Iterator[Hits]:
         frame, starts, counts, targets, ids = lists
         step = self.step
-        if step.into:
-            starts, counts = _narrowed(targets, starts, counts, frame.nodes(step.target).ids)
         needs_ids = step.relationship in keep or self.pair_tests or self._earlier(frame)
         needs_rows = (
             needs_ids
             or not lane.loops
             or frame.weights is not None
-            or self.tests
             or not keep.isdisjoint(frame.columns)
         )
         for some in batches(counts):
@@ -124,6 +158,36 @@ class Expansion(Struct):
             if self.pair_tests and hits.ids is not None and len(far):
                 hits = _where(hits, self._passing_pairs(run, hits.ids))
             yield hits
+
+    def _only_pairs_matter(self, run: Run, frame: Frame, lane: Lane) -> bool:
+        """Whether the frame leads to every pair once, and nothing but their values is needed."""
+        step, tx = self.step, run.graph.tx
+        if (
+            self.pair_tests is None
+            or step.into
+            or frame.weights is not None
+            or frame.unique != step.source
+            or not self.keep <= {step.relationship} - self.whole_edges
+            or self._earlier(frame)
+            or len(run.graph.lanes(step.route)) > 1
+        ):
+            return False
+        csr = run.arrays.adjacency(lane.label, lane.row, frame.size)
+        return bool(
+            csr
+            and frame.nodes(step.source).pick(csr.degrees).sum()
+            == tx.count(Count.PAIRS, lane.label)
+            # The ids of other labels' pairs have no values here, like id 0.
+            and not self._passing_pairs(run, range(1))[0]
+            and self._passing_nodes(run, csr) is None
+        )
+
+    def _passing_frames(self, run: Run) -> Iterator[Frame]:
+        ids, size = range(1, run.graph.tx.last_pair_id() + 1), _MOST * vectors.BATCH
+        for start in range(0, len(ids), size):
+            span = ids[start : start + size]
+            pairs = Frame(len(span), {self.step.relationship: Edges(span, None)})
+            yield pairs.where(self._passing_pairs(run, span), self.keep)
 
     def _all_pairs(self, run: Run, frame: Frame, lane: Lane) -> Ends | None:
         """Pairs in the order of their ids have their values side by side, so those read faster."""
@@ -162,7 +226,7 @@ class Expansion(Struct):
             if not lane.loops:
                 hits = _where(hits, hits.targets != sources.ids.take(hits.rows))
             if self.tests:
-                hits = _where(hits, self._passing(run, hits.targets))
+                hits = self._with_passing_targets(run, hits, lane)
             result = frame.take(hits.rows, keep)
             if step.target in keep and not step.into:
                 result.columns[step.target] = Nodes(hits.targets)
@@ -174,6 +238,15 @@ class Expansion(Struct):
                     details = np.stack([labels, *ends[:: 1 if lane.row == FIRST_ROW else -1]])
                 result.columns[step.relationship] = Edges(hits.ids, details)
             yield result
+
+    def _with_passing_targets(self, run: Run, hits: Hits, lane: Lane) -> Hits:
+        if len(hits.targets) < run.graph.tx.last_nref():
+            return _where(hits, self._passing(run, hits.targets))
+        if csr := run.arrays.adjacency(lane.label, lane.row, 0):
+            flags = self._passing_nodes(run, csr)
+        else:
+            flags = self._passing(run, range(run.graph.tx.last_nref() + 1))
+        return hits if flags is None else _where(hits, flags.take(hits.targets))
 
     # Counting
 
@@ -196,12 +269,10 @@ class Expansion(Struct):
         degrees = sources.pick(csr.degrees)
         if self.tests is None:
             return degrees
-        total, nodes, by_node = int(degrees.sum()), run.graph.tx.last_nref() + 1, None
-        if total * _MOST >= nodes:
-            # Most nodes are met, so each is tested once, whichever rows lead to it.
-            by_node = self._passing(run, range(nodes))
-            if not (csr.reached[:nodes] > by_node).any():
-                return degrees
+        total, by_node = int(degrees.sum()), None
+        # Where most nodes are met, each is tested once, whichever rows lead to it.
+        if total * _MOST >= len(csr.degrees) and (by_node := self._passing_nodes(run, csr)) is None:
+            return degrees
         starts = sources.pick(csr.starts)
         if by_node is not None and total * 2 >= csr.size:
             return _sums(by_node.take(csr.targets[: csr.size], mode="clip"), starts, degrees)
@@ -211,6 +282,12 @@ class Expansion(Struct):
             passing = self._passing(run, far) if by_node is None else by_node.take(far)
             counts[some] = _sums(passing, degrees[some].cumsum() - degrees[some], degrees[some])
         return counts
+
+    def _passing_nodes(self, run: Run, csr: Csr) -> Ints | None:
+        """A flag for each node, or None if all pass that any row leads to."""
+        nodes = run.graph.tx.last_nref() + 1
+        flags = self._passing(run, range(nodes))
+        return flags if (csr.reached[:nodes] > flags).any() else None
 
     def _passing(self, run: Run, nodes: Ints | range) -> Ints:
         if self.tests is None or not len(nodes):
@@ -277,16 +354,11 @@ def _merged_by_node(frames: Iterator[Frame], name: str, csr: Csr) -> Frame:
     return Frame(len(nodes), {name: Nodes(nodes)}, totals[nodes], name)
 
 
-def _narrowed(targets: Ints, starts: Ints, counts: Ints, wanted: Ints) -> tuple[Ints, Ints]:
-    """The part of each row's sorted targets that equals its wanted node: a binary search of all."""
-
-    def first_at_least(bound: Ints) -> Ints:
-        low, high = starts, starts + counts
-        for _ in range(int(counts.max(initial=0)).bit_length()):
-            middle = (low + high) >> 1
-            below = (targets.take(middle, mode="clip") < bound) & (low < high)
-            low, high = np.where(below, middle + 1, low), np.where(below, high, middle)
-        return low
-
-    first = first_at_least(wanted)
-    return first, first_at_least(wanted + 1) - first
+def _first_at_least(lists: Lists, bounds: Ints) -> Ints:
+    """A binary search of each row's sorted targets, all in step."""
+    low, high = lists.starts, lists.starts + lists.counts
+    for _ in range(int(lists.counts.max(initial=0)).bit_length()):
+        middle = (low + high) >> 1
+        below = (lists.targets.take(middle, mode="clip") < bounds) & (low < high)
+        low, high = np.where(below, middle + 1, low), np.where(below, high, middle)
+    return low

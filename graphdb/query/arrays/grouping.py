@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from graphdb.storage.arrays import Ints
 # Keys below this many times the rows are looked up in a table; sparser ones are sorted.
 _DENSE = 8
 _SMALL_TABLE = 4096
+_BLOCK = 1 << 15
+_FIRST = np.zeros(1, np.intp)
 
 
 class Groups:
@@ -24,10 +27,9 @@ class Groups:
         self._examples: Ints | None = None
         self._sizes: Ints | None = None
         if bound == 1:
-            self.used, self._of_row, self._sizes = np.zeros(1, np.intp), keys, np.array([len(keys)])
+            self.used, self._sizes = _FIRST, np.array([len(keys)])
         elif bound <= _DENSE * len(keys) + _SMALL_TABLE:
-            self._keys = keys.astype(np.intp, copy=False)
-            sizes = np.bincount(self._keys)
+            sizes = self._sizes_by_key()
             self.used = sizes.astype(bool).nonzero()[0]
             self._sizes = sizes[self.used]
         else:
@@ -38,6 +40,15 @@ class Groups:
             self._of_row = np.empty(len(keys), np.intp)
             self._of_row[order] = is_first.cumsum() - 1
         self.count = len(self.used)
+
+    def _sizes_by_key(self) -> Ints:
+        keys, bound = self._keys, self._bound
+        if len(keys) <= 4 * _BLOCK or bound > _BLOCK // 8:
+            self._keys = keys.astype(np.intp, copy=False)
+            return np.bincount(self._keys)
+        # NumPy widens the keys first, which is quick only for as many as the processor can cache.
+        blocks = (keys[start : start + _BLOCK] for start in range(0, len(keys), _BLOCK))
+        return reduce(np.add, (np.bincount(block, minlength=bound) for block in blocks))
 
     @property
     def of_row(self) -> Ints:
@@ -78,7 +89,7 @@ class Groups:
 def group(vectors: Sequence[Vector], size: int, *, exact: bool) -> Groups:
     """`exact` keeps apart what only DISTINCT takes for the same, such as 1 and 1.0."""
     if not vectors:
-        return Groups(np.broadcast_to(np.intp(0), size), 1)
+        return Groups(np.ndarray(size, np.intp, _FIRST, strides=(0,)), 1)
     return by_keys([keys_of(vector, exact) for vector in vectors])
 
 

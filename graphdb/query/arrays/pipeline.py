@@ -17,7 +17,7 @@ from graphdb.query.arrays.nesting import ROW, Nested, OuterJoin, through
 from graphdb.query.arrays.reduction import Aggregation, Grouping, Top, Unique
 from graphdb.query.arrays.run import Outcomes, Run, Select, Stage
 from graphdb.query.arrays.traversal import Join, Reachability, Scan
-from graphdb.query.arrays.vectors import Frame, Nodes
+from graphdb.query.arrays.vectors import Coded, Frame, Nodes, Numbers, Vector
 from graphdb.query.codegen.body import Body
 from graphdb.query.codegen.expressions import ExpressionWriter
 from graphdb.query.codegen.source import Form, Source
@@ -25,6 +25,7 @@ from graphdb.query.planning import operators as op
 from graphdb.query.planning.array_plans import countable
 from graphdb.query.planning.predicates import conjunction
 from graphdb.query.runtime.context import Context
+from graphdb.query.runtime.exchange import COMPOSITE, exported
 from graphdb.query.runtime.rows import row_count
 from graphdb.query.syntax import tree
 from graphdb.storage.keys import FIRST_ROW
@@ -35,27 +36,49 @@ _ROWS_HANDED_OVER = 4096  # At a time, so that a LIMIT downstream stops the conv
 class Pipeline(Struct):
     stages: list[Stage]
     outputs: tuple[str, ...]
+    exports: bool  # Its rows go to the caller as they are.
 
     def rows(
         self, context: Context, arrays: ArrayAccess, functions: tuple[Callable[..., Any], ...]
     ) -> Iterator[Any]:
         frames = through(self.stages, Run(context, arrays, functions), [Frame(1, {})])
-        return chain.from_iterable(chain.from_iterable(map(self._handed_over, frames)))
+        parts = chain.from_iterable(map(self._handed_over, repeat(context), frames))
+        return chain.from_iterable(parts)
 
-    def _handed_over(self, frame: Frame) -> Iterator[Iterable[Any]]:
+    def _values(self, context: Context, vector: Vector) -> list[Any]:
+        values = vector.tolist()
+        is_plain = isinstance(vector, Numbers) or (isinstance(vector, Coded) and vector.book.kind)
+        if self.exports and not is_plain and not COMPOSITE.isdisjoint(map(type, values)):
+            return [exported(context, value) for value in values]
+        return values
+
+    def _handed_over(self, context: Context, frame: Frame) -> Iterator[Iterable[Any]]:
         for start in range(0, frame.size, _ROWS_HANDED_OVER):
             some, stop = frame, min(start + _ROWS_HANDED_OVER, frame.size)
             if stop - start < frame.size:
                 some = frame.take(np.arange(start, stop), self.outputs)
-            values = [some.columns[name].tolist() for name in self.outputs]
+            context.tick()
+            if self.exports and some.weights is not None:
+                yield from self._one_by_one(context, some)
+                continue
+            values = [self._values(context, some.columns[name]) for name in self.outputs]
             rows = zip(*values, strict=True) if values else repeat((), some.size)
             if some.weights is None:
                 yield rows
             else:
                 yield chain.from_iterable(map(repeat, rows, some.weights.tolist()))
 
+    def _one_by_one(self, context: Context, frame: Frame) -> Iterator[Iterable[Any]]:
+        """The caller's rows share no lists, so each of the rows that one stands for is a copy."""
+        assert frame.weights is not None
+        rows = zip(*(frame.columns[name].tolist() for name in self.outputs), strict=True)
+        for row, times in zip(rows, frame.weights.tolist(), strict=True):
+            yield (tuple([exported(context, v) for v in row]) for _ in context.paced(range(times)))
 
-def write_pipeline(plan: op.Plan, source: Source, writer: ExpressionWriter, body: Body) -> str:
+
+def write_pipeline(
+    plan: op.Plan, source: Source, writer: ExpressionWriter, body: Body, *, exports: bool = False
+) -> str:
     """Build the array operators of a plan, and return the Python that gives their rows."""
     builder = _Builder(source, writer)
     builder.compiler.whole_edges.update(plan.outputs)
@@ -66,7 +89,7 @@ def write_pipeline(plan: op.Plan, source: Source, writer: ExpressionWriter, body
         body.offset = offset or body.offset
         body.emit(f"{text},", indent=1)
     body.emit(")")
-    pipeline = source.constant(Pipeline(stages, plan.outputs))
+    pipeline = source.constant(Pipeline(stages, plan.outputs, exports))
     return f"{pipeline}.rows(context, {source.arrays()}, {functions})"
 
 
@@ -92,11 +115,13 @@ class _Builder:
             case op.Narrow(node, tree.Variable(name)):
                 self._declare_node(node)
                 return _each(lambda run, frame: [_narrowed(frame, name, node, keep)])
-            case op.Scan(node, label):
+            case op.Scan(node, label, tests):
                 cls = source.ontology.names["class"].get(label or "")
                 family = source.ontology.family(cls) if cls else frozenset[int]()
                 self._declare_node(node)
-                return _each(Scan(node, None if label is None else family, keep))
+                return _each(
+                    Scan(node, None if label is None else family, self._all_of(tests), keep)
+                )
             case op.Find(node):
                 stage = _each(Join(node, self._candidates(operator), keep))
                 self._declare_node(node)
@@ -172,7 +197,7 @@ class _Builder:
             keep,
             compiler.whole_edges,
             loops_only,
-            tests=self._all_of(step.tests if isinstance(step, op.CountExpand) else ()),
+            tests=self._all_of(step.tests),
             pair_tests=self._all_of(step.pair_tests),
             reads_pairs=is_read or bool(step.pair_tests),
             merges=any(isinstance(each, op.Step | op.Aggregate | op.Distinct) for each in later),

@@ -58,21 +58,6 @@ class Run:
         flags = [each is not None and not classes.isdisjoint(each.classes) for each in records]
         return np.array(flags, bool).take(groups.of_row)
 
-    def members(self, classes: frozenset[int] | None) -> Iterator[Nodes]:
-        """The members of any of the classes, or all instances, a batch at a time."""
-        graph, nodes = self.graph, None
-        populated = [None] if classes is None else graph.populated(classes)
-        if len(populated) == 1:
-            if extent := self.arrays.extent(populated[0], np.inf):
-                nodes = extent.nodes
-        elif classes and (mask := self.arrays.membership(classes, np.inf)):
-            nodes = mask.flags.nonzero()[0]
-        if nodes is None:
-            yield from batched(graph.tx.instances() if classes is None else graph.members(classes))
-            return
-        for start in range(0, len(nodes), vectors.BATCH):
-            yield Nodes.of_sorted(nodes[start : start + vectors.BATCH])
-
     def _one_by_one(self, holders: Ids, column: object, read: Callable[[int], Any]) -> Coded:
         groups = group([Nodes(holders.ids)], len(holders.ids), exact=True)
         # Batches that share a book are joined cheaply, but it must not grow for ever.

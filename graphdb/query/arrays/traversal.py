@@ -10,11 +10,12 @@ from msgspec import Struct
 
 from graphdb.query.arrays import vectors
 from graphdb.query.arrays.grouping import distinct
-from graphdb.query.arrays.run import Outcomes, Run, batched
+from graphdb.query.arrays.run import Outcomes, Run, Select, batched
 from graphdb.query.arrays.vectors import Frame, Nodes
 from graphdb.query.planning import operators as op
 from graphdb.storage.arrays import Ints, ranges
-from graphdb.storage.keys import Count
+
+_DENSE = 16
 
 
 def batches(counts: Ints) -> Iterator[slice]:
@@ -47,35 +48,52 @@ def _paired(
 
 
 class Scan(Struct):
-    """Pairs each row with the members of some classes, or with all instances."""
+    """Pairs each row with the members of some classes, or all instances, that pass the tests."""
 
     node: str
     classes: frozenset[int] | None
+    tests: Select | None
     keep: set[str]
 
     def __call__(self, run: Run, frame: Frame) -> Iterator[Frame]:
-        if self.node not in self.keep and (total := self._count(run)) is not None:
-            if total:
-                weights = frame.times(np.full(frame.size, total))
-                yield Frame(frame.size, frame.only(self.keep).columns, weights)
+        found = self._members(run)
+        if _is_start(frame):
+            yield from found
             return
-        for nodes in run.members(self.classes):
-            size = len(nodes.span or nodes.ids)
-            if _is_start(frame):
-                yield Frame(size, {self.node: nodes}, None, self.node)
-            else:
-                starts, counts = np.zeros(frame.size, np.intp), np.full(frame.size, size)
-                yield from _paired(frame, self.keep, self.node, nodes.ids, starts, counts)
+        for some in found:
+            total = some.size if some.weights is None else int(some.weights.sum())
+            counts = np.full(frame.size, total)
+            if self.node in self.keep:
+                starts, nodes = np.zeros(frame.size, np.intp), some.nodes(self.node).ids
+                yield from _paired(frame, self.keep, self.node, nodes, starts, counts)
+            elif total:
+                yield Frame(frame.size, frame.only(self.keep).columns, frame.times(counts))
 
-    def _count(self, run: Run) -> int | None:
-        if self.classes is None:
-            return run.graph.tx.count(Count.INSTANCES)
-        populated = run.graph.populated(self.classes)
-        if len(populated) <= 1:
-            return sum(run.graph.tx.count(Count.MEMBERS, cls) for cls in populated)
-        # An instance may be in several of them.
-        mask = run.arrays.membership(self.classes, np.inf)
-        return None if mask is None else int(np.count_nonzero(mask.flags))
+    def _members(self, run: Run) -> Iterator[Frame]:
+        graph, classes = run.graph, self.classes
+        extent = run.arrays.extent(classes)
+        if extent is None:
+            every = graph.tx.instances() if classes is None else graph.members(classes)
+            yield from (self._passing(run, nodes, len(nodes.ids)) for nodes in batched(every))
+            return
+        for start in range(0, len(extent.nodes), vectors.BATCH):
+            ids = extent.nodes[start : start + vectors.BATCH]
+            span = range(ids[0], ids[-1] + 1)
+            if len(span) == len(ids):
+                yield self._passing(run, Nodes(span), len(ids))
+            elif self.tests and classes and len(span) < _DENSE * len(ids):
+                # Testing the strangers in between too costs less than picking out the members.
+                members = run.are_members(Nodes(span), len(span), classes)
+                yield self._passing(run, Nodes(span), len(span), members)
+            else:
+                yield self._passing(run, Nodes(ids), len(ids))
+
+    def _passing(self, run: Run, nodes: Nodes, size: int, members: Ints | None = None) -> Frame:
+        frame = Frame(size, {self.node: nodes}, None, self.node)
+        if self.tests is None:
+            return frame.only(self.keep)
+        mask = self.tests(run, frame)
+        return frame.where(mask if members is None else mask & members, self.keep)
 
 
 class Join(Struct):
@@ -111,7 +129,10 @@ class Reachability(Struct):
         )
         if self.keep <= {step.target} and not retraces:
             found = self._search(
-                run, sources if frame.unique == step.source else np.unique(sources)
+                run,
+                sources
+                if frame.unique == step.source
+                else distinct(sources, run.graph.tx.last_nref() + 1),
             )
             yield Frame(len(found), {step.target: Nodes(found)}, None, step.target)
             return

@@ -14,6 +14,7 @@ from graphdb.storage.codebook import Codebook
 from graphdb.values.refs import EdgeRef
 
 BATCH = 1 << 20  # The most rows that a step lists at once, unless one node alone has more.
+_LARGE_BOOK = 1 << 14
 
 
 class Ids:
@@ -44,11 +45,6 @@ class Ids:
 
 class Nodes(Ids):
     __slots__ = ()
-
-    @classmethod
-    def of_sorted(cls, ids: Ints) -> Self:
-        is_dense = len(ids) and ids[-1] - ids[0] + 1 == len(ids)
-        return cls(range(ids[0], ids[-1] + 1) if is_dense else ids)
 
     def take(self, rows: Ints) -> Nodes:
         return Nodes(self._taken(rows), self.nullable)
@@ -109,7 +105,11 @@ class Coded:
         return Coded(self.codes.take(rows), self.book)
 
     def tolist(self) -> list[Any]:
-        return list(map(self.book.values.__getitem__, self.codes.tolist()))
+        book = self.book
+        # New numbers cost less than fetching old ones from all over the heap.
+        if book.kind and len(book.values) > _LARGE_BOOK and (found := numbers(self)) is not None:
+            return Numbers(found).tolist()
+        return list(map(book.values.__getitem__, self.codes.tolist()))
 
 
 Vector = Nodes | Edges | Numbers | Coded

@@ -203,14 +203,16 @@ class ExpressionWriter:
         attribute = source.ontology.names["property"].get(key)
         if attribute is not None and form in (Form.NODE, Form.NODE_OR_NULL):
             node, depth = self._name(subject), source.ontology.read_depth(attribute)
+            assert isinstance(subject, tree.Variable)
             if depth is Depth.NONE:
+                name = source.name(array_names.local_values(attribute))
                 read = f"{source.bound('graph.local')}({node}, {attribute})"
             else:
-                inherit = source.bound("graph.inheritance.read")
-                read = f"{inherit}({node}, {attribute}, {source.constant(depth)})"
-            assert isinstance(subject, tree.Variable)
-            name = column_name(source.ontology, attribute)
-            if lookup := source.lookup(subject.name, name, f"values({attribute})", 3):
+                # The name changes with a class's value, and the plan need not.
+                name = source.call(column_name, "graph.ontology", str(attribute))
+                read = f"graph.inheritance.read({node}, {attribute}, {source.constant(depth)})"
+            asking, is_dear = f"values({attribute})", depth is not Depth.NONE
+            if lookup := source.lookup(subject.name, name, asking, 3, is_dear=is_dear):
                 codes, values, *stand_in = lookup
                 read = f"{stand_in[0]}({node})" if stand_in else read
                 read = f"({values}[{codes}[{node}]] if {codes} else {read})"
@@ -226,7 +228,7 @@ class ExpressionWriter:
         if self.form(subject) is Form.NODE and len(labels) == 1 and cls is not None:
             assert isinstance(subject, tree.Variable)
             classes, node = source.ontology.family(cls), self._name(subject)
-            family, name = source.constant(classes), array_names.membership(classes)
+            family, name = source.constant(classes), source.name(array_names.membership(classes))
             test = f"{source.bound('graph.is_a')}({node}, {family})"
             if lookup := source.lookup(subject.name, name, f"members({family})", 2):
                 flags, *stand_in = lookup

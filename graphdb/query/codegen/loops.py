@@ -38,6 +38,10 @@ class PlanWriter:
             for name in chain(operator.reads(), operator.compares()):
                 last_use.setdefault(name, position)
         body, calls = Body(source, arguments, last_use), source.rows
+        if outputs == "exported" and (direct := _only_arrays(plan)) and not source.profile:
+            body.offset = direct.operators[-1].offset
+            body.emit(f"yield from {self._pipeline(direct, body, exports=True)}")
+            return self._finish(body)
         for body.position, operator in enumerate(plan.operators):
             body.offset = operator.offset or body.offset
             source.tick()
@@ -59,10 +63,21 @@ class PlanWriter:
             columns = map(self._exported, columns)
         body.emit(f"yield {row_of(columns)}")
         source.rows = calls
+        return self._finish(body)
+
+    def _finish(self, body: Body) -> str:
+        source = self._source
         name = source.temporary("plan")
-        header = Line(0, f"def {name}({', '.join(map(source.variable, arguments))}):", 0)
+        header = Line(0, f"def {name}({', '.join(map(source.variable, body.arguments))}):", 0)
         source.add_function([header, *(line._replace(depth=line.depth + 1) for line in body.lines)])
         return name
+
+    def _pipeline(self, plan: op.Plan, body: Body, *, exports: bool = False) -> str:
+        # NumPy is slow to import, and point queries never need it.
+        from graphdb.query.arrays.pipeline import write_pipeline
+
+        self._source.rows *= max(each.rows for each in plan.operators)
+        return write_pipeline(plan, self._source, self._expressions, body, exports=exports)
 
     def _exported(self, value: str) -> str:
         source = self._source
@@ -166,11 +181,7 @@ class PlanWriter:
 
     @_write.register
     def _on_arrays(self, operator: op.OnArrays, body: Body) -> None:
-        # NumPy is slow to import, and point queries never need it.
-        from graphdb.query.arrays.pipeline import write_pipeline
-
-        self._source.rows *= max(each.rows for each in operator.plan.operators)
-        found = write_pipeline(operator.plan, self._source, self._expressions, body)
+        found = self._pipeline(operator.plan, body)
         body.loop(row_of(map(self._source.variable, operator.plan.outputs)), found)
         body.bind(*operator.plan.outputs)
 
@@ -253,6 +264,16 @@ class PlanWriter:
             for name in names
         ]
         return keys[0] if len(keys) == 1 else row_of(keys)
+
+
+def _only_arrays(plan: op.Plan) -> op.Plan | None:
+    """The array operators of a plan that has no others, if they compute all of its columns."""
+    match plan.operators:
+        case [op.OnArrays(op.Plan(operators))] if plan.outputs:
+            computing = (each for each in operators if isinstance(each, op.Project | op.Aggregate))
+            if {name for each in computing for name in each.binds()}.issuperset(plan.outputs):
+                return op.Plan(operators, plan.outputs)
+    return None
 
 
 def _all_operators(plan: op.Plan) -> Iterator[op.Operator]:

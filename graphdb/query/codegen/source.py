@@ -107,21 +107,26 @@ class Source:
             self._bindings[expression] = self.temporary(stem + "_" if stem.isidentifier() else "p")
         return self._bindings[expression]
 
+    def name(self, array: Name) -> str:
+        return self.constant(self._names.setdefault(array, array))
+
     def arrays(self) -> str:
         return f"context.arrays({self._arrays == 'always'})"
 
-    def lookup(self, node: str, name: Name, stand_in: str, width: int) -> list[str] | None:
+    def lookup(
+        self, node: str, name: str, stand_in: str, width: int, *, is_dear: bool = False
+    ) -> list[str] | None:
         """Locals for a cached array's `lookup`, if the variable can be read through one.
 
-        Code that runs often asks `ArrayAccess` for a `stand_in`. Other code takes the array only
+        `name` is Python for the array's name. Code that runs often, or whose every read `is_dear`,
+        asks `ArrayAccess` for a `stand_in`. Other code takes the array only
         if it is at hand, and has no last local.
         """
         if self._arrays == "never" or self.writes or node not in self.instances:
             return None
-        often = self.rows > _FEW_ROWS or self._arrays == "always"
+        often = is_dear or self.rows > _FEW_ROWS or self._arrays == "always"
         otherwise = f"{self.arrays()}.{stand_in}" if often else str((None,) * width)
-        constant = self.constant(self._names.setdefault(name, name))
-        held = f"{self.bound('graph.tx.memo')}.get({constant})"
+        held = f"{self.bound('graph.tx.memo')}.get({name})"
         value = f"found.lookup if (found := {held}) else {otherwise}"
         if value not in self._bindings:
             self._bindings[value] = ", ".join(self.temporary("a") for _ in range(width))

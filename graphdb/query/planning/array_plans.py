@@ -81,17 +81,21 @@ def joins_instances(route: Route, ontology: Ontology) -> bool:
 
 
 def adapted(operators: list[op.Operator], outputs: set[str]) -> list[op.Operator]:
-    """Move tests into the expansions that they follow, where that saves listing rows."""
+    """Move tests into the scans and expansions that they follow, where that saves listing rows."""
     needed, result = set(outputs), list[op.Operator]()
     pending = list(operators)
     while pending:
-        operator = pending.pop()
+        operator = last = pending.pop()
         tests: list[op.Filter] = []
         while isinstance(operator, op.Filter) and pending:
             tests.insert(0, operator)
             operator = pending.pop()
         if isinstance(operator, op.Expand):
             operator, tests = _with_tests(operator, tests, needed)
+        elif isinstance(operator, op.Scan):
+            moved, tests = _split(tests, operator.node)
+            rows = operator.rows if tests or not moved else last.rows
+            operator = replace(operator, tests=moved, rows=rows)
         elif isinstance(operator, op.Optional):
             inner = adapted(operator.plan.operators, set(operator.plan.outputs))
             operator = replace(operator, plan=op.Plan(inner, operator.plan.outputs))
@@ -104,22 +108,29 @@ def adapted(operators: list[op.Operator], outputs: set[str]) -> list[op.Operator
 def _with_tests(
     step: op.Expand, tests: list[op.Filter], needed: set[str]
 ) -> tuple[op.Expand, list[op.Filter]]:
-    on_pair = [each for each in tests if _only_tests({step.relationship}, each.condition)]
-    # A label is a test of a node; on a relationship it would need the whole of it.
-    on_pair = [t for t in on_pair if not any(isinstance(e, tree.HasLabels) for e in t.expressions)]
-    if on_pair:
-        step = replace(step, pair_tests=tuple(each.condition for each in on_pair))
-        return step, [each for each in tests if all(each is not other for other in on_pair)]
-    conditions = tuple(each.condition for each in tests)
+    rows = tests[-1].rows if tests else step.rows
+    # A relationship's labels would need the whole of it, and not just its values.
+    on_pair, tests = _split(tests, step.relationship, labels=False)
+    on_target, tests = ((), tests) if step.into else _split(tests, step.target)
+    step = replace(step, pair_tests=on_pair, tests=on_target, rows=step.rows if tests else rows)
     # Where nothing reads the far end, the rows are counted and not listed.
-    if (
-        not step.into
-        and needed.isdisjoint(step.binds())
-        and all(_only_tests({step.target}, each) for each in conditions)
-    ):
-        rows = tests[-1].rows if tests else step.rows
-        return step.recast(op.CountExpand, rows=rows, tests=conditions), []
+    if not (step.into or tests or on_pair) and needed.isdisjoint(step.binds()):
+        return step.recast(op.CountExpand), []
     return step, tests
+
+
+def _split(
+    tests: list[op.Filter], name: str, *, labels: bool = True
+) -> tuple[tuple[tree.Expression, ...], list[op.Filter]]:
+    """The conditions that only test one variable, and the other filters."""
+    moved, rest = list[tree.Expression](), list[op.Filter]()
+    for test in tests:
+        has_labels = any(isinstance(each, tree.HasLabels) for each in test.expressions)
+        if _only_tests({name}, test.condition) and (labels or not has_labels):
+            moved.append(test.condition)
+        else:
+            rest.append(test)
+    return tuple(moved), rest
 
 
 def _is_row_by_row(

@@ -48,8 +48,8 @@ def _lines(plan: op.Plan, indent: str, prefix: str) -> Iterator[tuple[str, op.Op
 def _describe(operator: op.Operator) -> tuple[str, str]:
     name = type(operator).__name__
     match operator:
-        case op.Scan(node, label):
-            return name, f"({show_name(node)}{'' if label is None else ':' + label})"
+        case op.Scan(node, label, tests):
+            return name, f"({show_name(node)}{'' if label is None else ':' + label}){_where(tests)}"
         case op.Seek(node, kind, searches):
             return "IndexSeek", ", ".join(
                 f"{show_name(node)}.{key} {sign} {show(operand)}"
@@ -63,10 +63,8 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
             accept = operator.accept if isinstance(operator, op.Shortest) else None
             where = "".join(f" WHERE {show(test)}" for test in (allow and allow[1], accept) if test)
             return name, operator.pattern + where
-        case op.CountExpand(tests=tests):
-            return name, operator.pattern + _where(tests)
         case op.Step():
-            tests = operator.pair_tests if isinstance(operator, op.Expand) else ()
+            tests = operator.pair_tests + operator.tests if isinstance(operator, op.Expand) else ()
             return name + "Into" * operator.into, operator.pattern + _where(tests)
         case op.Narrow(value=value) | op.Filter(value) | op.RefuseUnmatchable(value=value):
             return name, show(value)
@@ -100,7 +98,7 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
 
 
 def _where(tests: tuple[tree.Expression, ...]) -> str:
-    return "".join(f" WHERE {show(test)}" for test in tests)
+    return " WHERE " + " AND ".join(map(show, tests)) if tests else ""
 
 
 def _as(value: tree.Syntax, variable: str) -> str:

@@ -94,6 +94,7 @@ class Scan(Find):
     """The members of a class and its subclasses; or, without a label, all instances."""
 
     label: str | None
+    tests: tuple[Expression, ...] = ()  # On arrays: what each must pass.
 
 
 class Seek(Find):
@@ -145,14 +146,14 @@ class Step(_StepOptions):
 
 
 class Expand(Step, kw_only=True):
-    # On arrays: what the relationship must pass, which may be tested for all pairs at once.
+    """On arrays it may test its relationship and its target itself, for all of them at once."""
+
     pair_tests: tuple[Expression, ...] = ()
+    tests: tuple[Expression, ...] = ()
 
 
-class CountExpand(Expand, kw_only=True):
+class CountExpand(Expand):
     """On arrays: weights each row by how many of its pairs lead to nodes that pass the tests."""
-
-    tests: tuple[Expression, ...]
 
 
 class Ends(Step):

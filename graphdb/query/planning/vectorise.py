@@ -22,6 +22,7 @@ _LIST = 1.5  # Fetching one node's rows in a loop.
 _STEP = 0.08  # Anything else that a loop does for one row.
 _INDEX_KEY = 0.3
 _ARRAY_ROW = 0.005
+_SCANNED_ROW = 0.001
 _ARRAY_OPERATOR: dict[type, float] = {
     op.Filter: 8,
     op.Project: 4,
@@ -64,7 +65,7 @@ class Vectoriser:
         rest = [replace(o, presorted=False) if isinstance(o, op.Sort) else o for o in rest]
         needed = set(plan.outputs).union(*(each.reads() | set(each.compares()) for each in rest))
         outputs = tuple(name for each in head for name in each.binds() if name in needed)
-        head = [each for step in head for each in self._unseek(step)]
+        head = list(self._unseek(head))
         on_arrays = op.Plan(array_plans.adapted(head, set(outputs)), outputs)
         return op.Plan([op.OnArrays(on_arrays, rows=head[-1].rows), *rest], plan.outputs)
 
@@ -117,19 +118,26 @@ class Vectoriser:
             return READ * seek.rows
         return (_INDEX_KEY if seek.kind in ("range", "prefix") else _ARRAY_ROW) * seek.rows
 
-    def _unseek(self, operator: op.Operator) -> Iterator[op.Operator]:
+    def _unseek(self, operators: list[op.Operator]) -> Iterator[op.Operator]:
+        scanned = set[tree.Expression]()
+        for each in operators:
+            if isinstance(each, op.Seek) and self._is_too_wide(each):
+                rows = self._statistics.instances(each.label)
+                yield op.Scan(each.node, each.label, offset=each.offset, rows=rows)
+                scanned.add(tree.HasLabels(tree.Variable(each.node), (each.label or "",)))
+            elif not (isinstance(each, op.Filter) and each.condition in scanned):
+                yield each
+
+    def _is_too_wide(self, seek: op.Seek) -> bool:
         """Walking much of the index is slower than filtering a column, once that is built."""
-        if isinstance(operator, op.Seek) and not operator.reads():
-            instances = self._statistics.instances(operator.label)
-            saving = self._seek_cost(operator) - _ARRAY_ROW * instances / 2
-            if saving > 0:
-                if (saving + READ * operator.rows) * (self._runs or 1) > _INDEX_KEY * instances:
-                    yield op.Scan(
-                        operator.node, operator.label, offset=operator.offset, rows=instances
-                    )
-                    return
-                self.gains_with_runs = True
-        yield operator
+        instances = self._statistics.instances(seek.label)
+        saving = self._seek_cost(seek) - _SCANNED_ROW * instances
+        if saving <= 0 or seek.reads():
+            return False
+        if (saving + READ * seek.rows) * (self._runs or 1) > _INDEX_KEY * instances:
+            return True
+        self.gains_with_runs = True
+        return False
 
 
 def _share_needed(plan: op.Plan) -> float:

@@ -133,10 +133,8 @@ class _Builder(Struct, frozen=True):
         return subgraph
 
     def _nodes(self) -> Ints:
-        graph, classes = self.graph, self.selection.classes
-        wanted = [None] if classes is None else graph.populated(classes)
-        extents = [graph.tx.store.arrays.get(graph.tx, Extent(cls)).nodes for cls in wanted]
-        return np.unique(np.concatenate([np.zeros(0, np.int64), *extents]))
+        tx = self.graph.tx
+        return tx.store.arrays.get(tx, Extent(self.selection.classes)).nodes
 
     def _pairs(self, label: int, positions: Ints) -> Ints:
         """The starts, ends and ids of the label's pairs whose ends are both selected."""
