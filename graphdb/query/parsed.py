@@ -49,7 +49,7 @@ _remembered = functools.lru_cache(maxsize=512)(ParsedQuery)
 def prepare(text: str | ParsedQuery, library: Library) -> ParsedQuery:
     """The query, checked against the functions and procedures that it will run with."""
     if isinstance(text, ParsedQuery):
-        if text._checked.library in (BUILT_IN, library):
+        if text._checked.library is library or text._checked.library is BUILT_IN:
             return text
         text = text.text
     if not isinstance(text, str):

@@ -63,10 +63,14 @@ def test_a_failure_in_a_subquery_undoes_the_whole_statement(db):
 
 
 def test_profile_runs_the_query_and_counts_each_operators_rows(band):
-    result = band.query("PROFILE MATCH (s:Song) WHERE s.secs <> 90 SET s.long = true RETURN s")
+    result = band.query("PROFILE MATCH (s:Song) WHERE s.secs + 0 <> 90 SET s.long = true RETURN s")
     rows = {step.partition("  (")[0].removeprefix("Array"): count for step, count in result}
     assert result.columns == ["plan", "rows"]
-    assert (rows["Filter s.secs <> 90"], rows["Set s.long = true"], rows["Return s"]) == (1, 1, 1)
+    assert (rows["Filter s.secs + 0 <> 90"], rows["Set s.long = true"], rows["Return s"]) == (
+        1,
+        1,
+        1,
+    )
     assert max(rows.values()) > 1
     assert band.query("MATCH (s {long: true}) RETURN s.name").scalar() == "y"
 

@@ -55,12 +55,16 @@ def against_constant(vector: Vector, size: int, sign: str, value: Any) -> Ints |
         table = _flags(map(test or BINARY[sign], values[bool(test) : count], repeat(value)))
         return _listed(vector.codes, np.insert(table, 0, False) if test else table)
     low, high = _codes_where(values, book.ordered, sign, value)
-    mask: Ints = vector.codes >= low
-    mask &= vector.codes < high
+    codes = vector.codes
+    if high <= low + 1:
+        mask: Ints = codes == low if low < high else np.zeros(len(codes), bool)
+    else:
+        mask = (codes >= low) & (codes < high)
     if count > book.ordered:
         added = _flags(map(test, values[book.ordered : count], repeat(value)))
         if added.any():
-            mask |= _listed(vector.codes, np.concatenate((np.zeros(book.ordered, bool), added)))
+            more = _listed(codes, np.concatenate((np.zeros(book.ordered, bool), added)))
+            return mask | more if low < high else more
     return mask
 
 
@@ -112,8 +116,9 @@ def _listed(codes: Ints, table: Ints) -> Ints:
     """Where the table is true for the code. A few comparisons are quicker than one lookup."""
     if np.count_nonzero(table) > _FEW_CODES:
         return table.take(codes)
-    mask = np.zeros(len(codes), bool)
-    for code in table.nonzero()[0].tolist():
+    first, *others = table.nonzero()[0].tolist() or [len(table)]
+    mask: Ints = codes == first if first < len(table) else np.zeros(len(codes), bool)
+    for code in others:
         mask |= codes == code
     return mask
 

@@ -10,11 +10,13 @@ from graphdb.instances.array_access import column_name
 from graphdb.ontology.model import Depth
 from graphdb.query.codegen.source import Form, Source
 from graphdb.query.planning import operators as op
-from graphdb.query.runtime import operators, rows
+from graphdb.query.planning.predicates import exact_search
+from graphdb.query.runtime import operators, rows, seeks
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
 from graphdb.storage import array_names
 from graphdb.values.refs import NodeRef
+from graphdb.values.special import UNKNOWN
 
 BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "+": operators.add,
@@ -98,6 +100,8 @@ class ExpressionWriter:
             pairs = ", ".join(f"({attribute}, {operand})" for attribute, operand in searches)
             return f"{source.bound('context.seeker.rarest')}({pairs})"
         ((attribute, operands),) = searches
+        if exact_search(find, source.ontology):
+            return source.call(seeks.holding, "graph", attribute, operands)
         return f"{source.bound('context.seeker.seek')}({attribute}, {find.kind!r}, {operands})"
 
     def value(self, node: Expression) -> str:
@@ -203,24 +207,31 @@ class ExpressionWriter:
         attribute = source.ontology.names["property"].get(key)
         if attribute is not None and form in (Form.NODE, Form.NODE_OR_NULL):
             node, depth = self._name(subject), source.ontology.read_depth(attribute)
-            assert isinstance(subject, tree.Variable)
-            if depth is Depth.NONE:
-                name = source.name(array_names.local_values(attribute))
-                read = f"{source.bound('graph.local')}({node}, {attribute})"
-            else:
-                # The name changes with a class's value, and the plan need not.
-                name = source.call(column_name, "graph.ontology", str(attribute))
-                read = f"graph.inheritance.read({node}, {attribute}, {source.constant(depth)})"
-            asking, is_dear = f"values({attribute})", depth is not Depth.NONE
-            if lookup := source.lookup(subject.name, name, asking, 3, is_dear=is_dear):
-                codes, values, *stand_in = lookup
-                read = f"{stand_in[0]}({node})" if stand_in else read
-                read = f"({values}[{codes}[{node}]] if {codes} else {read})"
+            read = self._node_value(subject, attribute, depth)
             return read if form is Form.NODE else f"(None if {node} is None else {read})"
         if attribute is not None and form is Form.EDGE and not source.writes:
             edge = self._name(subject)
             return f"{source.bound('graph.tx.edge_value')}({edge}.label, {edge}.id, {attribute})"
         return f"{source.bound('context.read')}({self.value(subject)}, {source.constant(key)})"
+
+    def _node_value(self, subject: Expression, attribute: int, depth: Depth) -> str:
+        assert isinstance(subject, tree.Variable)
+        source, node = self._source, self._name(subject)
+        if depth is not Depth.NONE:
+            # The name changes with a class's value, and the plan need not.
+            name = source.call(column_name, "graph.ontology", str(attribute))
+        elif source.writes or subject.name not in source.instances:
+            return f"{source.bound('graph.local')}({node}, {attribute})"
+        else:
+            name = source.name(array_names.local_values(attribute))
+        if source.has_lookups(subject.name) and (depth is not Depth.NONE or source.is_hot):
+            codes, values, stand_in = source.lookup(name, f"values({attribute})", 3)
+            return f"({values}[{codes}[{node}]] if {codes} else {stand_in}({node}))"
+        if depth is not Depth.NONE:
+            return f"graph.inheritance.read({node}, {attribute}, {source.constant(depth)})"
+        value = source.temporary()
+        stored = f"{source.bound('graph.tx.record')}({node}).values.get({attribute})"
+        return f"(None if ({value} := {stored}) is {source.constant(UNKNOWN)} else {value})"
 
     def _has_labels(self, subject: Expression, labels: tuple[str, ...]) -> str:
         source = self._source
@@ -229,12 +240,16 @@ class ExpressionWriter:
             assert isinstance(subject, tree.Variable)
             classes, node = source.ontology.family(cls), self._name(subject)
             family, name = source.constant(classes), source.name(array_names.membership(classes))
-            test = f"{source.bound('graph.is_a')}({node}, {family})"
-            if lookup := source.lookup(subject.name, name, f"members({family})", 2):
-                flags, *stand_in = lookup
-                test = f"{stand_in[0]}({node})" if stand_in else test
-                return f"({flags}[{node}] if {flags} else {test})"
-            return test
+            test = f"graph.is_a({node}, {family})"
+            if not source.has_lookups(subject.name):
+                return test
+            if source.is_hot:
+                flags, stand_in = source.lookup(name, f"members({family})", 2)
+                return f"({flags}[{node}] if {flags} else {stand_in}({node}))"
+            mask = source.temporary()  # It saves reading a record, if it happens to be at hand.
+            return (
+                f"({mask}.lookup[0][{node}] if ({mask} := graph.tx.memo.get({name})) else {test})"
+            )
         return f"context.has_labels({self.value(subject)}, {source.constant(labels)})"
 
     def _logical(self, node: tree.Logical) -> str:

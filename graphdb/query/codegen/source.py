@@ -113,24 +113,22 @@ class Source:
     def arrays(self) -> str:
         return f"context.arrays({self._arrays == 'always'})"
 
-    def lookup(
-        self, node: str, name: str, stand_in: str, width: int, *, is_dear: bool = False
-    ) -> list[str] | None:
-        """Locals for a cached array's `lookup`, if the variable can be read through one.
+    @property
+    def is_hot(self) -> bool:
+        """Whether the code that is being written runs often enough to be worth an array."""
+        return self.rows > _FEW_ROWS or self._arrays == "always"
 
-        `name` is Python for the array's name. Code that runs often, or whose every read `is_dear`,
-        asks `ArrayAccess` for a `stand_in`. Other code takes the array only
-        if it is at hand, and has no last local.
-        """
-        if self._arrays == "never" or self.writes or node not in self.instances:
-            return None
-        often = is_dear or self.rows > _FEW_ROWS or self._arrays == "always"
-        otherwise = f"{self.arrays()}.{stand_in}" if often else str((None,) * width)
-        held = f"{self.bound('graph.tx.memo')}.get({name})"
-        value = f"found.lookup if (found := {held}) else {otherwise}"
+    def has_lookups(self, node: str) -> bool:
+        """Whether the variable can be read through cached arrays."""
+        return self._arrays != "never" and not self.writes and node in self.instances
+
+    def lookup(self, name: str, stand_in: str, width: int) -> list[str]:
+        """Locals for the `lookup` of the array of that name, or for `ArrayAccess`'s stand-in."""
+        held = f"(found := graph.tx.memo.get({name}))"
+        value = f"found.lookup if {held} else {self.arrays()}.{stand_in}"
         if value not in self._bindings:
             self._bindings[value] = ", ".join(self.temporary("a") for _ in range(width))
-        return self._bindings[value].split(", ")[: width - (not often)]
+        return self._bindings[value].split(", ")
 
     def is_constant(self, plan: Plan) -> bool:
         """Whether a subquery that takes no variables gives the same rows throughout a run."""

@@ -5,14 +5,13 @@ from __future__ import annotations
 from itertools import chain, islice
 
 from graphdb.instances.paths import pair_finder
-from graphdb.ontology.model import Depth
 from graphdb.query.codegen.body import Body
 from graphdb.query.codegen.expressions import ExpressionWriter
 from graphdb.query.codegen.source import Form, Source
 from graphdb.query.planning import operators as op
 from graphdb.query.planning.array_plans import joins_instances
-from graphdb.query.planning.predicates import Search, searches
-from graphdb.query.runtime import rows, seeks
+from graphdb.query.planning.predicates import Search, exact_search, searches
+from graphdb.query.runtime import rows
 from graphdb.query.syntax import tree
 from graphdb.storage.keys import FIRST_ROW
 from graphdb.values.refs import EdgeRef
@@ -73,13 +72,8 @@ class StepWriter:
 
     def _candidates(self, find: op.Find) -> str:
         source = self._source
-        match find:
-            case op.Seek(node, "equal", ((key, (operand,)),), with_ontology=False) if operand:
-                attribute = source.ontology.names["property"].get(key)
-                if attribute and source.ontology.read_depth(attribute) is Depth.NONE:
-                    self._settled.add(Search(node, key, "equal", (operand,)))
-                    value = self._expressions.value(operand)
-                    return source.call(seeks.holding, "graph", str(attribute), value)
+        if search := exact_search(find, source.ontology):
+            self._settled.add(search)
         if isinstance(find, op.Seek | op.SeekById):
             return self._expressions.candidates(find)
         assert isinstance(find, op.Scan)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from graphdb.instances.routes import Route
 from graphdb.ontology.model import Ontology
 from graphdb.query.planning import operators as op
-from graphdb.query.planning.predicates import repeats
+from graphdb.query.planning.predicates import exact_search, repeats, searches
 from graphdb.query.syntax import tree
 
 _LONGEST = 100  # Operators. Each takes a few frames of Python's stack while rows pass through it.
@@ -70,7 +70,7 @@ def countable(
         or (isinstance(each, op.Filter) and _only_tests(known, each.condition))
         for each in operators
     ):
-        return adapted(operators, set())
+        return adapted(operators, set(), ontology)
     return None
 
 
@@ -80,7 +80,9 @@ def joins_instances(route: Route, ontology: Ontology) -> bool:
     return all(ontology.joins_instances(lane.label) for lane in route.lanes)
 
 
-def adapted(operators: list[op.Operator], outputs: set[str]) -> list[op.Operator]:
+def adapted(
+    operators: list[op.Operator], outputs: set[str], ontology: Ontology
+) -> list[op.Operator]:
     """Move tests into the scans and expansions that they follow, where that saves listing rows."""
     needed, result = set(outputs), list[op.Operator]()
     pending = list(operators)
@@ -92,12 +94,14 @@ def adapted(operators: list[op.Operator], outputs: set[str]) -> list[op.Operator
             operator = pending.pop()
         if isinstance(operator, op.Expand):
             operator, tests = _with_tests(operator, tests, needed)
+        elif search := exact_search(operator, ontology):
+            tests = [each for each in tests if search not in searches(each.condition)]
         elif isinstance(operator, op.Scan):
             moved, tests = _split(tests, operator.node)
             rows = operator.rows if tests or not moved else last.rows
             operator = replace(operator, tests=moved, rows=rows)
         elif isinstance(operator, op.Optional):
-            inner = adapted(operator.plan.operators, set(operator.plan.outputs))
+            inner = adapted(operator.plan.operators, set(operator.plan.outputs), ontology)
             operator = replace(operator, plan=op.Plan(inner, operator.plan.outputs))
         for each in reversed([operator, *tests]):
             needed |= each.reads()

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from graphdb.ontology.model import Depth, Ontology
 from graphdb.query.planning import operators as op
 from graphdb.query.runtime.library import AGGREGATES, FUNCTIONS
 from graphdb.query.syntax import tree
@@ -94,6 +95,16 @@ def searches(condition: Expression) -> Iterator[Search]:
             yield Search(node, key, "range", (operand, None))
         elif operator in ("<", "<="):
             yield Search(node, key, "range", (None, operand))
+
+
+def exact_search(find: op.Operator, ontology: Ontology) -> Search | None:
+    """The condition that a seek settles, so that no filter need test it again."""
+    match find:
+        case op.Seek(node, "equal", ((key, operands),), with_ontology=False):
+            attribute = ontology.names["property"].get(key)
+            if attribute and ontology.read_depth(attribute) is Depth.NONE:
+                return Search(node, key, "equal", operands)
+    return None
 
 
 def length_bound(

@@ -66,7 +66,9 @@ class Vectoriser:
         needed = set(plan.outputs).union(*(each.reads() | set(each.compares()) for each in rest))
         outputs = tuple(name for each in head for name in each.binds() if name in needed)
         head = list(self._unseek(head))
-        on_arrays = op.Plan(array_plans.adapted(head, set(outputs)), outputs)
+        on_arrays = op.Plan(
+            array_plans.adapted(head, set(outputs), self._statistics.ontology), outputs
+        )
         return op.Plan([op.OnArrays(on_arrays, rows=head[-1].rows), *rest], plan.outputs)
 
     def _best_length(self, plan: op.Plan) -> int:
