@@ -7,12 +7,17 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from graphdb.errors import ValidationError
+from graphdb.formats import numerals
 from graphdb.formats.delimited import Cells
+from graphdb.formats.spans import Spans
 from graphdb.instances.bulk import RowError
+from graphdb.storage.bulk import Values
 from graphdb.values.special import Vector
 from graphdb.values.temporal import Date, DateTime, Time, zones
 from graphdb.values.types import INT64_MAX, INT64_MIN, brief
@@ -27,8 +32,12 @@ _NAMES_ZONE = {Time: re.compile(r"[Zz+-]"), DateTime: re.compile(r"[T ].*[Zz+-]|
 _UNESCAPED_SEMICOLON = re.compile(r"(?<!\\);")
 
 
-def parse_column(parser: Parser, cells: Cells) -> Sequence[Any]:
+def parse_column(parser: Parser, cells: Cells) -> Values:
     """The cells' values, with None for none. Raises `RowError` at the first bad cell."""
+    if isinstance(cells, Spans):
+        if parser in (integer, floating) and (found := _numerals(parser, cells)) is not None:
+            return found
+        cells = cells.strings
     if parser is string:
         return cells
     if parser in (integer, floating) and (numbers := _plain_numbers(parser, cells)):
@@ -40,6 +49,16 @@ def parse_column(parser: Parser, cells: Cells) -> Sequence[Any]:
         except ValidationError as error:
             raise RowError(cells.index(text), error) from None
     return [values[text] for text in cells]
+
+
+def _numerals(parser: Parser, cells: Spans) -> Values | None:
+    numbers = numerals.integers(cells) if parser is integer else numerals.floats(cells)
+    if numbers is None or cells.lengths.all():
+        return numbers
+    present = cells.lengths.nonzero()[0]
+    values = np.full(len(cells), None)
+    values[present] = numbers[present]
+    return list(values.tolist())
 
 
 def _plain_numbers(parser: Parser, cells: Cells) -> list[Any] | None:

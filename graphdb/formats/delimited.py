@@ -5,6 +5,7 @@ cell, its limit on a field's size is global to the process, and it works a row a
 
 A block of text is first reduced to a *skeleton*, in which a lone `"` stands for each quoted
 field. Every delimiter and line break left in it is a real one, so `str.split` does the rest.
+Most blocks are plain enough for `spans`, which is quicker still.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from graphdb.formats import spans
 from graphdb.formats.sources import Source
 
 Cells = Sequence[str | None]
@@ -75,6 +77,9 @@ class Reader:
         while self._text or not self._ended:
             # Doubling keeps the time linear when one row is far longer than a block.
             self._read(max(size, len(self._text)))
+            if batch := self._plain(trim):
+                yield batch
+                continue
             parts = self._quoted.split(self._text) if '"' in self._text else [self._text]
             self._text = "" if self._ended else _take_unfinished_row(parts)
             skeleton, quoted = self._skeleton(parts, self._line)
@@ -150,6 +155,16 @@ class Reader:
     def _has_padding(self, skeleton: str) -> bool:
         edges = (f" {self._delimiter}", f"{self._delimiter} ", " \n", "\n ")
         return " " in skeleton and (skeleton[0] == " " or any(edge in skeleton for edge in edges))
+
+    def _plain(self, trim: bool) -> Batch | None:
+        """All the whole lines in hand, if NumPy can cut them."""
+        cut = self._text.rfind("\n") + 1
+        columns = spans.split(self._text[:cut], self._delimiter, len(self.header), trim=trim)
+        if columns is None:
+            return None
+        lines = range(self._line, self._line + len(columns[0]))
+        self._text, self._line = self._text[cut:], lines.stop
+        return Batch(columns, lines)
 
     def _regular(self, skeleton: str, quoted: list[str], trim: bool) -> Batch | None:
         """A whole block in one split, if each line of it is a row of the right width."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
+
+import numpy as np
 
 from graphdb.errors import ValidationError
 from graphdb.formats.cells import parse_column
@@ -12,14 +13,16 @@ from graphdb.formats.delimited import Batch, Cells, Reader
 from graphdb.formats.graph_header import Column, Header, read_header
 from graphdb.formats.id_space import IdSpace
 from graphdb.formats.sources import Source
+from graphdb.formats.spans import Spans
 from graphdb.instances.bulk import BulkWriter, RowError
 from graphdb.storage.arrays import Ints
+from graphdb.storage.bulk import Values
 from graphdb.values.types import brief
 
 # Each batch of nodes is merged into the value index, so few large ones are best. Edges wait in
 # the writer anyway, and small batches of them stay in the processor's cache.
 NODE_BATCH_BYTES = 1 << 22
-EDGE_BATCH_BYTES = 1 << 16
+EDGE_BATCH_BYTES = 1 << 19
 
 IdSpaces = defaultdict[str, IdSpace]
 
@@ -83,7 +86,7 @@ class _GraphFile:
         else:
             self._write_nodes(batch, values)
 
-    def _write_nodes(self, batch: Batch, values: dict[str, Sequence[Any]]) -> None:
+    def _write_nodes(self, batch: Batch, values: dict[str, Values]) -> None:
         ids, labels = self.header.roles.get("id"), self.header.roles.get("label")
         if ids is not None:
             self._check_new_ids(batch, ids)
@@ -98,8 +101,11 @@ class _GraphFile:
 
     def _check_new_ids(self, batch: Batch, column: Column) -> None:
         known = self._spaces[column.space]
+        ids = batch.columns[column.position]
+        if all(ids) and not any(map(str.isspace, filter(None, ids))) and known.are_new(ids):
+            return
         seen: set[str] = set()
-        for line, cell in zip(batch.lines, batch.columns[column.position], strict=True):
+        for line, cell in zip(batch.lines, ids, strict=True):
             if not cell or cell.isspace():
                 raise self.source.error(line, "the id is empty", column.title)
             if cell in seen or cell in known:
@@ -107,7 +113,7 @@ class _GraphFile:
                 raise self.source.error(line, cause, column.title)
             seen.add(cell)
 
-    def _write_edges(self, batch: Batch, values: dict[str, Sequence[Any]]) -> None:
+    def _write_edges(self, batch: Batch, values: dict[str, Values]) -> None:
         starts = self._nrefs(batch, self.header.roles["start"])
         ends = self._nrefs(batch, self.header.roles["end"])
         column = self.header.roles["type"]
@@ -122,7 +128,7 @@ class _GraphFile:
                 if len(rows) == len(batch.lines):
                     self._bulk.add_relationships(name, starts, ends, values)
                 else:
-                    own = {key: [cells[row] for row in rows] for key, cells in values.items()}
+                    own = {key: _taken(cells, rows) for key, cells in values.items()}
                     self._bulk.add_relationships(name, starts.take(rows), ends.take(rows), own)
             except RowError as error:
                 raise self.source.error(batch.lines[rows[error.row]], error) from None
@@ -153,11 +159,17 @@ def _split_labels(cell: str | None) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, (cell or "").split(";"))))
 
 
-def _group(cells: Cells) -> dict[str | None, Sequence[int]]:
+def _group(cells: Cells) -> dict[str | None, Ints]:
     """The rows of each distinct cell."""
-    if cells.count(cells[0]) == len(cells):
-        return {cells[0]: range(len(cells))}
-    rows = defaultdict(list)
-    for row, cell in enumerate(cells):
-        rows[cell].append(row)
-    return dict(rows)
+    if isinstance(cells, Spans) and cells.only is not None:
+        return {cells.only: np.arange(len(cells))}
+    code_of = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+    codes = np.fromiter(map(code_of.__getitem__, cells), np.min_scalar_type(len(code_of)))
+    rows = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
+    return dict(zip(code_of, rows, strict=True))
+
+
+def _taken(values: Values, rows: Ints) -> Values:
+    if isinstance(values, np.ndarray):
+        return values.take(rows)
+    return [values[row] for row in rows.tolist()]

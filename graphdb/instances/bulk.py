@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -9,19 +10,23 @@ import numpy as np
 
 from graphdb.errors import ValidationError
 from graphdb.instances.constraints import Breach, enforce
+from graphdb.instances.forest import Forest
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import scaffold
 from graphdb.ontology.violations import Holder
 from graphdb.storage import bulk, constraints
 from graphdb.storage.arrays import Ints
+from graphdb.storage.bulk import Values
 from graphdb.storage.keys import FIRST_ROW
 from graphdb.values.refs import EdgeRef
 from graphdb.values.types import INT64_MAX, INT64_MIN
 
-# Pairs wait to be sorted together, at 24 bytes each.
-MAX_WAITING_PAIRS = 1 << 22
+# Pairs wait to be sorted together, most often at 12 bytes each.
+MAX_WAITING_PAIRS = 1 << 25
 
-Columns = Mapping[str, Sequence[Any]]
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Columns = Mapping[str, Values]
 
 
 class RowError(ValidationError):
@@ -43,6 +48,7 @@ class BulkWriter:
         self._writer = writer
         self._waiting: dict[int, list[tuple[Ints, Ints, Ints]]] = {}
         self._waiting_count = 0
+        self._forest: Forest | None = Forest(writer.tx.last_nref() + 1)
 
     def add_instances(self, labels: Sequence[tuple[str, ...]], columns: Columns) -> range:
         """Create an instance for each row, of the classes that it names. Returns their nrefs."""
@@ -82,7 +88,7 @@ class BulkWriter:
         values = self._checked(columns, writer.checked_edge_value)
         if first != label:
             starts, ends = ends, starts
-        if first == scaffold.CHILD:
+        if first == scaffold.CHILD and not self._joins_trees(starts, ends):
             self._add_parts(starts, ends, values)
             return
         ids = bulk.reserve_pair_ids(writer.tx, len(starts))
@@ -95,7 +101,7 @@ class BulkWriter:
                 for edge in edges:
                     constraints.file_pair(writer.tx, constraint, edge)
             self._enforce(edges)
-        self._waiting.setdefault(first, []).append((starts, ends, ids))
+        self._waiting.setdefault(first, []).append((_narrow(starts), _narrow(ends), _narrow(ids)))
         self._waiting_count += len(ids)
         writer.stats["relationships_created"] += len(ids)
         if self._waiting_count >= MAX_WAITING_PAIRS:
@@ -104,7 +110,10 @@ class BulkWriter:
     def flush(self) -> None:
         for label in sorted(self._waiting):
             batches = zip(*self._waiting.pop(label), strict=True)
-            starts, ends, ids = (np.concatenate(parts, dtype=np.int64) for parts in batches)
+            starts, ends, ids = map(np.concatenate, batches)
+            del batches
+            if label == scaffold.CHILD:
+                bulk.set_parents(self._writer.tx, starts, ends)
             bulk.add_pairs(self._writer.tx, label, starts, ends, ids)
         self._waiting_count = 0
 
@@ -115,9 +124,18 @@ class BulkWriter:
         except Breach as breach:
             raise RowError(batch.index(breach.holder), breach) from None
 
-    def _add_parts(self, wholes: Ints, parts: Ints, values: dict[int, Sequence[Any]]) -> None:
-        """Part-of pairs go one at a time, as each must be checked for a cycle."""
+    def _joins_trees(self, wholes: Ints, parts: Ints) -> bool:
+        """Whether these part-of pairs are known to be sound. After one doubt, none are."""
+        is_constrained = any(each.subject == scaffold.CHILD for each in self._writer.tx.constraints)
+        if self._forest and len(parts) and (is_constrained or not self._forest.join(wholes, parts)):
+            self._forest = None
+            self.flush()
+        return self._forest is not None
+
+    def _add_parts(self, wholes: Ints, parts: Ints, columns: dict[int, Values]) -> None:
+        """One pair at a time, which finds the first that is wrong and says why."""
         writer = self._writer
+        values = {attribute: bulk.as_list(column) for attribute, column in columns.items()}
         for row, (whole, part) in enumerate(zip(wholes.tolist(), parts.tolist(), strict=True)):
             try:
                 edge = writer.connect(scaffold.CHILD, whole, part)
@@ -127,10 +145,8 @@ class BulkWriter:
             except ValidationError as error:
                 raise RowError(row, error) from None
 
-    def _checked(
-        self, columns: Columns, check: Callable[[int, Any], Any]
-    ) -> dict[int, Sequence[Any]]:
-        writer, checked = self._writer, {}
+    def _checked(self, columns: Columns, check: Callable[[int, Any], Any]) -> dict[int, Values]:
+        writer, checked = self._writer, dict[int, Values]()
         for name, values in columns.items():
             row = next((row for row, value in enumerate(values) if value is not None), None)
             if row is None:
@@ -139,17 +155,25 @@ class BulkWriter:
                 attribute = writer.mention("property", name)
                 if attribute in checked:
                     raise ValidationError(f"two columns hold {writer.ontology.describe(attribute)}")
-                present = [value for value in values if value is not None]
+                if isinstance(values, np.ndarray):
+                    count, sample, is_alike = len(values), values.item(0), True
+                else:
+                    present = [value for value in values if value is not None]
+                    count, sample, is_alike = len(present), present[0], _alike(present)
                 # Where all are alike, one check stands for the rest.
-                if not (_alike(present) and check(attribute, present[0]) is present[0]):
-                    values = list(values)
+                if not (is_alike and check(attribute, sample) is sample):
+                    values = list(bulk.as_list(values))
                     for row, value in enumerate(values):
                         values[row] = None if value is None else check(attribute, value)
             except ValidationError as error:
                 raise RowError(row, error) from None
             checked[attribute] = values
-            writer.stats["properties_set"] += len(present)
+            writer.stats["properties_set"] += count
         return checked
+
+
+def _narrow(ids: Ints) -> Ints:
+    return ids.astype(np.int32) if ids.max(initial=0) < 1 << 31 else ids
 
 
 def _alike(values: list[Any]) -> bool:
@@ -158,5 +182,5 @@ def _alike(values: list[Any]) -> bool:
     if types == {int}:
         return bool(min(values) >= INT64_MIN and max(values) <= INT64_MAX)
     if types == {str}:
-        return all(map(str.isascii, values))
+        return all(map(str.isascii, values)) or not _SURROGATE.search("".join(values))
     return types in ({float}, {bool})

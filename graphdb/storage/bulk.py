@@ -4,43 +4,46 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from graphdb.storage import blocks, edge_values, keys, packed_chunks
+from graphdb.storage import blocks, bulk_keys, edge_values, keys, packed_chunks
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import Count
-from graphdb.storage.records import Record, encode_record
+from graphdb.storage.records import Record, encode_instances, encode_record, with_parents
 from graphdb.storage.transaction import MEMBERSHIP
 from graphdb.storage.writing import WriteTransaction
 from graphdb.values.types import TYPE_CODES
 
 _LISTS_AT_ONCE = 1 << 16
+_PAIRS_AT_ONCE = 1 << 21  # Sorting takes some 60 bytes for each.
 
 # A value for each row: any values with None for none, or an array of int64 or float64.
 Values = Sequence[Any] | Ints
 
 
 def add_instances(
-    tx: WriteTransaction, classes: Sequence[tuple[int, ...]], columns: dict[int, Sequence[Any]]
+    tx: WriteTransaction, classes: Sequence[tuple[int, ...]], columns: Mapping[int, Values]
 ) -> range:
     """Create an instance for each row. A column has None where a row has no value."""
     nodes = tx.nrefs().reserve(len(classes))
     _wrote_many(tx)
     tx.change.instances = True
     tx.tally((Count.INSTANCES,), len(nodes))
-    tx.txn.cursor().putmulti(_records(nodes, classes, columns))
+    ids = np.arange(nodes.start, nodes.stop, dtype=np.int64)
+    records = encode_instances(classes, {a: as_list(values) for a, values in columns.items()})
+    tx.txn.cursor().putmulti(zip(bulk_keys.with_ids(keys.RECORDS, ids), records, strict=True))
 
-    memberships = [(-cls, node) for node, own in zip(nodes, classes, strict=True) for cls in own]
-    if memberships:
-        owners, members = np.array(memberships, np.int64).T
+    owners = -np.fromiter(chain.from_iterable(classes), np.int64)
+    if len(owners):
+        members = ids.repeat(np.fromiter(map(len, classes), np.int64))
         add_memberships(tx, owners, members, reserve_pair_ids(tx, len(members)))
 
     for attribute, values in columns.items():
-        _index(tx, attribute, nodes, values)
+        _index(tx, attribute, ids, values)
     return nodes
 
 
@@ -59,7 +62,7 @@ def add_records(tx: WriteTransaction, records: Mapping[int, Record]) -> None:
     tx.change.instances = True
     tx.tally((Count.INSTANCES,), len(instances))
     for attribute, column in columns.items():
-        _index(tx, attribute, list(column), list(column.values()))
+        _index(tx, attribute, np.fromiter(column, np.int64), list(column.values()))
 
 
 def add_memberships(tx: WriteTransaction, owners: Ints, members: Ints, ids: Ints) -> None:
@@ -69,6 +72,17 @@ def add_memberships(tx: WriteTransaction, owners: Ints, members: Ints, ids: Ints
     for owner, count in Counter(owners.tolist()).items():
         tx.tally((Count.MEMBERS, -owner), count)
         tx.change.classes.add(-owner)
+
+
+def set_parents(tx: WriteTransaction, wholes: Ints, parts: Ints) -> None:
+    """Name each whole in its part's record. The pairs are not written."""
+    _wrote_many(tx)
+    order = parts.argsort()
+    for first in range(0, len(order), _LISTS_AT_ONCE):
+        some = order[first : first + _LISTS_AT_ONCE]
+        record_keys = bulk_keys.with_ids(keys.RECORDS, parts[some])
+        old = (data for _, data in tx.txn.cursor().getmulti(record_keys))
+        tx.put_encoded(zip(record_keys, with_parents(old, wholes[some].tolist()), strict=True))
 
 
 def reserve_pair_ids(tx: WriteTransaction, count: int) -> Ints:
@@ -115,6 +129,11 @@ def add_scattered_edge_values(
         tx.write_edge_chunk(column, chunk << edge_values.CHUNK_BITS, by_slot)
 
 
+def as_list(values: Values) -> Sequence[Any]:
+    plain: Sequence[Any] = values.tolist() if isinstance(values, np.ndarray) else values
+    return plain
+
+
 def _add_edge_numbers(
     tx: WriteTransaction, column: edge_values.EdgeColumn, ids: Ints, numbers: Ints
 ) -> None:
@@ -128,7 +147,7 @@ def _add_edge_numbers(
             tx.write_edge_chunk(column, int(ids[part][0]), by_slot)
     if start < stop:
         chunks = packed_chunks.pack_many(ids[start:stop], numbers[start:stop])
-        tx.put_edge_chunks((edge_values.chunk_key(column, first), data) for first, data in chunks)
+        tx.put_encoded((edge_values.chunk_key(column, first), data) for first, data in chunks)
 
 
 def _numbers(values: Values) -> tuple[Ints, Ints] | None:
@@ -156,69 +175,108 @@ def _tally_types(tx: WriteTransaction, prefix: tuple[int, ...], values: Iterable
             tx.tally((*prefix, TYPE_CODES[type_]), count)
 
 
-def _records(
-    nodes: range, classes: Sequence[tuple[int, ...]], columns: dict[int, Sequence[Any]]
-) -> Iterator[tuple[bytes, bytes]]:
-    attributes = list(columns)
-    for node, own, *row in zip(nodes, classes, *columns.values(), strict=True):
-        values = {a: value for a, value in zip(attributes, row, strict=True) if value is not None}
-        yield keys.record_key(keys.RECORDS, node), encode_record(Record(values, own))
-
-
-def _index(
-    tx: WriteTransaction, attribute: int, nodes: Sequence[int], values: Sequence[Any]
-) -> None:
+def _index(tx: WriteTransaction, attribute: int, nodes: Ints, values: Values) -> None:
+    """The nodes ascend."""
     tx.change.attributes.add(attribute)
-    _tally_types(tx, (Count.VALUES, attribute), values)
-    holders: dict[bytes, list[int]] = {}
-    known: dict[Any, bytes] = {}
-    for node, value in zip(nodes, values, strict=True):
-        if value is None:
-            continue
-        if type(value) is str or type(value) is int:
-            key = known.get(value) or known.setdefault(value, keys.value_key(value))
-        else:
-            key = keys.value_key(value)
-        holders.setdefault(key, []).append(node)
-    ordered = sorted(holders)
     prefix = keys.index_prefix(keys.INDEX, attribute)
-    entries = np.array([node for key in ordered for node in holders[key]], np.int64)
-    lengths = np.array([len(holders[key]) for key in ordered], np.int64)
-    new = _extend(tx, [prefix + key for key in ordered], lengths, entries.reshape(-1, 1))
+    if found := _numbers(values):
+        rows, numbers = found
+        tx.tally((Count.VALUES, attribute, TYPE_CODES[type(numbers.item(0))]), len(rows))
+        distinct, codes = np.unique(numbers, return_inverse=True)
+        list_keys = bulk_keys.of_numbers(prefix, distinct)
+    else:
+        _tally_types(tx, (Count.VALUES, attribute), values)
+        rows = np.flatnonzero([value is not None for value in values])
+        list_keys, codes = _coded_keys(prefix, [value for value in values if value is not None])
+    holders = nodes[rows[_order(codes, np.zeros_like(codes))]]
+    new = _extend(tx, list_keys, np.bincount(codes), holders.reshape(-1, 1))
     tx.tally((Count.DISTINCT_VALUES, attribute), new)
+
+
+def _coded_keys(prefix: bytes, values: list[Any]) -> tuple[list[bytes], Ints]:
+    """The distinct index keys in order, and each value's place among them."""
+    if set(map(type, values)) == {str}:
+        strings, codes = _coded(values)
+        if list_keys := bulk_keys.of_strings(prefix, strings):
+            return list_keys, codes
+    # A parser gives equal cells one object. Equal values, such as 1 and True, may differ in key.
+    objects = dict(zip(map(id, values), values, strict=True))
+    key_of = {identity: prefix + keys.value_key(value) for identity, value in objects.items()}
+    return _coded(list(map(key_of.__getitem__, map(id, values))))
+
+
+def _coded(items: list[Any]) -> tuple[list[Any], Ints]:
+    distinct = sorted(dict.fromkeys(items))
+    code_of = dict(zip(distinct, range(len(distinct)), strict=True))
+    return distinct, np.fromiter(map(code_of.__getitem__, items), np.int64, len(items))
 
 
 def _add_rows(
     tx: WriteTransaction, label: int, row: int, sources: Ints, targets: Ints, ids: Ints
 ) -> None:
-    order = _order(sources, targets)
-    owners, lengths = np.unique(sources[order], return_counts=True)
-    list_keys = [keys.adjacency_key(keys.ADJACENCY, label, row, node) for node in owners.tolist()]
-    _extend(tx, list_keys, lengths, np.column_stack((targets[order], ids[order])))
+    prefix = keys.adjacency_key(keys.ADJACENCY, label, row, 0)[:-8]
+    for share in _shares(sources):
+        owners, others = sources[share], targets[share]
+        order = _order(owners, others)
+        entries = np.empty((len(order), 2), np.int64)
+        entries[:, 0], entries[:, 1] = others.take(order), ids[share].take(order)
+        owners, lengths = np.unique(owners, return_counts=True)
+        _extend(tx, bulk_keys.with_ids(prefix, owners), lengths, entries)
+
+
+def _shares(sources: Ints) -> Iterator[Ints | slice]:
+    """The rows for one range of sources after another, so that each list is written once."""
+    count = len(sources) // _PAIRS_AT_ONCE + 1
+    if count == 1:
+        yield slice(None)
+        return
+    sample = np.sort(sources[:: len(sources) // (1024 * count) + 1])
+    cuts = sample[np.arange(1, count) * len(sample) // count].tolist()
+    for low, high in pairwise(sorted({int(sources.min()), *cuts, int(sources.max()) + 1})):
+        yield np.flatnonzero((sources >= low) & (sources < high))
 
 
 def _order(major: Ints, minor: Ints) -> Ints:
     """The stable order by two keys. One combined key sorts several times as fast as two."""
-    least_major, least_minor = int(major.min(initial=0)), int(minor.min(initial=0))
-    span = int(minor.max(initial=0)) - least_minor + 1
-    if (int(major.max(initial=0)) - least_major + 1) * span >= 1 << 63:
+    if not len(major):
+        return np.arange(0)
+    least_major, least_minor = int(major.min()), int(minor.min())
+    span = int(minor.max()) - least_minor + 1
+    bits = ((int(major.max()) - least_major + 1) * span).bit_length()
+    if bits > 63:
         return np.lexsort((minor, major))
-    return np.argsort((major - least_major) * span + (minor - least_minor), kind="stable")
+    combined: Ints = np.subtract(major, least_major, dtype=np.int64)
+    combined *= span
+    combined += np.subtract(minor, least_minor, dtype=np.int64)
+    row_bits = len(major).bit_length()
+    if bits + row_bits > 63:
+        return combined.argsort(kind="stable")
+    # With each row's number in its key, a plain sort will do, and that is quicker again.
+    combined <<= row_bits
+    combined |= np.arange(len(major))
+    combined.sort()
+    combined &= (1 << row_bits) - 1
+    return combined
 
 
 def _extend(tx: WriteTransaction, list_keys: list[bytes], lengths: Ints, entries: Ints) -> int:
-    """Add sorted entries, so many to each list. Returns how many of the lists are new."""
+    """Add sorted entries, so many to each list. The keys ascend. Returns how many are new."""
     new, bounds = 0, np.concatenate(([0], np.cumsum(lengths)))
     for first in range(0, len(list_keys), _LISTS_AT_ONCE):
         last = min(first + _LISTS_AT_ONCE, len(list_keys))
         some_keys, some_lengths = list_keys[first:last], lengths[first:last]
         some_entries = entries[bounds[first] : bounds[last]]
-        heads = dict(tx.txn.cursor().getmulti(some_keys))
+        cursor = tx.txn.cursor()
+        is_last = not cursor.set_range(some_keys[0])
+        is_clear = is_last or cursor.key() > some_keys[-1]
+        heads = {} if is_clear else dict(cursor.getmulti(some_keys))
         new += len(some_keys) - len(heads)
         if heads:
-            stored = [_stored(tx, key, heads.get(key, b"")) for key in some_keys]
+            stored = [_stored(tx, key, heads[key]) if key in heads else b"" for key in some_keys]
             some_lengths, some_entries = _merged(stored, some_lengths, some_entries)
-        tx.txn.cursor().putmulti(_blocks(some_keys, some_lengths, some_entries))
+        rows = chain.from_iterable(_blocks(some_keys, some_lengths, some_entries))
+        consumed, added = tx.txn.cursor().putmulti(rows, append=is_last)
+        assert consumed == added  # Appending would drop a row that is out of order.
     return new
 
 
@@ -241,11 +299,15 @@ def _merged(stored: list[bytes], lengths: Ints, entries: Ints) -> tuple[Ints, In
     return old_lengths + lengths, entries[_order(owners, entries[:, 0])]
 
 
-def _blocks(list_keys: list[bytes], lengths: Ints, entries: Ints) -> Iterator[tuple[bytes, bytes]]:
+def _blocks(
+    list_keys: list[bytes], lengths: Ints, entries: Ints
+) -> Iterator[Iterable[tuple[bytes, bytes]]]:
+    """The lists' rows in runs: the short lists up to a long one, then that one's blocks."""
     data, width = entries.tobytes(), 8 * entries.shape[1]
     bounds = pairwise([0, *(np.cumsum(lengths) * width).tolist()])
-    for key, (start, stop) in zip(list_keys, bounds, strict=True):
-        if stop - start <= blocks.BLOCK_SIZE:
-            yield key, data[start:stop]
-        else:
-            yield from blocks.split(key, data[start:stop], width)
+    lists, done = [data[start:stop] for start, stop in bounds], 0
+    for long in np.flatnonzero(lengths * width > blocks.BLOCK_SIZE).tolist():
+        yield zip(list_keys[done:long], lists[done:long], strict=True)
+        yield blocks.split(list_keys[long], lists[long], width)
+        done = long + 1
+    yield zip(list_keys[done:], lists[done:], strict=True)

@@ -5,7 +5,9 @@ The types that msgpack lacks are extensions whose code is the type's own (`TYPE_
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
+from types import NoneType
 from typing import Any
 
 import msgspec
@@ -29,6 +31,13 @@ class Record(msgspec.Struct, array_like=True, omit_defaults=True, frozen=True, g
     parents: tuple[int, ...] = ()  # Node ids. Only a class has several.
     kind: str = "instance"
     traits: dict[str, Any] = {}  # The engine's notes on a node of the environment.
+
+
+class _Unparented(msgspec.Struct, array_like=True, gc=False):
+    """An instance's record, with its values left encoded."""
+
+    values: msgspec.Raw
+    classes: tuple[int, ...] = ()
 
 
 def _packable(value: Any) -> Any:
@@ -63,6 +72,7 @@ def _packable_values(values: Mapping[int, Any]) -> dict[int, Any]:
 
 _encode = Encoder().encode
 decode_record = Decoder(Record, ext_hook=_unpacked).decode
+_decode_unparented: Any = Decoder(_Unparented).decode
 decode_value = Decoder(ext_hook=_unpacked).decode
 
 
@@ -70,6 +80,30 @@ def encode_record(record: Record) -> bytes:
     if not _PLAIN.issuperset(map(type, record.values.values())):
         record = msgspec.structs.replace(record, values=_packable_values(record.values))
     return _encode(record)
+
+
+def encode_instances(
+    classes: Sequence[tuple[int, ...]], columns: Mapping[int, Sequence[Any]]
+) -> Iterator[bytes]:
+    """The record of each row. A column has None where a row has no value."""
+    packable, has_gaps = [], False
+    for column in columns.values():
+        types = set(map(type, column))
+        has_gaps |= NoneType in types
+        is_plain = types - {NoneType} <= _PLAIN
+        packable.append(column if is_plain else [v if v is None else _packable(v) for v in column])
+    rows = zip(*packable, strict=True) if packable else repeat((), len(classes))
+    pairs: Iterator[Any] = map(zip, repeat(tuple(columns)), rows)
+    values: Iterator[dict[int, Any]] = map(dict, pairs)
+    if has_gaps:
+        values = ({a: value for a, value in row if value is not None} for row in pairs)
+    return map(_encode, map(Record, values, classes))
+
+
+def with_parents(records: Iterable[bytes], parents: Iterable[int]) -> list[bytes]:
+    """Encoded records of instances, each given a parent."""
+    rows = zip(map(_decode_unparented, records), parents, strict=True)
+    return [_encode(Record(old.values, old.classes, (parent,))) for old, parent in rows]
 
 
 def encode_value(value: Any) -> bytes:

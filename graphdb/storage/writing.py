@@ -318,8 +318,9 @@ class WriteTransaction(BufferedTransaction):
         key = edge_values.chunk_key(column, pair)
         edge_values.write_chunk(self.txn, key, self._chunk(key), by_slot)
 
-    def put_edge_chunks(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
-        """Store encoded chunks by key."""
+    def put_encoded(self, rows: Iterable[tuple[bytes, bytes]]) -> None:
+        """Store records or chunks by key, in place of any that are cached."""
+        self._records.clear()
         self._chunks.clear()
         self.txn.cursor().putmulti(rows)
 
