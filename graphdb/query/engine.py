@@ -145,12 +145,15 @@ def _parameters(graph: Graph, query: ParsedQuery, given: Parameters) -> dict[str
 
 
 def _add_names(writer: GraphWriter, query: ParsedQuery) -> None:
+    if query._named_in == (writer.ontology.version, writer.strict):
+        return
     for namespace, name, offset in query._written:
         try:
             # An alias goes by its nref, as the result's warnings will mention it.
             writer.mention(namespace, writer.ontology.names[namespace].get(name, name))
         except GraphDBError as error:
             raise placed(error, query.text, offset) from None
+    query._named_in = writer.ontology.version, writer.strict
 
 
 def _finish_writing(context: Updater, query: ParsedQuery) -> dict[str, int]:

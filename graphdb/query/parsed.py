@@ -32,6 +32,8 @@ class ParsedQuery:
         self.parameters = frozenset(checked.parameters)
         self.writes = checked.writes and not checked.explain
         self._written = list(names.written(checked.query)) if self.writes else []
+        # The ontology's version, and the strictness, under which those names last passed.
+        self._named_in: tuple[object, bool] | None = None
 
     def __repr__(self) -> str:
         return f"<ParsedQuery {brief(self.text)}>"

@@ -145,10 +145,12 @@ def remove(txn: Txn, key: bytes, entry: bytes) -> tuple[bool, bool]:
 
 
 def edited(block: bytes, edits: Edits, width: int) -> bytes:
-    if not block:
-        return b"".join(map(edits.__getitem__, sorted(edits)))
-    firsts, parts, done = memoryview(block).cast("q")[:: width // 8], list[bytes](), 0
-    for first in sorted(edits):
+    firsts, ordered = memoryview(block).cast("q")[:: width // 8], sorted(edits)
+    if not (block and ordered and ordered[0] <= firsts[-1]):  # Ids mostly grow.
+        return block + b"".join(map(edits.__getitem__, ordered))
+    parts: list[bytes] = []
+    done = 0
+    for first in ordered:
         at, entries = bisect_right(firsts, first), edits[first]
         removes = not entries and firsts[at - 1] == first
         parts += block[done : width * (at - removes)], entries

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from functools import lru_cache
 
 from graphdb.storage.cursors import Txn, scan
 from graphdb.storage.keys import COUNTS, I64
@@ -10,10 +11,11 @@ from graphdb.storage.keys import COUNTS, I64
 # A `Count`, then the numbers that it takes.
 CountKey = tuple[int, ...]
 
+_ZERO = I64.pack(0)
+
 
 def read(txn: Txn, key: CountKey) -> int:
-    data = txn.get(_encode(key))
-    return 0 if data is None else int(I64.unpack(data)[0])
+    return int(I64.unpack(txn.get(_encode(key), _ZERO))[0])
 
 
 def keys_under(txn: Txn, prefix: CountKey) -> list[CountKey]:
@@ -23,11 +25,13 @@ def keys_under(txn: Txn, prefix: CountKey) -> list[CountKey]:
 def apply(txn: Txn, deltas: dict[CountKey, int]) -> None:
     for key, delta in deltas.items():
         if delta:
-            if total := read(txn, key) + delta:
-                txn.put(_encode(key), I64.pack(total))
+            place = _encode(key)
+            if total := I64.unpack(txn.get(place, _ZERO))[0] + delta:
+                txn.put(place, I64.pack(total))
             else:
-                txn.delete(_encode(key))
+                txn.delete(place)
 
 
+@lru_cache(maxsize=1024)
 def _encode(key: CountKey) -> bytes:
     return COUNTS + struct.pack(f">{len(key)}q", *key)

@@ -114,7 +114,10 @@ _LIST_ITEMS = 8
 
 def sortable(*numbers: int) -> bytes:
     """Signed integers as bytes that sort as they do."""
-    return b"".join([(number + _SIGN).to_bytes(8) for number in numbers])
+    key = b""
+    for number in numbers:
+        key += (number + _SIGN).to_bytes(8)
+    return key
 
 
 def value_key(value: Any) -> bytes:
