@@ -20,6 +20,7 @@ from graphdb.storage.cache import Name, Recipe
 from graphdb.storage.keys import Count
 from graphdb.storage.mapping import has_room_for_numpy
 from graphdb.storage.records import encode_value
+from graphdb.storage.transaction import CACHED_RECORDS
 
 if TYPE_CHECKING:
     from graphdb.storage.adjacency import Csr, Ends
@@ -27,8 +28,8 @@ if TYPE_CHECKING:
     from graphdb.storage.extents import Mask, Members
 
 READ = 2.5  # One record, or one node's rows.
-NUMPY = 100_000
-_KEY = 0.4
+NUMPY = 60_000
+_KEY = 0.6
 _ENTRY = 0.015
 _ANY_BUILD = 200
 # Earlier queries' rent counts this many times, as more are expected. An array that has been lost
@@ -39,6 +40,11 @@ _ALL = 1e12  # So many reads pay for any array.
 _CLIMB = 6  # The reads that it takes to find a lender.
 
 Estimate = tuple[float, float]  # An array's price, and its bytes.
+
+
+def read_cost(graph: Graph) -> float:
+    """A small project's records all stay decoded."""
+    return READ if graph.tx.count(Count.INSTANCES) > CACHED_RECORDS else READ / 2
 
 
 def taxonomy(ontology: Ontology) -> frozenset[tuple[int, tuple[int, ...]]]:
@@ -101,7 +107,7 @@ class ArrayAccess:
             return column.lookup
         graph, depth = self.graph, self.graph.ontology.read_depth(attribute)
         read = graph.local if depth is Depth.NONE else partial(graph.inheritance.read, depth=depth)
-        each = READ * (_CLIMB if depth >= Depth.PARENT else 1)
+        each = read_cost(graph) * (_CLIMB if depth >= Depth.PARENT else 1)
         rent = self._rent(column_name(graph.ontology, attribute), each)
         codes: Any = None
         values: Any = None
@@ -117,7 +123,10 @@ class ArrayAccess:
     def members(self, classes: frozenset[int]) -> tuple[Any, Callable[[int], bool] | None]:
         if mask := self.membership(classes, 0):
             return mask.lookup
-        is_a, rent = self.graph.is_a, self._rent(array_names.membership(classes), READ)
+        is_a, rent = (
+            self.graph.is_a,
+            self._rent(array_names.membership(classes), read_cost(self.graph)),
+        )
         flags: Any = None
 
         def is_member(node: int) -> bool:

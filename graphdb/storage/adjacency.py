@@ -31,21 +31,10 @@ class Csr:
         self.targets, self.ids = (np.zeros(pairs + pairs // 4 + 1024, np.int64) for _ in range(2))
         self.size = 0  # How much of those two is taken, gaps included.
         self._room: dict[int, int] = {}  # Of the lists that were moved.
-        self._reached: Ints | None = None
 
     @property
     def nbytes(self) -> int:
         return 3 * self.degrees.nbytes + 16 * self.size
-
-    @property
-    def reached(self) -> Ints:
-        """A flag for each node that is, or lately was, the far end of a row."""
-        if self._reached is None:
-            flags = np.zeros(len(self.degrees), bool)
-            flags[self.targets[: self.size]] = True
-            flags[0] = False
-            self._reached = flags
-        return self._reached
 
     def listed(self) -> tuple[Ints, Ints, Ints]:
         """The near end, the far end and the id of every row."""
@@ -59,8 +48,6 @@ class Csr:
             covering(each, last_node, owned=owned)
             for each in (self.degrees, self.starts, self.loops)
         )
-        if self._reached is not None:
-            csr._reached = covering(self._reached, last_node, owned=owned)
         # Others may be reading the lists where they are, but not what lies past their size.
         csr._room = self._room if owned else {}
         return csr
@@ -77,8 +64,6 @@ class Csr:
         start = self.starts[node]
         self.targets[start : start + degree], self.ids[start : start + degree] = entries.T
         self.degrees[node], self.loops[node] = degree, np.count_nonzero(entries[:, 0] == node)
-        if self._reached is not None:
-            self._reached[entries[:, 0]] = True
         return True
 
 

@@ -42,7 +42,7 @@ MEMBERSHIP = 30
 ENTRY = Struct("=qq")
 POSTING = Struct("=q")
 _unpack_entries = ENTRY.iter_unpack
-_CACHED = 4096  # Decoded records.
+CACHED_RECORDS = 4096
 _CACHED_CHUNKS = 1024
 _LARGE_RECORD = 2048  # Bytes.
 
@@ -130,7 +130,7 @@ class Transaction:
             if len(data) > _LARGE_RECORD and not self._has_large:
                 # The shared ones outlive the transaction, so from here on it keeps its own.
                 self._records, self._has_large = {}, True
-            elif len(self._records) > _CACHED:
+            elif len(self._records) > CACHED_RECORDS:
                 self._records.clear()
             record = self._records[node] = decode_record(data)
         return record
@@ -167,6 +167,12 @@ class Transaction:
         key = adjacency_key(ADJACENCY, label, row, node)
         block = self.txn.get(key, b"")
         return blocks.read(self.txn, key) if len(block) & 1 else block
+
+    def has_rows(self, label: int, row: int, nodes: range) -> bool:
+        """Whether any of a run of instances has such rows."""
+        first, stop = (adjacency_key(ADJACENCY, label, row, n) for n in (nodes.start, nodes.stop))
+        cursor = self.txn.cursor()
+        return cursor.set_range(first) and cursor.key() < stop
 
     def rows_to(self, label: int, row: int, node: int, other: int) -> Iterator[tuple[int, int]]:
         return blocks.starting_with(self.txn, adjacency_key(ADJACENCY, label, row, node), other)

@@ -66,7 +66,7 @@ def test_profile_runs_the_query_and_counts_each_operators_rows(band):
     result = band.query("PROFILE MATCH (s:Song) WHERE s.secs + 0 <> 90 SET s.long = true RETURN s")
     rows = {step.partition("  (")[0].removeprefix("Array"): count for step, count in result}
     assert result.columns == ["plan", "rows"]
-    assert (rows["Filter s.secs + 0 <> 90"], rows["Set s.long = true"], rows["Return s"]) == (
+    assert (rows["Filter (s.secs + 0) <> 90"], rows["Set s.long = true"], rows["Return s"]) == (
         1,
         1,
         1,

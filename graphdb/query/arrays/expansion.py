@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from graphdb.storage.arrays import Ints, ranges
 from graphdb.storage.keys import FIRST_ROW, Count
 
 _MOST = 4  # A batch that has one in this many of the nodes or pairs may as well look at all.
+_FEW_RUNS = 16
 
 
 class Lists(NamedTuple):
@@ -172,14 +174,13 @@ class Expansion(Struct):
             or len(run.graph.lanes(step.route)) > 1
         ):
             return False
-        csr = run.arrays.adjacency(lane.label, lane.row, frame.size)
-        return bool(
-            csr
-            and frame.nodes(step.source).pick(csr.degrees).sum()
-            == tx.count(Count.PAIRS, lane.label)
+        is_source = np.zeros(tx.last_nref() + 1, bool)
+        is_source[frame.nodes(step.source).index] = True
+        return (
             # The ids of other labels' pairs have no values here, like id 0.
-            and not self._passing_pairs(run, range(1))[0]
-            and self._passing_nodes(run, csr) is None
+            not self._passing_pairs(run, range(1))[0]
+            and _covers(run, is_source, lane.label, lane.row)
+            and self._passing_nodes(run, lane) is None
         )
 
     def _passing_frames(self, run: Run) -> Iterator[Frame]:
@@ -201,7 +202,7 @@ class Expansion(Struct):
     def _by_pair(self, run: Run, frame: Frame, lane: Lane, ends: Ends) -> Iterator[Hits]:
         near, far = (ends.starts, ends.ends)[:: 1 if lane.row == FIRST_ROW else -1]
         row_of = np.full(run.graph.tx.last_nref() + 1, -1)
-        row_of[frame.nodes(self.step.source).ids] = np.arange(frame.size)
+        row_of[frame.nodes(self.step.source).index] = np.arange(frame.size)
         size = vectors.BATCH * (4 if self.pair_tests else 1)
         for start in ends.span[::size]:
             span = range(start, min(start + size, ends.span.stop))
@@ -242,10 +243,7 @@ class Expansion(Struct):
     def _with_passing_targets(self, run: Run, hits: Hits, lane: Lane) -> Hits:
         if len(hits.targets) < run.graph.tx.last_nref():
             return _where(hits, self._passing(run, hits.targets))
-        if csr := run.arrays.adjacency(lane.label, lane.row, 0):
-            flags = self._passing_nodes(run, csr)
-        else:
-            flags = self._passing(run, range(run.graph.tx.last_nref() + 1))
+        flags = self._passing_nodes(run, lane)
         return hits if flags is None else _where(hits, flags.take(hits.targets))
 
     # Counting
@@ -254,7 +252,7 @@ class Expansion(Struct):
         self, run: Run, frame: Frame, lane: Lane, csr: Csr, keep: set[str], has_loops: bool
     ) -> Frame:
         sources = frame.nodes(self.step.source)
-        counts = self._passing_degrees(run, csr, sources)
+        counts = self._passing_degrees(run, lane, csr, sources)
         if has_loops and not lane.loops:
             counts = counts - sources.pick(csr.loops) * self._passing(run, sources.ids)
         for earlier in self._earlier(frame):
@@ -265,13 +263,16 @@ class Expansion(Struct):
         weighted = Frame(frame.size, frame.columns, frame.times(counts), frame.unique)
         return weighted.where(counts > 0, keep)
 
-    def _passing_degrees(self, run: Run, csr: Csr, sources: Nodes) -> Ints:
+    def _passing_degrees(self, run: Run, lane: Lane, csr: Csr, sources: Nodes) -> Ints:
         degrees = sources.pick(csr.degrees)
         if self.tests is None:
             return degrees
         total, by_node = int(degrees.sum()), None
         # Where most nodes are met, each is tested once, whichever rows lead to it.
-        if total * _MOST >= len(csr.degrees) and (by_node := self._passing_nodes(run, csr)) is None:
+        if (
+            total * _MOST >= len(csr.degrees)
+            and (by_node := self._passing_nodes(run, lane)) is None
+        ):
             return degrees
         starts = sources.pick(csr.starts)
         if by_node is not None and total * 2 >= csr.size:
@@ -283,11 +284,10 @@ class Expansion(Struct):
             counts[some] = _sums(passing, degrees[some].cumsum() - degrees[some], degrees[some])
         return counts
 
-    def _passing_nodes(self, run: Run, csr: Csr) -> Ints | None:
+    def _passing_nodes(self, run: Run, lane: Lane) -> Ints | None:
         """A flag for each node, or None if all pass that any row leads to."""
-        nodes = run.graph.tx.last_nref() + 1
-        flags = self._passing(run, range(nodes))
-        return flags if (csr.reached[:nodes] > flags).any() else None
+        flags = self._passing(run, range(run.graph.tx.last_nref() + 1))
+        return None if _covers(run, flags, lane.label, lane.row ^ 1) else flags
 
     def _passing(self, run: Run, nodes: Ints | range) -> Ints:
         if self.tests is None or not len(nodes):
@@ -297,6 +297,18 @@ class Expansion(Struct):
     def _passing_pairs(self, run: Run, ids: Ints | range) -> Ints:
         assert self.pair_tests is not None
         return self.pair_tests(run, Frame(len(ids), {self.step.relationship: Edges(ids, None)}))
+
+
+def _covers(run: Run, flags: Ints, label: int, row: int) -> bool:
+    """Whether every node that has such rows is flagged. It may say no where that is dear to see."""
+    tx, changes = run.graph.tx, flags[1:] != flags[:-1]
+    if np.count_nonzero(changes) <= 2 * _FEW_RUNS:
+        # Classes that were loaded one after another lie in runs, and one seek covers each.
+        bounds = [0, *(changes.nonzero()[0] + 1).tolist(), len(flags)]
+        others = list(pairwise(bounds))[int(flags[0]) :: 2]
+        return not any(tx.has_rows(label, row, range(*each)) for each in others)
+    csr = run.arrays.adjacency(label, row, len(flags))
+    return csr is not None and not (csr.degrees[: len(flags)].astype(bool) > flags).any()
 
 
 def _fetched(run: Run, frame: Frame, source: str, lane: Lane) -> Iterator[Lists]:

@@ -34,7 +34,8 @@ class Run:
         self._books: dict[object, Codebook] = {}
 
     def values(self, nodes: Nodes, size: int, attribute: int) -> Coded:
-        if column := self.arrays.column(attribute, size):
+        column = self.arrays.column(attribute, 0)
+        if column := column or self.arrays.column(attribute, _distinct(nodes, size)):
             return Coded(nodes.pick(column.codes), column.book)
         graph, depth = self.graph, self.graph.ontology.read_depth(attribute)
         read, record = graph.inheritance.read, graph.tx.record
@@ -66,6 +67,11 @@ class Run:
             book = self._books[column] = Codebook.empty()
         codes = book.encode(list(map(read, self.context.paced(groups.used.tolist()))))
         return Coded(np.array(codes, np.int32).take(groups.of_row), book)
+
+
+def _distinct(nodes: Nodes, size: int) -> int:
+    """Many rows may lead to few nodes, and each is read once."""
+    return size if nodes.span else group([nodes], size, exact=True).count
 
 
 def batched(nodes: Iterable[int]) -> Iterator[Nodes]:

@@ -33,6 +33,10 @@ class Ids:
             self._ids = np.arange(self._ids.start, self._ids.stop)
         return self._ids
 
+    @property
+    def index(self) -> Ints | slice:
+        return self.ids if self.span is None else slice(self.span.start, self.span.stop)
+
     def pick(self, by_id: Ints) -> Ints:
         """Each one's item of an array that is indexed by id."""
         if self.span is None:

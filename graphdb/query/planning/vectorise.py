@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from graphdb.instances.array_access import NUMPY, READ
+from graphdb.instances.array_access import NUMPY, READ, read_cost
 from graphdb.ontology.model import Depth
 from graphdb.query.planning import array_plans
 from graphdb.query.planning import operators as op
@@ -108,7 +108,8 @@ class Vectoriser:
             return (3 * _STEP if into else _LIST) * rows_in + _STEP * rows
         kinds = set(map(type, operator.expressions))
         # Once arrays are at hand, loops read their values too.
-        reads = READ * (self._is_cold and not kinds.isdisjoint((tree.Property, tree.HasLabels)))
+        is_read = self._is_cold and not kinds.isdisjoint((tree.Property, tree.HasLabels))
+        reads = read_cost(self._statistics.graph) * is_read
         subqueries = 2 * _LIST * (op.PlannedSubquery in kinds)
         steps = {op.Aggregate: 3, op.Sort: 8, op.Distinct: 2}.get(type(operator), 1)
         return rows_in * (steps * _STEP + reads + subqueries)
