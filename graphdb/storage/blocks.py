@@ -62,7 +62,8 @@ def batches(
             return
         cursor.set_range(start)
         entries = list(islice(cursor.iternext(keys=False), len(list_keys)))
-        heads = list(compress(count(), map((1).__and__, map(len, entries))))
+        odd = {length for length in set(map(len, entries)) if length & 1}
+        heads = list(compress(count(), map(odd.__contains__, map(len, entries)))) if odd else []
         for head in reversed(heads):
             stop = bisect_left(list_keys, list_keys[head] + _PAST_ANY_KEY, head)
             if stop == len(list_keys) and not is_last:

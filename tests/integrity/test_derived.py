@@ -136,7 +136,9 @@ def test_many_findings_of_a_kind_are_counted(fleet, hub):
 def test_a_repair_puts_cached_arrays_out_of_reach(fleet):
     def cars():
         with closing(fleet.store.read()) as tx:
-            return fleet.store.arrays.get(tx, Extent(frozenset([fleet.car]))).nodes.tolist(), tx.generation
+            return fleet.store.arrays.get(
+                tx, Extent(frozenset([fleet.car]))
+            ).nodes.tolist(), tx.generation
 
     put(fleet.store, fleet.rows_key(0, -fleet.car, INSTANCE), None)
     stale, generation = cars()
