@@ -21,7 +21,7 @@ from graphdb.values.types import brief
 
 # Each batch of nodes is merged into the value index, so few large ones are best. Edges wait in
 # the writer anyway, and small batches of them stay in the processor's cache.
-NODE_BATCH_BYTES = 1 << 22
+NODE_BATCH_BYTES = 1 << 24
 EDGE_BATCH_BYTES = 1 << 19
 
 IdSpaces = defaultdict[str, IdSpace]

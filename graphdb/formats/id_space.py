@@ -23,7 +23,8 @@ class _Table:
 
     def __init__(self, words: NDArray[np.uint64], nrefs: Ints) -> None:
         self.width = words.shape[1]
-        self._words, self._nrefs = words, nrefs
+        # Side by side, an id and its nref come in one cache line.
+        self._entries = np.column_stack((words, nrefs.view(np.uint64)))
         self._bits = (4 * len(words)).bit_length()
         # An empty slot points to the first id, which is harmless, as every hit is compared.
         self._rows = np.zeros((1 << self._bits) + _MOST_PROBES, np.min_scalar_type(len(words)))
@@ -37,18 +38,18 @@ class _Table:
     def find(self, words: NDArray[np.uint64]) -> Ints | None:
         """None if any is unknown, or found no room in the table."""
         slots = self._slots(words)
-        rows = self._rows.take(slots)
-        missed = self._differing(rows, words)
+        found = self._at(slots)
+        missed = _differing(found, words)
         for probe in range(1, _MOST_PROBES):
             if not len(missed):
-                return self._nrefs.take(rows)
-            rows[missed] = tried = self._rows.take(slots[missed] + probe)
-            missed = missed[self._differing(tried, words[missed])]
+                return found[:, -1].astype(np.int64)
+            tried = self._at(slots[missed] + probe)
+            found[missed, -1] = tried[:, -1]
+            missed = missed[_differing(tried, words[missed])]
         return None
 
-    def _differing(self, rows: Ints, words: NDArray[np.uint64]) -> Ints:
-        differs = self._words.take(rows, axis=0) != words
-        return np.flatnonzero(reduce(np.logical_or, differs.T))
+    def _at(self, slots: Ints) -> NDArray[np.uint64]:
+        return self._entries.take(self._rows.take(slots), axis=0)
 
     def _slots(self, words: NDArray[np.uint64]) -> Ints:
         hashes = np.zeros(len(words), np.uint64)
@@ -98,6 +99,10 @@ class IdSpace:
         if words is None:
             return None
         return _Table(words, np.fromiter(self._nrefs.values(), np.int64, len(words)))
+
+
+def _differing(entries: NDArray[np.uint64], words: NDArray[np.uint64]) -> Ints:
+    return np.flatnonzero(reduce(np.logical_or, map(np.not_equal, entries.T, words.T)))
 
 
 def _pack(ids: Any, width: int) -> NDArray[np.uint64] | None:

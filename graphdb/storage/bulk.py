@@ -13,7 +13,13 @@ import numpy as np
 from graphdb.storage import blocks, bulk_keys, edge_values, keys, packed_chunks
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import Count
-from graphdb.storage.records import Record, encode_instances, encode_record, with_parents
+from graphdb.storage.records import (
+    Record,
+    encode_instances,
+    encode_record,
+    encode_values,
+    with_parents,
+)
 from graphdb.storage.transaction import MEMBERSHIP
 from graphdb.storage.writing import WriteTransaction
 from graphdb.values.types import TYPE_CODES
@@ -109,12 +115,17 @@ def add_edge_values(
     if found := _numbers(values):
         _add_edge_numbers(tx, column, found[0] + first_id, found[1])
         return
+    values = as_list(values)
     _tally_types(tx, (Count.EDGE_VALUES, *column), values)
-    size = edge_values.SLOT_MASK + 1
+    size, forms, rows = edge_values.SLOT_MASK + 1, edge_values.inline_forms(values), []
     for start in range(-(first_id % size), len(values), size):
-        slots = enumerate(values[max(start, 0) : start + size], max(-start, 0))
-        if by_slot := {slot: value for slot, value in slots if value is not None}:
+        if forms is not None and 0 <= start <= len(values) - size:  # No other pair shares it.
+            if by_slot := _by_slot(forms[start : start + size], 0):
+                key = edge_values.chunk_key(column, first_id + start)
+                rows.append((key, encode_values(by_slot)))
+        elif by_slot := _by_slot(values[max(start, 0) : start + size], max(-start, 0)):
             tx.write_edge_chunk(column, first_id + start, by_slot)
+    tx.put_encoded(rows)
 
 
 def add_scattered_edge_values(
@@ -132,6 +143,10 @@ def add_scattered_edge_values(
 def as_list(values: Values) -> Sequence[Any]:
     plain: Sequence[Any] = values.tolist() if isinstance(values, np.ndarray) else values
     return plain
+
+
+def _by_slot(values: Sequence[Any], first: int) -> dict[int, Any]:
+    return {slot: value for slot, value in enumerate(values, first) if value is not None}
 
 
 def _add_edge_numbers(

@@ -9,9 +9,12 @@ A chunk is a msgpack map by slot, or is packed if it holds only numbers (`packed
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from types import NoneType
 from typing import Any
+
+from msgspec import Raw
 
 from graphdb.storage import packed_chunks
 from graphdb.storage.cursors import Txn, scan
@@ -72,6 +75,21 @@ def write_chunk(txn: Txn, key: bytes, chunk: dict[int, Any], changes: Mapping[in
         txn.put(key, packed_chunks.pack(chunk) or encode_values(chunk))
     else:
         txn.delete(key)
+
+
+def inline_forms(values: Sequence[Any]) -> Sequence[Any] | None:
+    """The values, ready for `encode_values`, or None if any is large or is a number."""
+    types = set(map(type, values)) - {NoneType}
+    if int in types or float in types:
+        return None
+    if types == {str} and max(map(len, filter(None, values)), default=0) < LARGE // 4:
+        return values
+    # A parser gives equal cells one object, which is then encoded once.
+    objects = {id(value): value for value in values if value is not None}
+    forms = {identity: Raw(encode_value(value)) for identity, value in objects.items()}
+    if max(map(len, forms.values()), default=0) > LARGE:
+        return None
+    return list(map(forms.get, map(id, values)))
 
 
 def chunks(txn: Txn, column: EdgeColumn) -> Iterator[tuple[int, dict[int, Any]]]:

@@ -36,7 +36,7 @@ def pack(chunk: Mapping[int, Any]) -> bytes | None:
     if types != {int} and types != {float}:
         return None
     slots = sorted(chunk)
-    values = [chunk[slot] for slot in slots]
+    values = chunk.values() if slots == list(chunk) else [chunk[slot] for slot in slots]
     for code in _INTEGER_CODES if int in types else "d":
         try:
             body = struct.pack(f"{len(values)}{code}", *values)

@@ -16,7 +16,7 @@ from msgspec.msgpack import Decoder, Encoder, Ext
 from graphdb.values.special import UNKNOWN, Unknown, Vector
 from graphdb.values.types import TYPE_CODES
 
-_PLAIN = frozenset({bool, int, float, str, bytes, Ext})
+_PLAIN = frozenset({bool, int, float, str, bytes, Ext, msgspec.Raw})
 _TYPES: dict[int, Any] = {code: type_ for type_, code in TYPE_CODES.items()}
 
 # Stands in a shared chunk for a value that is stored by itself.

@@ -69,6 +69,7 @@ def test_bulk_writes_equal_single_ones(env, monkeypatch, small, seed):
     if small:
         monkeypatch.setattr(blocks, "BLOCK_SIZE", 32)
         monkeypatch.setattr(packing, "_LISTS_AT_ONCE", 7)
+        monkeypatch.setattr(packing, "_PAIRS_AT_ONCE", 30)
         monkeypatch.setattr(bulk, "MAX_WAITING_PAIRS", 100)
     env.create_literal_attribute("mass", "float")
     env.create_relationship_attribute("makes", "made_by")
@@ -86,6 +87,33 @@ def test_bulk_writes_equal_single_ones(env, monkeypatch, small, seed):
         assert_sound(fast)
     fast.query("MATCH (n) DETACH DELETE n")
     assert stored(fast) == ([[], [], []], [[], []])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [0, -1, 2**53, -(2**53), 7, None, 7],
+        [2**53 + 1, 2**53, 2**63 - 1, -(2**63)],
+        [0.0, -0.0, 1.5, -1.5, 5e-324, None],
+        [float("nan"), float("inf"), 1e300, -float("nan"), -float("inf")],
+        ["", "b", "ab", "a", "\uffff", "😀", "x" * 200, None, "a"],
+        ["a", "a\0", "a\0b"],
+        ["a", "a\x01"],
+        ["x" * 200 + end for end in "abcdef"],
+    ],
+)
+def test_a_column_of_one_type_is_indexed_as_its_values_are_singly(env, values):
+    fast, slow = env.project("fast"), env.project("slow")
+    batches = [(None, [()] * len(values), {"x": values})] * 2
+    load_at_once(fast, batches)
+    load_one_by_one(slow, batches)
+    assert stored(fast) == stored(slow)
+
+
+def test_parts_of_older_instances_are_checked_against_their_trees(env, db):
+    load_at_once(db, [(None, [()] * 2, {}), ("Child", [[1], [2]], {})])
+    with refused(env, RowError, "cycle"):
+        load_at_once(db, [(None, [()], {}), ("Child", [[2, 3], [3, 1]], {})])
 
 
 def test_empty_batches_write_nothing(db):
@@ -121,6 +149,7 @@ def test_a_bad_row_is_named_and_nothing_is_kept(env, db, batch, cause):
     assert caught.value.row == 1
 
 
-def test_ids_too_far_apart_for_one_sort_key_are_still_ordered():
-    major, minor = np.array([2**62, -5, 2**62, -5]), np.array([2**40, 3, -1, 3])
+@pytest.mark.parametrize("far", [2**5, 2**22, 2**62])
+def test_ids_too_far_apart_for_one_sort_key_are_still_ordered(far):
+    major, minor = np.array([far, -5, far, -5]), np.array([2**40, 3, -1, 3])
     assert packing._order(major, minor).tolist() == [1, 3, 2, 0]

@@ -79,6 +79,21 @@ def test_a_full_chunk_takes_the_narrowest_width(tx, value, width):
     assert [len(data) for _, data in scan(tx.txn, keys.EDGE_VALUES)] == [3 + 128 * width] * 3
 
 
+@pytest.mark.parametrize(
+    "pool",
+    [["", "😀" * 63], ["😀" * 64, "a"], [True, Date.parse("2024-01-01"), [1]], [[LARGE], False]],
+)
+def test_other_values_are_stored_alike_in_bulk_and_one_at_a_time(tx, pool):
+    values = random.Random(0).choices([*pool, None], k=500)
+    edges = [tx.link(LABEL, 1, 2) for _ in values]
+    for edge, value in zip(edges, values, strict=True):
+        tx.set_edge_value(edge, 1, FIRST_ROW, value)
+    bulk.add_edge_values(tx, (LABEL, 2, FIRST_ROW), edges[0].id, values)
+    assert [tx.edge_value(LABEL, edge.id, 2) for edge in edges] == values
+    rows = [data for _, data in scan(tx.txn, keys.EDGE_VALUES)]
+    assert rows[: len(rows) // 2] == rows[len(rows) // 2 :]
+
+
 def test_numbers_in_a_msgpack_chunk_are_read_and_changed(tx):
     edge = tx.link(LABEL, 1, 2)
     key = edge_values.chunk_key((LABEL, ATTRIBUTE, FIRST_ROW), edge.id)
