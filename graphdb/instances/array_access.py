@@ -40,6 +40,7 @@ _ALL = 1e12  # So many reads pay for any array.
 _CLIMB = 6  # The reads that it takes to find a lender.
 
 Estimate = tuple[float, float]  # An array's price, and its bytes.
+Lookup = tuple[Any, Any, Callable[[int], Any] | None]  # Codes and values, or what reads one.
 
 
 def read_cost(graph: Graph) -> float:
@@ -102,21 +103,37 @@ class ArrayAccess:
 
     # Loops take an array's `lookup`. One of these stands in for it, and pays as it reads.
 
-    def values(self, attribute: int) -> tuple[Any, Any, Callable[[int], Any] | None]:
-        if column := self.column(attribute, 0):
-            return column.lookup
+    def values(self, attribute: int) -> Lookup:
         graph, depth = self.graph, self.graph.ontology.read_depth(attribute)
         read = graph.local if depth is Depth.NONE else partial(graph.inheritance.read, depth=depth)
         each = read_cost(graph) * (_CLIMB if depth >= Depth.PARENT else 1)
-        rent = self._rent(column_name(graph.ontology, attribute), each)
+        name = column_name(graph.ontology, attribute)
+        return self._lookup(name, each, partial(self.column, attribute, 0), read, attribute)
+
+    def edge_values(self, label: int, attribute: int) -> Lookup:
+        name = array_names.edge_values((label,), attribute)
+        buy, read = partial(self.edge_column, (label,), attribute, 0), self.graph.tx.edge_value
+        return self._lookup(name, READ, buy, partial(read, label), attribute)
+
+    def _lookup(
+        self,
+        name: Name,
+        each: float,
+        buy: Callable[[], Column | None],
+        read: Callable[[int, int], Any],
+        attribute: int,
+    ) -> Lookup:
+        if column := buy():
+            return column.lookup
+        rent = self._rent(name, each)
         codes: Any = None
         values: Any = None
 
-        def value(node: int) -> Any:
+        def value(holder: int) -> Any:
             nonlocal codes, values
-            if codes is None and rent() and (column := self.column(attribute, 0)):
+            if codes is None and rent() and (column := buy()):
                 codes, values, _ = column.lookup
-            return read(node, attribute) if codes is None else values[codes[node]]
+            return read(holder, attribute) if codes is None else values[codes[holder]]
 
         return None, None, value
 

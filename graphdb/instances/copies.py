@@ -9,8 +9,15 @@ from graphdb.instances.graph import Graph
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Ontology
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, Count
+from graphdb.storage.records import Record
 from graphdb.values.entities import Node, Relationship
+from graphdb.values.nrefs import Nref
 from graphdb.values.refs import EdgeRef
+from graphdb.values.special import Unknown
+from graphdb.values.types import TYPE_NAMES
+
+_SHAREABLE = frozenset(TYPE_NAMES) - {list, Unknown}
+_MOST_SHAPES = 50_000
 
 
 def detached(value: Any) -> Any:
@@ -23,6 +30,18 @@ def copy_node(graph: Graph, node: int) -> Node:
     record = graph.tx.record(node) if node > 0 else ontology.records[-node]
     if record is None:  # The query that returns it has deleted it.
         return Node(graph.nref(node), "instance", None, None, [], {}, {})
+    if node > 0 and not record.traits and _SHAREABLE.issuperset(map(type, record.values.values())):
+        names, labels, inherits = _layout(ontology, record)
+        properties = dict(zip(names, record.values.values(), strict=False))
+        return Node(
+            Nref(node, graph.home),
+            record.kind,
+            record.values.get(scaffold.NAME),
+            graph.nref(record.parents[0]) if record.parents else None,
+            labels.copy(),
+            properties,
+            _resolved(graph, node) if inherits else properties.copy(),
+        )
     values = graph.record(node).values
     own = {} if node > 0 else _engine_values(ontology, -node)
     return Node(
@@ -32,7 +51,7 @@ def copy_node(graph: Graph, node: int) -> Node:
         graph.nref(record.parents[0]) if record.parents else None,
         graph.labels(node),
         own | {ontology.name(attribute): detached(value) for attribute, value in values.items()},
-        own | _detached_values(graph.by_name(graph.inheritance.resolved(node))),
+        own | _resolved(graph, node),
         _declaration(ontology, abs(node)) if node < 0 or record.traits else {},
     )
 
@@ -59,6 +78,26 @@ def rows_from(graph: Graph, node: int) -> Iterator[tuple[EdgeRef, int]]:
             yield EdgeRef(pair, label, node, end), FIRST_ROW
         for start, pair in tx.rows(label, SECOND_ROW, node):
             yield EdgeRef(pair, label, start, node), SECOND_ROW
+
+
+def _layout(ontology: Ontology, record: Record) -> tuple[list[str], list[str], bool]:
+    """What all instances of its shape share: property names, labels, and whether it can inherit."""
+    shape = (_layout, record.classes, *record.values)
+    found: tuple[list[str], list[str], bool] | None = ontology.memo.get(shape)
+    if found is None:
+        inherits = bool(ontology.bound_values(record.classes) or ontology.borrowed_attributes())
+        found = (
+            [*map(ontology.name, record.values)],
+            [*map(ontology.name, record.classes)],
+            inherits,
+        )
+        if len(ontology.memo) < _MOST_SHAPES:
+            ontology.memo[shape] = found
+    return found
+
+
+def _resolved(graph: Graph, node: int) -> dict[str, Any]:
+    return _detached_values(graph.by_name(graph.inheritance.resolved(node)))
 
 
 def _detached_values(values: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
-from itertools import count, islice
+from itertools import chain, count, islice
 from operator import length_hint
 
 from graphdb.instances.graph import Graph
@@ -49,6 +49,26 @@ class Search:
         The list is reused: copy it to keep it.
         """
         return self._trails(start, self._least, self._most, set(taken))
+
+    def ends(self, start: int, taken: Collection[int] = ()) -> Iterator[int]:
+        """Just the end of each trail. The last and widest step is taken a list at a time."""
+        if not self._most or self._allow is not None or self._least > self._most:
+            return (node for node, _ in self.trails(start, taken))
+        return chain.from_iterable(self._ends(start, self._most - 1, set(taken)))
+
+    def _ends(self, start: int, before_last: int, taken: set[int]) -> Iterator[Iterable[int]]:
+        lanes, rows = self._graph.lanes(self._route), self._graph.tx.rows
+        for node, trail in self._trails(
+            start, min(self._least, before_last), before_last, set(taken)
+        ):
+            if len(trail) >= self._least:
+                yield (node,)
+            if len(trail) == before_last:
+                self._tick()
+                used = taken.union([edge.id for edge in trail])
+                for label, row, loops in lanes:
+                    found = [far for far, pair in rows(label, row, node) if pair not in used]
+                    yield found if loops else [far for far in found if far != node]
 
     def trails_between(self, start: int, end: int, taken: Collection[int] = ()) -> Iterator[Trail]:
         return self._trails_between(start, end, self._least, self._most, set(taken))

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from graphdb.errors import NotFoundError, ValidationError
 from graphdb.values.nrefs import Home, Nref
 from graphdb.values.types import INT64_MAX, brief, native
@@ -13,8 +15,7 @@ from graphdb.values.types import INT64_MAX, brief, native
 Level = Literal["local", "class", "parent", "connected"]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Node:
+class Node(Struct, frozen=True, eq=False):
     """A category, attribute, class or instance, as it was when it was read.
 
     `properties` holds its local values by name, and `resolved` adds what `n.x` would inherit.
@@ -30,7 +31,7 @@ class Node:
     labels: list[str]
     properties: dict[str, Any]
     resolved: dict[str, Any]
-    declaration: Mapping[str, Any] = field(default_factory=dict)
+    declaration: Mapping[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
         return self.resolved.get(name)
@@ -54,8 +55,7 @@ class Node:
         return f"<Node {self.kind} {self.nref}{labels} {self.properties!r}>"
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Relationship:
+class Relationship(Struct, frozen=True, eq=False):
     """One row of a pair. Both rows have the same `id`.
 
     `type` labels this row and `reciprocal` the other; the nameless side of an implicit

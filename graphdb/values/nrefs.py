@@ -18,7 +18,7 @@ class Nref(int):
     home: Home
 
     def __new__(cls, number: int, home: Home) -> Self:
-        nref = super().__new__(cls, number)
+        nref = int.__new__(cls, number)
         nref.home = home
         return nref
 

@@ -65,6 +65,7 @@ def change(db, nodes, random):
     classes = random.sample(LABELS, random.choice([0, 1, 1, 1, 2]))
     if action == "node" or node is None:
         values = {key: value_for(key, random) for key in KEYS if random.random() < 0.5}
+        values["word"] = random.choice([None, *TEXTS[:7], " A ", "Ba"])
         parent = node if random.random() < 0.5 else None
         nodes.append(db.create_instance(None, classes, parent, values=values))
     elif action == "link":
@@ -191,6 +192,7 @@ class Queries:
         choices = [f"{node}.{self.pick(*KEYS)}"] * 5 + [
             f"id({node})",
             f"{node}.x {self.pick('+', '-', '*')} {self.pick('1', '0.5', f'id({node})')}",
+            f"{self.pick('size', 'toUpper', 'trim')}({node}.word)",
             f"{node}.x {self.pick('/', '%')} {self.pick('2', '-2', '2.0')}",
             *self.values,
         ]
@@ -210,6 +212,8 @@ class Queries:
             f"{self.scalar()} {sign} {self.scalar()}",
             f"{self.scalar()} IN [1, 'a', 2.5, [1], null]",
             f"{node}.{self.pick(*KEYS)} STARTS WITH {self.pick('$s', repr('a' * 250), repr(''))}",
+            f"{self.pick(f'{node}.word', f'toLower({node}.word)')} "
+            f"{self.pick('CONTAINS', 'ENDS WITH', '=')} {self.pick('$s', repr('b'))}",
             f"{node}.text {self.pick('CONTAINS', 'ENDS WITH', 'STARTS WITH', '<', '>=')} $s",
             f"({node})-[:{self.pick(*TYPES)}]->(:{self.pick(*LABELS)})",
             f"{self.scalar()} IS {self.pick('', 'NOT ')}NULL",

@@ -212,7 +212,10 @@ class Expansion(Struct):
             else:
                 ids, places = np.arange(span.start, span.stop), slice(span.start, span.stop)
             rows = row_of.take(near[places])
-            yield _where(Hits(frame, rows, far[places].astype(np.int64), ids), rows >= 0)
+            if not (is_hit := rows >= 0).all():
+                places = ids = ids.compress(is_hit)
+                rows = rows.compress(is_hit)
+            yield Hits(frame, rows, far[places].astype(np.int64), ids)
 
     def _joined(
         self, run: Run, found: Iterator[Hits], lane: Lane, keep: set[str]

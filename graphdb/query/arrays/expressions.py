@@ -64,8 +64,13 @@ class ArrayCompiler:
             return leaf
         outcomes = self.outcomes(node, self.writer.value)
         calculate = self._operand(node) if isinstance(node, tree.Arithmetic) else None
+        function, text = "", None
+        if isinstance(node, tree.Call) and self._is_on_string(node):
+            function, text = node.name, self.evaluate(node.arguments[0])
 
         def computed(run: Run, frame: Frame) -> Vector:
+            if text and (vector := kernels.of_strings(function, text(run, frame), frame.size)):
+                return vector
             if calculate and isinstance(found := calculate(run, frame), np.ndarray):
                 return Numbers(found)
             codes, results = outcomes(run, frame)
@@ -138,6 +143,13 @@ class ArrayCompiler:
     def _is_node(self, node: Expression) -> bool:
         """Whether it is a variable that holds a node, and never null."""
         return isinstance(node, tree.Variable) and node.name in self.nodes - self.nullable
+
+    def _is_on_string(self, node: Expression) -> bool:
+        """Whether it is a function that `kernels` has, of a column or of another such."""
+        match node:
+            case tree.Call(name, (argument,)) if name in kernels.ON_STRINGS:
+                return self._is_on_string(argument) or bool(self._leaf(argument, as_value=True))
+        return False
 
     def _leaf(self, node: Expression, as_value: bool) -> Evaluate | None:
         """What is read from a frame or a column, and not computed."""
@@ -221,7 +233,8 @@ class ArrayCompiler:
             return None
         if sign in MIRRORED and not op.variables(left):
             sign, left, right = MIRRORED[sign], right, left
-        if not op.variables(right) and (leaf := self._leaf(left, as_value=True)):
+        leaf = self.evaluate(left) if self._is_on_string(left) else self._leaf(left, as_value=True)
+        if leaf and not op.variables(right):
             constant = self.function(self.writer.value(right), offset=right.offset)
 
             def against_constant(run: Run, frame: Frame) -> Ints | None:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import operator
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from itertools import repeat
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
 
 from graphdb.query.arrays import vectors
-from graphdb.query.arrays.vectors import Coded, Vector
+from graphdb.query.arrays.vectors import Coded, Numbers, Vector
 from graphdb.query.codegen.expressions import BINARY
 from graphdb.storage.arrays import Ints
+from graphdb.storage.codebook import Codebook
 
 _ORDER: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
@@ -28,6 +30,13 @@ _TEXT: dict[str, Callable[[str, str], bool]] = {
     "ENDS WITH": str.endswith,
     "CONTAINS": operator.contains,
 }
+ON_STRINGS: dict[str, Callable[[str], Any]] = {
+    "size": len,
+    "tolower": str.lower,
+    "toupper": str.upper,
+    "trim": str.strip,
+}
+_TEXTS = "texts"  # Marks a book that has strings, in no order, after its null.
 _ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.fmod}
 _EXACT_IN_FLOAT = 2.0**53
 _FEW_CODES = 4
@@ -43,17 +52,24 @@ def against_constant(vector: Vector, size: int, sign: str, value: Any) -> Ints |
     book = vector.book
     values, kind = book.values, book.kind
     count = len(values)
-    if kind is str and type(value) is str:
+    if kind is str and type(value) is str and sign in ("ENDS WITH", "CONTAINS"):
+        found = _search(book, value, at_end=sign == "ENDS WITH") if count < 64 * size else None
+        if found is not None:
+            return _listed(vector.codes, found)
+    if (kind is str or _TEXTS in book.derived) and type(value) is str:
         test = _ORDER.get(sign) or _TEXT.get(sign)
     elif kind in (int, float) and type(value) in (int, float) and value == value:
         test = _ORDER.get(sign)
     else:
         test = None
-    if test is None or sign in ("<>", "ENDS WITH", "CONTAINS"):
+    if test is None or kind is None or sign in ("<>", "ENDS WITH", "CONTAINS"):
         if count > 2 * size + 16:
             return None
-        table = _flags(map(test or BINARY[sign], values[bool(test) : count], repeat(value)))
-        return _listed(vector.codes, np.insert(table, 0, False) if test else table)
+        if test is None:
+            table = _flags(map(operator.truth, map(BINARY[sign], values[:count], repeat(value))))
+        else:
+            table = _flags(chain([False], map(test, islice(values, 1, count), repeat(value))))
+        return _listed(vector.codes, table)
     low, high = _codes_where(values, book.ordered, sign, value)
     codes = vector.codes
     if high <= low + 1:
@@ -66,6 +82,21 @@ def against_constant(vector: Vector, size: int, sign: str, value: Any) -> Ints |
             more = _listed(codes, np.concatenate((np.zeros(book.ordered, bool), added)))
             return mask | more if low < high else more
     return mask
+
+
+def of_strings(function: str, vector: Vector, size: int) -> Vector | None:
+    """A function of one string, applied to a whole codebook with no Python call for each."""
+    if not isinstance(vector, Coded) or len(vector.book.values) > 2 * size + 16:
+        return None
+    if vector.book.kind is not str and _TEXTS not in vector.book.derived:
+        return None
+    results = map(ON_STRINGS[function], islice(vector.book.values, 1, None))
+    if ON_STRINGS[function] is len and vectors.present(vector) is None:
+        return Numbers(np.fromiter(chain([0], results), np.int64).take(vector.codes))
+    book = Codebook([None, *results])
+    if ON_STRINGS[function] is not len:
+        book.derived[_TEXTS] = True
+    return Coded(vector.codes, book)
 
 
 def compare(left: Operand, sign: str, right: Operand) -> Ints | None:
@@ -108,8 +139,27 @@ def _codes_where(values: list[Any], ordered: int, sign: str, value: Any) -> tupl
     return runs.get(sign, (first, ordered))
 
 
-def _flags(results: Iterable[Any]) -> Ints:
-    return np.frombuffer(bytes(map(operator.truth, results)), bool)
+def _search(book: Codebook, part: str, *, at_end: bool) -> Ints | None:
+    """Which codes' strings hold the part: one search of them all, joined, is the quickest."""
+    ordered = book.ordered
+    if _search not in book.derived:
+        strings = book.values[1:ordered]
+        text = "\0".join([*strings, ""])
+        ends = (np.fromiter(map(len, strings), np.int64, len(strings)) + 1).cumsum()
+        book.derived[_search] = (text, ends) if text.count("\0") == len(strings) else None
+    if book.derived[_search] is None or not part or "\0" in part:
+        return None
+    text, ends = book.derived[_search]
+    matches = re.finditer(re.escape(part + "\0" * at_end), text)
+    places = np.fromiter(map(re.Match.start, matches), np.int64)
+    table = np.zeros(ordered, bool)
+    table[ends.searchsorted(places, "right") + 1] = True
+    added = map(_TEXT["ENDS WITH" if at_end else "CONTAINS"], book.values[ordered:], repeat(part))
+    return np.concatenate((table, _flags(added)))
+
+
+def _flags(results: Iterable[bool]) -> Ints:
+    return np.frombuffer(bytes(results), bool)
 
 
 def _listed(codes: Ints, table: Ints) -> Ints:

@@ -101,7 +101,8 @@ class ExpressionWriter:
             return f"{source.bound('context.seeker.rarest')}({pairs})"
         ((attribute, operands),) = searches
         if exact_search(find, source.ontology):
-            return source.call(seeks.holding, "graph", attribute, operands)
+            seek = seeks.holding if find.kind == "equal" else seeks.holding_any
+            return source.call(seek, "graph", attribute, operands)
         return f"{source.bound('context.seeker.seek')}({attribute}, {find.kind!r}, {operands})"
 
     def value(self, node: Expression) -> str:
@@ -210,7 +211,12 @@ class ExpressionWriter:
             read = self._node_value(subject, attribute, depth)
             return read if form is Form.NODE else f"(None if {node} is None else {read})"
         if attribute is not None and form is Form.EDGE and not source.writes:
-            edge = self._name(subject)
+            assert isinstance(subject, tree.Variable)
+            edge, label = self._name(subject), source.labels.get(subject.name)
+            if label and source.is_hot and source.has_lookups(subject.name):
+                name = source.name(array_names.edge_values((label,), attribute))
+                codes, values, read = source.lookup(name, f"edge_values({label}, {attribute})", 3)
+                return f"({values}[{codes}[{edge}.id]] if {codes} else {read}({edge}.id))"
             return f"{source.bound('graph.tx.edge_value')}({edge}.label, {edge}.id, {attribute})"
         return f"{source.bound('context.read')}({self.value(subject)}, {source.constant(key)})"
 

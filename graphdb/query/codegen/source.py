@@ -65,6 +65,7 @@ class Source:
         self.writes = writes
         self.forms: dict[str, Form] = {}
         self.instances: set[str] = set()  # The node variables that can't hold a class.
+        self.labels: dict[str, int] = {}  # Of the relationship variables that have just one.
         self.rows = 1.0  # How often a run is expected to reach the code that is being written.
         self._arrays = arrays
         self._globals: dict[str, Any] = {"__builtins__": {}}
@@ -118,9 +119,10 @@ class Source:
         """Whether the code that is being written runs often enough to be worth an array."""
         return self.rows > _FEW_ROWS or self._arrays == "always"
 
-    def has_lookups(self, node: str) -> bool:
+    def has_lookups(self, name: str) -> bool:
         """Whether the variable can be read through cached arrays."""
-        return self._arrays != "never" and not self.writes and node in self.instances
+        is_known = name in self.instances or name in self.labels
+        return self._arrays != "never" and not self.writes and is_known
 
     def lookup(self, name: str, stand_in: str, width: int) -> list[str]:
         """Locals for the `lookup` of the array of that name, or for `ArrayAccess`'s stand-in."""

@@ -111,7 +111,7 @@ class StepWriter:
             body.loop(
                 f"{there}, {pair}", f"{source.bound('graph.tx.rows')}({label}, {row}, {here})"
             )
-            source.forms[step.relationship] = Form.EDGE_ID
+            source.forms[step.relationship], source.labels[step.relationship] = Form.EDGE_ID, label
         self._keep_distinct(step, pair, body)
         if source.forms[step.relationship] is Form.EDGE_ID and step.relationship in self._read:
             ends = (here, there) if row == FIRST_ROW else (there, here)
@@ -165,6 +165,9 @@ class StepWriter:
             taken = source.call(rows.pair_ids, *map(source.variable, step.distinct_from))
             if step.into:
                 body.loop(trail, f"{search}.trails_between({here}, {there}, {taken})")
+            elif not body.is_needed_later(step.relationship):
+                body.loop(there, f"{search}.ends({here}, {taken})")
+                return
             else:
                 body.loop(f"{there}, {trail}", f"{search}.trails({here}, {taken})")
         self._lists.add(step.relationship)

@@ -100,10 +100,10 @@ def searches(condition: Expression) -> Iterator[Search]:
 def exact_search(find: op.Operator, ontology: Ontology) -> Search | None:
     """The condition that a seek settles, so that no filter need test it again."""
     match find:
-        case op.Seek(node, "equal", ((key, operands),), with_ontology=False):
+        case op.Seek(node, "equal" | "in" as kind, ((key, operands),), with_ontology=False):
             attribute = ontology.names["property"].get(key)
             if attribute and ontology.read_depth(attribute) is Depth.NONE:
-                return Search(node, key, "equal", operands)
+                return Search(node, key, kind, operands)
     return None
 
 

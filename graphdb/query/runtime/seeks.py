@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -73,6 +74,10 @@ def holding(graph: Graph, attribute: int, value: Any) -> Iterable[int]:
         return graph.tx.holders_of(attribute, value)
     found = graph.tx.holders_of(attribute, value) if _indexable(value) else ()
     return [node for node in found if operators.equal(graph.local(node, attribute), value)]
+
+
+def holding_any(graph: Graph, attribute: int, values: Any) -> Iterable[int]:
+    return unique(chain.from_iterable(map(partial(holding, graph, attribute), _items(values))))
 
 
 def _indexable(value: Any) -> bool:
