@@ -147,6 +147,14 @@ class Graph:
                 elif loops or other != node:
                     yield other, EdgeRef(pair, label, other, node)
 
+    def rows(self, route: Route, node: int) -> Iterator[tuple[int, int]]:
+        """The same with only each pair's id."""
+        lists = []
+        for label, row, loops in self.lanes(route):
+            rows = self.tx.rows(label, row, node)
+            lists.append(rows if loops else (each for each in rows if each[0] != node))
+        return chain.from_iterable(lists)
+
     def hops_to(self, route: Route, node: int, other: int) -> Iterator[EdgeRef]:
         for label, row, loops in self.lanes(route):
             if loops or other != node:

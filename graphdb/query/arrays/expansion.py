@@ -52,12 +52,12 @@ class Expansion(Struct):
 
     step: op.Expand
     keep: set[str]
-    whole_edges: set[str]
-    loops_only: bool
-    tests: Select | None  # On the target.
-    pair_tests: Select | None
-    reads_pairs: bool  # Their values are read, here or later.
-    merges: bool  # A later operator gains if rows that end at one node become one.
+    whole_edges: set[str] = set()
+    loops_only: bool = False
+    tests: Select | None = None  # On the target.
+    pair_tests: Select | None = None
+    reads_pairs: bool = False  # Their values are read, here or later.
+    merges: bool = False  # A later operator gains if rows that end at one node become one.
 
     def __call__(self, run: Run, frame: Frame) -> Iterator[Frame]:
         step = self.step

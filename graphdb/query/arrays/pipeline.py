@@ -16,6 +16,7 @@ from graphdb.query.arrays.expressions import ArrayCompiler, Calculate
 from graphdb.query.arrays.nesting import ROW, Nested, OuterJoin, through
 from graphdb.query.arrays.reduction import Aggregation, Grouping, Top, Unique
 from graphdb.query.arrays.run import Outcomes, Run, Select, Stage
+from graphdb.query.arrays.trails import Trails
 from graphdb.query.arrays.traversal import Join, Reachability, Scan
 from graphdb.query.arrays.vectors import Coded, Frame, Nodes, Numbers, Vector
 from graphdb.query.codegen.body import Body
@@ -129,6 +130,9 @@ class _Builder:
             case op.Reach(target=target):
                 self._declare_node(target)
                 return _each(Reachability(operator, keep))
+            case op.Trails(target=target):
+                self._declare_node(target)
+                return _each(Trails.unrolled(operator, keep))
             case op.Expand():
                 return _each(self._expansion(operator, later, keep, outputs))
             case op.Optional(plan):

@@ -41,9 +41,6 @@ class Body:
     def visible(self) -> set[str]:
         return {*self.arguments, *self._bound}
 
-    def is_needed_later(self, name: str) -> bool:
-        return self._last_use.get(name, -1) > self.position
-
     def is_older(self, one: str, other: str) -> bool:
         order = [*self.arguments, *self._bound]
         return order.index(one) < order.index(other)

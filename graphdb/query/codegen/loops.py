@@ -19,6 +19,8 @@ from graphdb.query.runtime.exchange import COMPOSITE, exported
 from graphdb.query.runtime.list_functions import lazy_range
 from graphdb.query.syntax import tree
 
+_OWN_KEYS = frozenset({int, str})
+
 
 def compile_plan(plan: op.Plan, source: Source) -> Compiled:
     return source.compile(PlanWriter(source, plan).function(plan, [], "exported"))
@@ -258,10 +260,11 @@ class PlanWriter:
     def _group_key(self, names: tuple[str, ...]) -> str:
         source = self._source
         keys = [
-            source.call(ordering.group_key, source.variable(name))
+            f"({key} if {source.call(type, key)} in {source.constant(_OWN_KEYS)} "
+            f"else {source.call(ordering.group_key, key)})"
             if source.forms[name] is Form.VALUE
-            else source.variable(name)
-            for name in names
+            else key
+            for name, key in zip(names, map(source.variable, names), strict=True)
         ]
         return keys[0] if len(keys) == 1 else row_of(keys)
 

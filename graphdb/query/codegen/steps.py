@@ -104,6 +104,9 @@ class StepWriter:
             body.loop(edge, f"{pairs}({there}, {here})" if turned else f"{pairs}({here}, {there})")
         elif step.into:
             body.loop(edge, f"{source.bound('graph.hops_to')}({route}, {here}, {there})")
+        elif (lanes is None or len(lanes) != 1) and step.relationship not in self._read:
+            body.loop(f"{there}, {edge}", f"{source.bound('graph.rows')}({route}, {here})")
+            source.forms[step.relationship], pair = Form.EDGE_ID, edge
         elif lanes is None or len(lanes) != 1:
             body.loop(f"{there}, {edge}", f"{source.bound('graph.hops')}({route}, {here})")
         else:
@@ -165,7 +168,7 @@ class StepWriter:
             taken = source.call(rows.pair_ids, *map(source.variable, step.distinct_from))
             if step.into:
                 body.loop(trail, f"{search}.trails_between({here}, {there}, {taken})")
-            elif not body.is_needed_later(step.relationship):
+            elif isinstance(step, op.Trails) and step.unread:
                 body.loop(there, f"{search}.ends({here}, {taken})")
                 return
             else:

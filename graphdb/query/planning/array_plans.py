@@ -13,6 +13,7 @@ from graphdb.query.planning.predicates import exact_search, repeats, searches
 from graphdb.query.syntax import tree
 
 _LONGEST = 100  # Operators. Each takes a few frames of Python's stack while rows pass through it.
+_MOST_UNROLLED = 6  # Steps of a trail.
 _ROW_BY_ROW = (op.Find, op.Expand, op.Filter)
 
 
@@ -30,6 +31,9 @@ def eligible(
                 able = name in bound
             case op.Expand(route=route) | op.Reach(route=route, allow=None, caps=(), into=False):
                 able = joins_instances(route, ontology)
+            case op.Trails(route=route, length=(_, int(most)), allow=None, caps=(), into=False):
+                is_short = operator.unread and most <= _MOST_UNROLLED and not operator.distinct_from
+                able = is_short and joins_instances(route, ontology)
             case op.Optional(plan):
                 able = has_rows and _is_row_by_row(plan.operators, ontology, bound)
             case op.Unwind():  # It is a kind of Project.

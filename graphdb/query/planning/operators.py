@@ -7,7 +7,7 @@ node's id; every other holds a value.
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
@@ -44,9 +44,9 @@ class Operator(Struct, kw_only=True, dict=True):
     def subplans(self) -> list[Plan]:
         return [node.plan for node in self.expressions if isinstance(node, PlannedSubquery)]
 
-    def recast(self, kind: type[T], **more: Any) -> T:
-        """An operator of a related kind, with the same fields."""
-        return kind(**asdict(self) | more)
+    def recast(self, kind: type[T]) -> T:
+        """An operator of a related kind, with the fields that they share."""
+        return kind(**{k: v for k, v in asdict(self).items() if k in kind.__struct_fields__})
 
 
 class Plan(Struct):
@@ -175,8 +175,8 @@ class Walk(Step):
     caps: tuple[tuple[str, Expression], ...]  # Each a sign and an operand that bound its length.
 
 
-class Trails(Walk):
-    pass
+class Trails(Walk, kw_only=True):
+    unread: bool = False  # Only its end matters, and not its pairs.
 
 
 class Reach(Walk):

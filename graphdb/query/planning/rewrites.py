@@ -19,7 +19,7 @@ def apply(plan: op.Plan, ontology: Ontology, *, as_set: bool) -> op.Plan:
 
 
 def drop_unread(plan: op.Plan) -> op.Plan:
-    """Build no path that nothing reads, and carry no such variable out of an OPTIONAL MATCH."""
+    """Build no path or trail that nothing reads, and carry none out of an OPTIONAL MATCH."""
     needed, kept = set(plan.outputs), []
     for operator in reversed(plan.operators):
         if isinstance(operator, op.BuildPath) and operator.path not in needed:
@@ -29,7 +29,9 @@ def drop_unread(plan: op.Plan) -> op.Plan:
             operator = replace(
                 operator, plan=drop_unread(op.Plan(operator.plan.operators, outputs))
             )
-        needed |= operator.reads()
+        if isinstance(operator, op.Trails) and operator.relationship not in needed:
+            operator = replace(operator, unread=True)
+        needed.update(operator.reads(), operator.compares())
         kept.append(operator)
     return op.Plan(kept[::-1], plan.outputs)
 

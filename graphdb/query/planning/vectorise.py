@@ -28,6 +28,7 @@ _ARRAY_OPERATOR: dict[type, float] = {
     op.Project: 4,
     op.Expand: 25,
     op.Reach: 90,
+    op.Trails: 70,
     op.Optional: 70,
     op.Aggregate: 30,
     op.Distinct: 25,
@@ -102,7 +103,7 @@ class Vectoriser:
         if isinstance(operator, op.Seek):
             return READ * rows_in + self._seek_cost(operator)
         if isinstance(operator, op.Walk):
-            return _LIST * rows_in + 2 * _STEP * rows
+            return _LIST * rows_in + 4 * _STEP * rows
         if isinstance(operator, op.Find | op.Step):
             into = isinstance(operator, op.Step) and operator.into
             return (3 * _STEP if into else _LIST) * rows_in + _STEP * rows
