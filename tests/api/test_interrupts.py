@@ -14,6 +14,7 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore::ResourceWarning"),
     pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning"),
 ]
+THROWING = ("generator.throw", "generator.close")
 
 
 def interrupted(call, moment):
@@ -21,10 +22,14 @@ def interrupted(call, moment):
 
     Gives the error, whose traceback holds all that a shell's would; or None if the call is over.
     """
-    moments = count()
+    moments, is_thrown_into = count(), False
 
-    def profile(frame, event, _):
-        if event in ("call", "c_return") and next(moments) == moment:
+    def profile(frame, event, function):
+        nonlocal is_thrown_into
+        # A generator that is resumed by an exception goes straight to its handler.
+        skipped = event == "call" and is_thrown_into
+        is_thrown_into = event == "c_call" and function.__qualname__ in THROWING
+        if event in ("call", "c_return") and not skipped and next(moments) == moment:
             raise KeyboardInterrupt
 
     try:

@@ -100,3 +100,4 @@ def test_no_increment_is_lost_and_no_read_is_torn(tmp_path, monkeypatch, start):
     if FULL or start is process:
         assert_check_passes(tmp_path)
     print(f"\ncounter {max(acknowledged)}; each reader's reads and distinct states: {reads}")
+    assert not FULL or all(states > 2 for _, states in reads)

@@ -68,6 +68,8 @@ def kill_at_random(victim, rng):
 
 
 def report(phase, outcomes):
+    # A few kills may all miss, but many that did would have shown nothing.
+    assert not FULL or outcomes["present"] + outcomes["absent"] > outcomes.total() / 2
     print(
         f"\n{phase}: {outcomes.total()} kills, {outcomes['present'] + outcomes['absent']} inside an"
         f" operation ({outcomes['present']} wholly present, {outcomes['absent']} wholly absent)"
