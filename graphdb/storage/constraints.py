@@ -1,6 +1,6 @@
 """A project's constraints as they are stored, and the index that unique pairs need.
 
-The values of relationships are in no other index. `keys` gives the layout.
+The values of relationships are in no other index. `docs/format.md` gives the layout.
 """
 
 from __future__ import annotations

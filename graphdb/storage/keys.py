@@ -1,47 +1,4 @@
-"""The file format: which tables there are, and how their keys are built.
-
-The environment and each project are LMDB databases with the same tables. A table is the range of
-keys that start with its byte. They share LMDB's one unnamed tree, because opening a named one
-takes the write lock, and a reader must never wait for a writer.
-
-    table        key, after the table's byte            value
-    META         a name                                 format version, counters, identity
-    COUNTS       a `Count`, then what it counts         i64
-    CHANGES      generation modulo the log's length     what that commit touched (`changes`)
-    VOCABULARY   (the `dictionary` package's)           name -> nref, in the environment
-    AUXILIARY    a byte that names its user, ...        see below; free for text and chunks
-    RECORDS      node id                                one msgpack record (`records`)
-    INDEX        attribute, value key                   instances (`blocks`, one i64 each)
-    EDGE_VALUES  label, attribute, row, id // 128       id % 128 -> value (`edge_values`)
-    ADJACENCY    label, row, node id                    (node id, pair id) (`blocks`, two i64)
-
-Integers in keys are 8 bytes, big-endian. A node id is signed (see `values.refs`). A pair is filed
-under its first label alone: row 0 is listed at its start, and row 1, the reciprocal, at its end.
-
-A chunk of EDGE_VALUES is a msgpack map, or an array of numbers (`packed_chunks`). Numbers of one
-type are written in the second form, and read in either.
-
-AUXILIARY holds a project's constraints (`constraints`):
-
-    C                                                   all of them, as one msgpack list
-    U  constraint number, hash of values, pair id       start and end (two i64, big-endian)
-
-A unique constraint on a relationship has a U row for each pair that holds all of its values. The
-hash is 8 bytes of BLAKE2b over their value keys.
-
-A value key is a tag and a body. No key is a prefix of another, and keys of one tag sort as their
-values do:
-
-    boolean      0 or 1
-    number       the nearest double, its bits made to sort; then 2 bytes of what an integer differs
-                 from that double. So 1 and 1.0 share a key, and 2**53 and 2**53 + 1 don't.
-    string,      the bytes with 0 and 1 escaped as 1 1 and 1 2, then 0 0. Past `TEXT_LIMIT` they
-    bytes        are cut, and end in 0 1 and a hash; those sort by hash among themselves.
-    temporal     the fields of its sort key, offset by 2**63
-    list         a hash of its length and first items; it serves equality only
-
-A cut or hashed key may stand for several values, so a search checks what it finds.
-"""
+"""The keys of every table. `docs/format.md` is the specification."""
 
 from __future__ import annotations
 
