@@ -215,9 +215,9 @@ class Ontology:
         bindings: dict[int, list[int]] = {}
         for nref, record in self.records.items():
             if record.kind == "class":
-                for attribute in self.user_values(nref):
+                for attribute in record.values:
                     bindings.setdefault(attribute, []).append(nref)
-        return bindings
+        return {key: classes for key, classes in bindings.items() if not self.is_builtin(key)}
 
     def is_name_attribute(self, attribute: int) -> bool:
         while parents := self.records[attribute].parents:

@@ -65,10 +65,13 @@ class Statistics:
         if attribute is None:
             return 0
         held = sum(self.count(*each) for each in self.graph.tx.counted(Count.VALUES, attribute))
-        inherited = 0.0
+        distinct, inherited = max(1, self.count(Count.DISTINCT_VALUES, attribute)), 0.0
         if self.ontology.read_depth(attribute) is not Depth.NONE:
-            inherited = self.instances() * SELECTIVITY[kind]
-        typical = held / max(1, self.count(Count.DISTINCT_VALUES, attribute))
+            # Every instance may be an heir, of any one value as likely as of another.
+            share = 1 / max(distinct, len(self.ontology.bindings().get(attribute, ())))
+            shares = {"equal": share, "in": min(1, share * _TYPICAL_LIST)}
+            inherited = self.instances() * shares.get(kind, SELECTIVITY[kind])
+        typical = held / distinct
         guess = {"equal": typical, "in": typical * _TYPICAL_LIST}.get(
             kind, held * SELECTIVITY[kind]
         )
