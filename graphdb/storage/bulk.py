@@ -242,12 +242,14 @@ def _add_rows(
 def _shares(sources: Ints) -> Iterator[Ints | slice]:
     """The rows for one range of sources after another, so that each list is written once."""
     count = len(sources) // _PAIRS_AT_ONCE + 1
-    if count == 1:
+    # The keys of negative ids come after the others, so no share may hold both.
+    signs = [0] if len(sources) and sources.min() < 0 < sources.max() else []
+    if count == 1 and not signs:
         yield slice(None)
         return
     sample = np.sort(sources[:: len(sources) // (1024 * count) + 1])
     cuts = sample[np.arange(1, count) * len(sample) // count].tolist()
-    for low, high in pairwise(sorted({int(sources.min()), *cuts, int(sources.max()) + 1})):
+    for low, high in pairwise(sorted({int(sources.min()), *cuts, *signs, int(sources.max()) + 1})):
         yield np.flatnonzero((sources >= low) & (sources < high))
 
 

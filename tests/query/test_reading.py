@@ -116,3 +116,8 @@ def test_users_text_stays_text(db, text):
     )
     assert list(result) == [(text,) * 5]
     assert result.columns[0] == text
+
+
+def test_an_empty_key_is_a_key_that_nothing_has(db):
+    db.query("CREATE ({x: 1})")
+    assert list(db.query("MATCH (n {``: 1}) RETURN n")) == []

@@ -153,3 +153,15 @@ def test_a_bad_row_is_named_and_nothing_is_kept(env, db, batch, cause):
 def test_ids_too_far_apart_for_one_sort_key_are_still_ordered(far):
     major, minor = np.array([far, -5, far, -5]), np.array([2**40, 3, -1, 3])
     assert packing._order(major, minor).tolist() == [1, 3, 2, 0]
+
+
+def test_pairs_from_both_instances_and_classes(tx):
+    starts, ends = np.array([3, -5, 1, -7]), np.array([1, 2, -5, 2])
+    bulk.add_pairs(tx, 100, starts, ends, bulk.reserve_pair_ids(tx, 4))
+    assert sorted((edge.start, edge.end) for edge in tx.edges(100)) == [
+        (-7, 2),
+        (-5, 2),
+        (1, -5),
+        (3, 1),
+    ]
+    assert list(tx.neighbours(100, keys.SECOND_ROW, -5)) == [1]

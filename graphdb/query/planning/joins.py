@@ -161,7 +161,9 @@ class JoinPlanner:
             for search in predicate.searches
             if search.node == node and order.unbound.isdisjoint(op.variables(*search.operands))
         ]
-        equalities = tuple((s.key, s.operands) for s, _ in usable if s.kind == "equal" and s.key)
+        equalities = tuple(
+            (s.key, s.operands) for s, _ in usable if s.kind == "equal" and s.key is not None
+        )
         for search, offset in usable:
             self._statistics.tick()
             if search.key is None:
