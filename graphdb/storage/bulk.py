@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from graphdb.errors import StorageError
 from graphdb.storage import blocks, bulk_keys, edge_values, keys, packed_chunks
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import Count
@@ -243,7 +244,7 @@ def _shares(sources: Ints) -> Iterator[Ints | slice]:
     """The rows for one range of sources after another, so that each list is written once."""
     count = len(sources) // _PAIRS_AT_ONCE + 1
     # The keys of negative ids come after the others, so no share may hold both.
-    signs = [0] if len(sources) and sources.min() < 0 < sources.max() else []
+    signs = [0] if len(sources) and sources.min() < 0 <= sources.max() else []
     if count == 1 and not signs:
         yield slice(None)
         return
@@ -293,7 +294,8 @@ def _extend(tx: WriteTransaction, list_keys: list[bytes], lengths: Ints, entries
             some_lengths, some_entries = _merged(stored, some_lengths, some_entries)
         rows = chain.from_iterable(_blocks(some_keys, some_lengths, some_entries))
         consumed, added = tx.txn.cursor().putmulti(rows, append=is_last)
-        assert consumed == added  # Appending would drop a row that is out of order.
+        if consumed != added:  # Appending drops a row that is out of order.
+            raise StorageError("can't store the rows, since some are given more than once")
     return new
 
 

@@ -157,7 +157,7 @@ def test_ids_too_far_apart_for_one_sort_key_are_still_ordered(far):
 
 def test_pairs_from_both_instances_and_classes(tx):
     starts, ends = np.array([3, -5, 1, -7]), np.array([1, 2, -5, 2])
-    bulk.add_pairs(tx, 100, starts, ends, bulk.reserve_pair_ids(tx, 4))
+    packing.add_pairs(tx, 100, starts, ends, packing.reserve_pair_ids(tx, 4))
     assert sorted((edge.start, edge.end) for edge in tx.edges(100)) == [
         (-7, 2),
         (-5, 2),
