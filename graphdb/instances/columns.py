@@ -23,6 +23,8 @@ from graphdb.storage.keys import FIRST_ROW
 from graphdb.storage.transaction import Transaction
 from graphdb.values.special import UNKNOWN
 
+_FEW_CLASSES = 4
+
 
 class _Inherited:
     def __init__(self, graph: Graph, attribute: int) -> None:
@@ -94,24 +96,23 @@ class _Sources:
     0 is nowhere, the classes that bind a value are numbered next, and then come the instances.
     """
 
-    def __init__(self, origins: Ints) -> None:
+    def __init__(self, origins: Ints, binders: int) -> None:
         self._origins = origins
+        self._classes = np.where(origins > binders, 0, origins).astype(np.min_scalar_type(binders))
         self._last: tuple[Codebook, list[int], Ints] | None = None
-        self._heirs: tuple[int, Ints] | None = None  # Of the class that was changed last.
-        self.nbytes = origins.nbytes
+        self.nbytes = origins.nbytes + self._classes.nbytes
 
     def coded(self, local: Column, bound: list[int]) -> Ints:
-        """Each instance's code, given those of the local values and of the classes' values."""
+        """Each instance's code, given those of the local values and of the classes' values.
+
+        Where a few classes' values differ from last time's, only their heirs are looked at.
+        """
         book, before, codes = self._last or (None, bound, local.codes)
-        changed = [
-            n for n, pair in enumerate(zip(before, bound, strict=True)) if pair[0] != pair[1]
-        ]
-        if book is local.book and len(changed) == 1:
-            heirs = self._heirs
-            if heirs is None or heirs[0] != changed[0]:
-                heirs = self._heirs = changed[0], (self._origins == changed[0] + 1).nonzero()[0]
+        changed = [n for n, code in enumerate(bound) if code != before[n]]
+        if book is local.book and len(changed) <= _FEW_CLASSES:
             codes = codes.astype(book.dtype)
-            codes[heirs[1]] = bound[changed[0]]
+            for number in changed:
+                codes[(self._classes == number + 1).nonzero()] = bound[number]
         else:
             table: Ints = np.array([0, *bound], local.book.dtype)
             codes = np.concatenate((table, local.codes.astype(table.dtype))).take(self._origins)
@@ -137,7 +138,7 @@ class _Origins(_Inherited, Recipe[_Sources]):
         origins = self._from_wholes(tx, own) if self._depth >= Depth.PARENT else own
         if self._depth is Depth.CONNECTED:
             origins = np.where(origins, origins, self._from_neighbours(graph, own))
-        return _Sources(origins)
+        return _Sources(origins, len(self._binders))
 
     def update(
         self, old: _Sources, change: Change, tx: Transaction, owned: bool

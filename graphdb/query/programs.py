@@ -133,4 +133,5 @@ def _after_grace(tick: Tick) -> Tick:
 
 def _may_use_arrays(graph: Graph) -> bool:
     """Arrays show a project as it was committed."""
-    return graph.home.project > 0 and not graph.tx.dirty and has_room_for_numpy()
+    tx = graph.tx
+    return graph.home.project > 0 and not tx.dirty and tx.fits_arrays() and has_room_for_numpy()

@@ -109,6 +109,13 @@ class ArrayCache:
             self.budget = budget
             self._evict()
 
+    def recount(self) -> None:
+        """An array has grown by what its readers worked out from it."""
+        with mutex:
+            self._entries = {k: e._replace(nbytes=e.array.nbytes) for k, e in self._entries.items()}
+            self.nbytes = sum(entry.nbytes for entry in self._entries.values())
+            self._evict()
+
     def _keep(self, tx: Transaction, recipe: Recipe[A], array: A) -> None:
         key, nbytes = self.key(tx, recipe.name), array.nbytes
         if entry := self._entries.get(key):

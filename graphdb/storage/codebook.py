@@ -5,8 +5,8 @@ from __future__ import annotations
 import ctypes
 import sys
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from graphdb.storage.mutex import mutex
 from graphdb.storage.records import encode_value
 from graphdb.values.special import UNKNOWN
 from graphdb.values.temporal import Date, LocalDateTime, LocalTime
+
+T = TypeVar("T")
 
 NULL_CODE = 0
 # Two values of these types are the same for DISTINCT only if they are the very same.
@@ -30,15 +32,16 @@ class Codebook:
     `ordered` are in the order of their values.
     """
 
-    __slots__ = ("_codes", "canonical", "derived", "kind", "nbytes", "ordered", "values")
-
     def __init__(self, values: list[Any], *, canonical: bool = False) -> None:
         self.values = values
         self.canonical = canonical
         self.kind: type | None = None
         self.ordered = 1
         self.nbytes = 0
-        self.derived: dict[Any, Any] = {}  # What readers have worked out from the values.
+        self.has_grown = False  # Since the cache last counted it.
+        self.ascending: Ints | None = None  # The ordered values, if they are numbers.
+        self.is_text = False  # After its null it has only strings, though in no order.
+        self.derived: dict[Hashable, tuple[int, Any]] = {}  # See `derive`.
         self._codes: dict[Hashable, int] = {}  # Those that `code_of` has added.
 
     @classmethod
@@ -48,14 +51,15 @@ class Codebook:
     @classmethod
     def of_strings(cls, ascending: list[str]) -> Codebook:
         book = cls._sorted(str, ascending)
-        book.nbytes += sum(map(len, ascending))
+        is_ascii = all(map(str.isascii, ascending))
+        book.nbytes += sum(map(len if is_ascii else str.__sizeof__, ascending))
         return book
 
     @classmethod
     def of_numbers(cls, ascending: Ints) -> Codebook:
         """None may be NaN or -0.0."""
         book = cls._sorted(float if ascending.dtype.kind == "f" else int, ascending.tolist())
-        book.derived["ascending"] = ascending
+        book.ascending = ascending
         return book
 
     @classmethod
@@ -67,6 +71,17 @@ class Codebook:
             # Values are in no cycle, and every full collection in the program would visit them all.
             ctypes.pythonapi.PyObject_GC_UnTrack(ctypes.py_object(book.values))
         return book
+
+    def derive(self, work_out: Callable[[Codebook], T], size: int) -> T:
+        """Something that follows from the first so many values, kept until more are asked about."""
+        known: tuple[int, T] | None = self.derived.get(work_out)
+        if known is None or known[0] != size:
+            with mutex:  # Another thread may be adding to the book.
+                found = work_out(self)
+                self.nbytes += _nbytes(found) - (_nbytes(known[1]) if known else 0)
+                known = self.derived[work_out] = size, found
+                self.has_grown = True
+        return known[1]
 
     def encode(self, values: Iterable[Any]) -> list[int]:
         """The values' codes, new ones among them. Not for a book that was made from a list."""
@@ -97,3 +112,7 @@ class Codebook:
         """The narrowest type that holds its codes, with room for some more."""
         size = len(self.values) + 8
         return np.uint8 if size <= 1 << 8 else np.uint16 if size <= 1 << 16 else np.int32
+
+
+def _nbytes(derived: Any) -> int:
+    return sum(map(_nbytes, derived)) if type(derived) is tuple else sys.getsizeof(derived)

@@ -78,8 +78,9 @@ class LocalValues(Recipe[Column]):
             return old.reaching(tx.last_nref())
         if change.nodes is None or old.is_worn():
             return None
-        touched = {node: self._stored(tx, node) for node in change.nodes if node > 0}
-        return old.patched(tx.last_nref(), touched, owned)
+        last = tx.last_nref()  # The log may name later ones, which a savepoint took back.
+        touched = {node: self._stored(tx, node) for node in change.nodes if 0 < node <= last}
+        return old.patched(last, touched, owned)
 
     def _sorted_book(
         self, tx: Transaction, types: set[int], index_keys: list[bytes], postings: list[bytes]

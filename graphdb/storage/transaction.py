@@ -31,7 +31,7 @@ from graphdb.storage.keys import (
 from graphdb.storage.records import ELSEWHERE, Record, decode_record
 from graphdb.values.refs import EdgeRef
 from graphdb.values.types import INT64_MIN
-from nref import Counter
+from nref import MAX_NREF, Counter, ExhaustedError
 
 if TYPE_CHECKING:
     from graphdb.storage.store import Store
@@ -43,6 +43,7 @@ ENTRY = Struct("=qq")
 POSTING = Struct("=q")
 _unpack_entries = ENTRY.iter_unpack
 CACHED_RECORDS = 4096
+_MOST_IDS = 1 << 31
 _CACHED_CHUNKS = 1024
 _LARGE_RECORD = 2048  # Bytes.
 
@@ -113,9 +114,16 @@ class Transaction:
     def last_pair_id(self) -> int:
         return self._last(NEXT_PAIR_ID)
 
+    def fits_arrays(self) -> bool:
+        """Whether an array can have a place for each id. A restored dump may have any ids."""
+        return max(self.last_nref(), self.last_pair_id()) < _MOST_IDS
+
     def _last(self, counter: bytes) -> int:
         if self.dirty or counter not in self.memo:
-            self.memo[counter] = Counter(self.txn, counter).peek() - 1
+            try:
+                self.memo[counter] = Counter(self.txn, counter).peek() - 1
+            except ExhaustedError:
+                self.memo[counter] = MAX_NREF
         return int(self.memo[counter])
 
     def vocabulary(self, namespace: str) -> Dictionary:

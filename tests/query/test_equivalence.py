@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import graphdb
 from graphdb.query import programs
-from graphdb.query.arrays import vectors
+from graphdb.query.arrays import grouping, vectors
 from graphdb.query.programs import Tuning
 from tests.query import generators
 
@@ -51,6 +51,14 @@ def test_optimisations_and_arrays_change_no_answer(seed, batch):
     with graphdb.temporary() as env, pytest.MonkeyPatch.context() as patch:
         patch.setattr(vectors, "BATCH", batch)
         env._handle.database.catalog.store.arrays.resize(budget)
+        if random.random() < 0.6:  # Take the ways that only large batches take.
+            for limit, small in (
+                ("_SMALL_TABLE", 0),
+                ("_DENSE", random.choice([1, 8])),
+                ("_BLOCK", 2),
+            ):
+                patch.setattr(grouping, limit, small)
+            patch.setattr(vectors, "_LARGE_BOOK", 0)
         generators.declare(env, random)
         db = env.project()
         for _ in range(random.randint(5, 22)):

@@ -11,20 +11,12 @@ import numpy as np
 from graphdb.query.runtime.ordering import group_key, sort_key
 from graphdb.storage.arrays import Ints
 from graphdb.storage.codebook import Codebook
-from graphdb.storage.mutex import mutex
 
 T = TypeVar("T")
 
 
 def _kept(derive: Callable[[Codebook], T]) -> Callable[[Codebook], T]:
-    def recall(book: Codebook) -> T:
-        known: tuple[int, T] | None = book.derived.get(derive)
-        if known is None or known[0] != len(book.values):
-            with mutex:  # Another thread may be adding to the book.
-                known = book.derived[derive] = len(book.values), derive(book)
-        return known[1]
-
-    return recall
+    return lambda book: book.derive(derive, len(book.values))
 
 
 @_kept
@@ -64,7 +56,7 @@ def present(book: Codebook) -> Ints:
 def numbers(book: Codebook) -> Ints | None:
     """The values, with 0 for null, if all others are integers, or floats that are not NaN."""
     if book.kind is not None:
-        ascending = book.derived.get("ascending")
+        ascending = book.ascending
         if ascending is None:
             return None
         added: Ints = np.array(book.values[book.ordered :], book.kind)
@@ -72,5 +64,19 @@ def numbers(book: Codebook) -> Ints | None:
     types = set(map(type, book.values)) - {type(None)}
     if types != {int} and types != {float}:
         return None
-    table: Ints = np.array([0 if value is None else value for value in book.values], types.pop())
+    try:
+        table: Ints = np.array([0 if each is None else each for each in book.values], types.pop())
+    except OverflowError:  # A subtotal.
+        return None
     return None if table.dtype.kind == "f" and np.isnan(table).any() else table
+
+
+def joined(book: Codebook) -> tuple[bytes, Ints] | None:
+    """The ordered strings as UTF-8, each ended by a zero, and where; None if one holds a zero."""
+    return book.derive(_joined, book.ordered)
+
+
+def _joined(book: Codebook) -> tuple[bytes, Ints] | None:
+    text = "\0".join([*book.values[1 : book.ordered], ""]).encode()
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == 0)
+    return (text, ends) if len(ends) == book.ordered - 1 else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,27 +12,17 @@ from msgspec import Struct
 
 from graphdb.instances.routes import Lane
 from graphdb.query.arrays import vectors
-from graphdb.query.arrays.grouping import group
+from graphdb.query.arrays.lists import Lists, fetched, from_targets, narrowed, places_of
 from graphdb.query.arrays.run import Run, Select
 from graphdb.query.arrays.traversal import batches, repeated
 from graphdb.query.arrays.vectors import Edges, Frame, Nodes
 from graphdb.query.planning import operators as op
 from graphdb.storage.adjacency import Csr, Ends
-from graphdb.storage.arrays import Ints, ranges
+from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import FIRST_ROW, Count
 
 _MOST = 4  # A batch that has one in this many of the nodes or pairs may as well look at all.
 _FEW_RUNS = 16
-
-
-class Lists(NamedTuple):
-    """Some rows of a frame, and where in `targets` and `ids` each one's pairs are."""
-
-    frame: Frame
-    starts: Ints
-    counts: Ints
-    targets: Ints
-    ids: Ints
 
 
 class Hits(NamedTuple):
@@ -65,12 +56,12 @@ class Expansion(Struct):
             if self._only_pairs_matter(run, frame, lane):
                 yield from self._passing_frames(run)
             elif ends := self._all_pairs(run, frame, lane):
-                yield from self._joined(run, self._by_pair(run, frame, lane, ends), lane, self.keep)
+                yield from self._frames(run, self._by_pair(run, frame, lane, ends), lane, self.keep)
             elif csr := run.arrays.adjacency(lane.label, lane.row, frame.size):
                 yield from self._by_node(run, frame, lane, csr)
             else:
-                for lists in map(self._narrowed, _fetched(run, frame, step.source, lane)):
-                    yield from self._joined(
+                for lists in map(partial(narrowed, step), fetched(run, frame, step.source, lane)):
+                    yield from self._frames(
                         run, self._hits(run, lists, lane, self.keep), lane, self.keep
                     )
 
@@ -109,37 +100,11 @@ class Expansion(Struct):
         self, run: Run, frame: Frame, lane: Lane, csr: Csr, keep: set[str]
     ) -> Iterator[Frame]:
         sources = frame.nodes(self.step.source)
-        lists = self._from_targets(run, frame, lane) if self.step.into else None
+        lists = from_targets(run, self.step, frame, lane) if self.step.into else None
         if lists is None:
             starts, counts = sources.pick(csr.starts), sources.pick(csr.degrees)
-            lists = self._narrowed(Lists(frame, starts, counts, csr.targets, csr.ids))
-        return self._joined(run, self._hits(run, lists, lane, keep), lane, keep)
-
-    def _narrowed(self, lists: Lists) -> Lists:
-        """Where the target is bound, the part of each list that leads to it."""
-        if not self.step.into:
-            return lists
-        wanted = lists.frame.nodes(self.step.target).ids
-        first, stop = (_first_at_least(lists, bound) for bound in (wanted, wanted + 1))
-        return lists._replace(starts=first, counts=stop - first)
-
-    def _from_targets(self, run: Run, frame: Frame, lane: Lane) -> Lists | None:
-        """The same by a search of the bound targets' own lists, if those are few enough."""
-        groups = group([frame.nodes(self.step.target)], frame.size, exact=True)
-        back = run.arrays.adjacency(lane.label, lane.row ^ 1, frame.size)
-        if back is None or (degrees := back.degrees.take(groups.used)).sum() > _MOST * frame.size:
-            return None
-        places, size = ranges(back.starts.take(groups.used), degrees), len(back.degrees)
-        owners = np.arange(groups.count).repeat(degrees)
-        held = owners * size + back.targets.take(places)
-        wanted = groups.of_row * size + frame.nodes(self.step.source).ids
-        if groups.count * size <= _MOST * frame.size:
-            table = np.bincount(held, minlength=groups.count * size)
-            first, counts = (table.cumsum() - table).take(wanted), table.take(wanted)
-        else:
-            first = held.searchsorted(wanted)
-            counts = held.searchsorted(wanted, "right") - first
-        return Lists(frame, first, counts, groups.used.take(owners), back.ids.take(places))
+            lists = narrowed(self.step, Lists(frame, starts, counts, csr.targets, csr.ids))
+        return self._frames(run, self._hits(run, lists, lane, keep), lane, keep)
 
     def _hits(self, run: Run, lists: Lists, lane: Lane, keep: set[str]) -> Iterator[Hits]:
         frame, starts, counts, targets, ids = lists
@@ -152,7 +117,7 @@ class Expansion(Struct):
             or not keep.isdisjoint(frame.columns)
         )
         for some in batches(counts):
-            places = _places(starts[some], counts[some])
+            places = places_of(starts[some], counts[some])
             far = targets[places]
             # Where nothing is carried along, any rows of the right number will do.
             rows = repeated(some, counts) if needs_rows else far
@@ -217,7 +182,7 @@ class Expansion(Struct):
                 rows = rows.compress(is_hit)
             yield Hits(frame, rows, far[places].astype(np.int64), ids)
 
-    def _joined(
+    def _frames(
         self, run: Run, found: Iterator[Hits], lane: Lane, keep: set[str]
     ) -> Iterator[Frame]:
         step = self.step
@@ -282,7 +247,7 @@ class Expansion(Struct):
             return _sums(by_node.take(csr.targets[: csr.size], mode="clip"), starts, degrees)
         counts = np.zeros(len(degrees), np.int64)
         for some in batches(degrees):
-            far = csr.targets[_places(starts[some], degrees[some])]
+            far = csr.targets[places_of(starts[some], degrees[some])]
             passing = self._passing(run, far) if by_node is None else by_node.take(far)
             counts[some] = _sums(passing, degrees[some].cumsum() - degrees[some], degrees[some])
         return counts
@@ -314,32 +279,6 @@ def _covers(run: Run, flags: Ints, label: int, row: int) -> bool:
     return csr is not None and not (csr.degrees[: len(flags)].astype(bool) > flags).any()
 
 
-def _fetched(run: Run, frame: Frame, source: str, lane: Lane) -> Iterator[Lists]:
-    """The lists of a frame's own nodes, read from the database about a batch of pairs at a time."""
-    groups = group([frame.nodes(source)], frame.size, exact=True)
-    held, size, first = list[bytes](), 0, 0
-    for stop, node in enumerate(run.context.paced(groups.used.tolist()), 1):
-        held.append(run.graph.tx.row_entries(lane.label, lane.row, node))
-        size += len(held[-1]) >> 4
-        if size >= vectors.BATCH or stop == groups.count:
-            is_here = (groups.of_row >= first) & (groups.of_row < stop)
-            owners, lengths = groups.of_row[is_here] - first, np.array(list(map(len, held))) >> 4
-            starts, entries = lengths.cumsum() - lengths, np.frombuffer(b"".join(held), np.int64)
-            some = frame.where(is_here, frame.columns)
-            yield Lists(some, starts[owners], lengths[owners], entries[::2].copy(), entries[1::2])
-            held, size, first = [], 0, stop
-
-
-def _places(starts: Ints, counts: Ints) -> Ints | slice:
-    """Lists that lie end to end, as those of a scan do, are read without a copy."""
-    first, stop = starts[0], starts[-1] + counts[-1]
-    if len(starts) == 1 or (
-        stop - first == counts.sum() and np.array_equal(starts[1:], starts[:-1] + counts[:-1])
-    ):
-        return slice(first, stop)
-    return ranges(starts, counts)
-
-
 def _where(hits: Hits, mask: Ints) -> Hits:
     if mask.all():
         return hits
@@ -367,13 +306,3 @@ def _merged_by_node(frames: Iterator[Frame], name: str, csr: Csr) -> Frame:
             np.add.at(totals, frame.nodes(name).ids, 1 if frame.weights is None else frame.weights)
     nodes = totals.astype(bool).nonzero()[0]
     return Frame(len(nodes), {name: Nodes(nodes)}, totals[nodes], name)
-
-
-def _first_at_least(lists: Lists, bounds: Ints) -> Ints:
-    """A binary search of each row's sorted targets, all in step."""
-    low, high = lists.starts, lists.starts + lists.counts
-    for _ in range(int(lists.counts.max(initial=0)).bit_length()):
-        middle = (low + high) >> 1
-        below = (lists.targets.take(middle, mode="clip") < bounds) & (low < high)
-        low, high = np.where(below, middle + 1, low), np.where(below, high, middle)
-    return low

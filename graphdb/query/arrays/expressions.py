@@ -29,6 +29,7 @@ from graphdb.storage.codebook import Codebook
 S = TypeVar("S")
 
 _BOOLEANS = Codebook([False, True])
+_NULL = Codebook.empty()
 
 Calculate = Callable[[Run, Frame], kernels.Operand]
 
@@ -162,7 +163,9 @@ class ArrayCompiler:
                 name in self.nodes or name in self.routes
             ):
                 attribute = self.source.ontology.names["property"].get(key)
-                return None if attribute is None else self._column(name, attribute)
+                if attribute is None:
+                    return lambda run, frame: Coded(np.zeros(frame.size, np.uint8), _NULL)
+                return self._column(name, attribute)
             case tree.HasLabels(subject) if self._is_node(subject):
                 labelled = self._labelled(node)
                 return lambda run, frame: Coded(labelled(run, frame).view(np.uint8), _BOOLEANS)

@@ -95,12 +95,12 @@ def group(vectors: Sequence[Vector], size: int, *, exact: bool) -> Groups:
 
 def by_keys(columns: list[tuple[Ints, int]]) -> Groups:
     (keys, bound), *others = sorted(columns, key=lambda each: -each[1])
-    for more, more_bound in others:
+    for position, (more, more_bound) in enumerate(others, 1):
         if bound * more_bound > _DENSE * len(keys) + _SMALL_TABLE:
             # The widest key, a node for one, often settles the others; then nothing is sorted.
             groups = Groups(keys, bound)
             if np.array_equal(more.take(groups.examples).take(groups.of_row), more):
-                if more is others[-1][0]:
+                if position == len(others):
                     return groups
                 continue
             keys, bound = groups.of_row, groups.count

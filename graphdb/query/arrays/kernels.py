@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from graphdb.query.arrays import vectors
+from graphdb.query.arrays import books, vectors
 from graphdb.query.arrays.vectors import Coded, Numbers, Vector
 from graphdb.query.codegen.expressions import BINARY
 from graphdb.storage.arrays import Ints
@@ -36,7 +36,6 @@ ON_STRINGS: dict[str, Callable[[str], Any]] = {
     "toupper": str.upper,
     "trim": str.strip,
 }
-_TEXTS = "texts"  # Marks a book that has strings, in no order, after its null.
 _ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.fmod}
 _EXACT_IN_FLOAT = 2.0**53
 _FEW_CODES = 4
@@ -56,7 +55,7 @@ def against_constant(vector: Vector, size: int, sign: str, value: Any) -> Ints |
         found = _search(book, value, at_end=sign == "ENDS WITH") if count < 64 * size else None
         if found is not None:
             return _listed(vector.codes, found)
-    if (kind is str or _TEXTS in book.derived) and type(value) is str:
+    if (kind is str or book.is_text) and type(value) is str:
         test = _ORDER.get(sign) or _TEXT.get(sign)
     elif kind in (int, float) and type(value) in (int, float) and value == value:
         test = _ORDER.get(sign)
@@ -88,14 +87,13 @@ def of_strings(function: str, vector: Vector, size: int) -> Vector | None:
     """A function of one string, applied to a whole codebook with no Python call for each."""
     if not isinstance(vector, Coded) or len(vector.book.values) > 2 * size + 16:
         return None
-    if vector.book.kind is not str and _TEXTS not in vector.book.derived:
+    if vector.book.kind is not str and not vector.book.is_text:
         return None
     results = map(ON_STRINGS[function], islice(vector.book.values, 1, None))
     if ON_STRINGS[function] is len and vectors.present(vector) is None:
         return Numbers(np.fromiter(chain([0], results), np.int64).take(vector.codes))
     book = Codebook([None, *results])
-    if ON_STRINGS[function] is not len:
-        book.derived[_TEXTS] = True
+    book.is_text = ON_STRINGS[function] is not len
     return Coded(vector.codes, book)
 
 
@@ -142,18 +140,14 @@ def _codes_where(values: list[Any], ordered: int, sign: str, value: Any) -> tupl
 def _search(book: Codebook, part: str, *, at_end: bool) -> Ints | None:
     """Which codes' strings hold the part: one search of them all, joined, is the quickest."""
     ordered = book.ordered
-    if _search not in book.derived:
-        strings = book.values[1:ordered]
-        text = "\0".join([*strings, ""])
-        ends = (np.fromiter(map(len, strings), np.int64, len(strings)) + 1).cumsum()
-        book.derived[_search] = (text, ends) if text.count("\0") == len(strings) else None
-    if book.derived[_search] is None or not part or "\0" in part:
+    if not part or "\0" in part or (joined := books.joined(book)) is None:
         return None
-    text, ends = book.derived[_search]
-    matches = re.finditer(re.escape(part + "\0" * at_end), text)
+    text, ends = joined
+    wanted = part.encode(errors="surrogatepass") + b"\0" * at_end
+    matches = re.finditer(re.escape(wanted), text)
     places = np.fromiter(map(re.Match.start, matches), np.int64)
     table = np.zeros(ordered, bool)
-    table[ends.searchsorted(places, "right") + 1] = True
+    table[ends.searchsorted(places) + 1] = True
     added = map(_TEXT["ENDS WITH" if at_end else "CONTAINS"], book.values[ordered:], repeat(part))
     return np.concatenate((table, _flags(added)))
 

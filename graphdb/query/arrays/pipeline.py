@@ -11,10 +11,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from graphdb.instances.array_access import ArrayAccess
+from graphdb.query.arrays.aggregation import Aggregation
 from graphdb.query.arrays.expansion import Expansion
 from graphdb.query.arrays.expressions import ArrayCompiler, Calculate
 from graphdb.query.arrays.nesting import ROW, Nested, OuterJoin, through
-from graphdb.query.arrays.reduction import Aggregation, Grouping, Top, Unique
+from graphdb.query.arrays.reduction import Grouping, Top, Unique
 from graphdb.query.arrays.run import Outcomes, Run, Select, Stage
 from graphdb.query.arrays.trails import Trails
 from graphdb.query.arrays.traversal import Join, Reachability, Scan
@@ -42,9 +43,12 @@ class Pipeline(Struct):
     def rows(
         self, context: Context, arrays: ArrayAccess, functions: tuple[Callable[..., Any], ...]
     ) -> Iterator[Any]:
-        frames = through(self.stages, Run(context, arrays, functions), [Frame(1, {})])
-        parts = chain.from_iterable(map(self._handed_over, repeat(context), frames))
-        return chain.from_iterable(parts)
+        return chain.from_iterable(self._parts(Run(context, arrays, functions)))
+
+    def _parts(self, run: Run) -> Iterator[Iterable[Any]]:
+        for frame in through(self.stages, run, [Frame(1, {})]):
+            yield from self._handed_over(run.context, frame)
+        run.finish()
 
     def _values(self, context: Context, vector: Vector) -> list[Any]:
         values = vector.tolist()
@@ -153,7 +157,9 @@ class _Builder:
             case op.Distinct(keys):
                 return Unique(keys)
             case op.Aggregate(keys, aggregates):
-                grouping = Grouping(keys, [self._aggregation(*each) for each in aggregates])
+                grouping = Grouping(keys, {}, [])
+                for variable, call in aggregates:
+                    self._add_aggregation(grouping, variable, call)
                 self._declare_values(*operator.binds())
                 return grouping
             case op.Sort(keys, counts):
@@ -228,14 +234,17 @@ class _Builder:
             return None
         return Nested(self.stages(operators, {ROW}), arguments).count
 
-    def _aggregation(self, variable: str, call: tree.Call | tree.CountRows) -> Aggregation:
+    def _add_aggregation(
+        self, grouping: Grouping, variable: str, call: tree.Call | tree.CountRows
+    ) -> None:
+        compiler = self.compiler
         if isinstance(call, tree.CountRows):
-            return Aggregation(variable, "count", False, {})
-        arguments = {
-            f"{variable}#{position}": self.compiler.evaluate(each, as_value=call.name != "count")
-            for position, each in enumerate(call.arguments)
-        }
-        return Aggregation(variable, call.name, call.distinct, arguments)
+            call = tree.Call("count", (), offset=call.offset)
+        names = tuple(f"{variable}#{position}" for position in range(len(call.arguments)))
+        for name, argument in zip(names, call.arguments, strict=True):
+            grouping.inputs[name] = compiler.evaluate(argument, as_value=call.name != "count")
+        place = compiler.function(f"{self._source.variable('#call')}()", ["#call"], call.offset)
+        grouping.aggregations.append(Aggregation(variable, call.name, call.distinct, names, place))
 
 
 def _each(apply: Callable[[Run, Frame], Iterable[Frame]]) -> Stage:

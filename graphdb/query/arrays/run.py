@@ -19,6 +19,7 @@ from graphdb.query.arrays.vectors import Coded, Frame, Ids, Nodes, Vector
 from graphdb.query.runtime.context import Context
 from graphdb.storage.arrays import Ints
 from graphdb.storage.codebook import Codebook
+from graphdb.storage.columns import Column
 
 
 class Run:
@@ -32,18 +33,19 @@ class Run:
         self.arrays = arrays
         self.functions = functions
         self._books: dict[object, Codebook] = {}
+        self._cached_books: set[Codebook] = set()
 
     def values(self, nodes: Nodes, size: int, attribute: int) -> Coded:
         column = self.arrays.column(attribute, 0)
         if column := column or self.arrays.column(attribute, _distinct(nodes, size)):
-            return Coded(nodes.pick(column.codes), column.book)
+            return self._picked(nodes, column)
         graph, depth = self.graph, self.graph.ontology.read_depth(attribute)
         read, record = graph.inheritance.read, graph.tx.record
         return self._one_by_one(nodes, attribute, lambda n: record(n) and read(n, attribute, depth))
 
     def edge_values(self, edges: Ids, size: int, labels: tuple[int, ...], attribute: int) -> Coded:
         if column := self.arrays.edge_column(labels, attribute, size):
-            return Coded(edges.pick(column.codes), column.book)
+            return self._picked(edges, column)
 
         def read(pair: int) -> Any:
             values = (self.graph.tx.edge_value(label, pair, attribute) for label in labels)
@@ -58,6 +60,17 @@ class Run:
         records = map(self.graph.tx.record, self.context.paced(groups.used.tolist()))
         flags = [each is not None and not classes.isdisjoint(each.classes) for each in records]
         return np.array(flags, bool).take(groups.of_row)
+
+    def finish(self) -> None:
+        """Charge the cache for what this run has added to its codebooks."""
+        if grown := [book for book in self._cached_books if book.has_grown]:
+            for book in grown:
+                book.has_grown = False
+            self.graph.tx.store.arrays.recount()
+
+    def _picked(self, holders: Ids, column: Column) -> Coded:
+        self._cached_books.add(column.book)
+        return Coded(holders.pick(column.codes), column.book)
 
     def _one_by_one(self, holders: Ids, column: object, read: Callable[[int], Any]) -> Coded:
         groups = group([Nodes(holders.ids)], len(holders.ids), exact=True)

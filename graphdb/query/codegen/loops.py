@@ -13,6 +13,7 @@ from graphdb.query.codegen.source import Compiled, Form, Line, Source
 from graphdb.query.codegen.steps import StepWriter
 from graphdb.query.codegen.writes import UpdateWriter
 from graphdb.query.planning import operators as op
+from graphdb.query.planning.predicates import exact_search, searches
 from graphdb.query.runtime import ordering, rows
 from graphdb.query.runtime.calls import call_procedure
 from graphdb.query.runtime.exchange import COMPOSITE, exported
@@ -44,6 +45,7 @@ class PlanWriter:
             body.offset = direct.operators[-1].offset
             body.emit(f"yield from {self._pipeline(direct, body, exports=True)}")
             return self._finish(body)
+        settled = None
         for body.position, operator in enumerate(plan.operators):
             body.offset = operator.offset or body.offset
             source.tick()
@@ -52,7 +54,11 @@ class PlanWriter:
             ):
                 body.settle()
             body.make_room()
-            self._write(operator, body)
+            # A seek's answer holds only for the filters that come straight after it.
+            if not isinstance(operator, op.Filter):
+                settled = exact_search(operator, source.ontology)
+            if not (isinstance(operator, op.Filter) and settled in [*searches(operator.condition)]):
+                self._write(operator, body)
             source.rows = calls * operator.rows
             if source.profile:
                 body.emit(f"{source.bound('context.row_counts')}[{id(operator)}] += 1")
@@ -104,8 +110,7 @@ class PlanWriter:
 
     @_write.register
     def _filter(self, operator: op.Filter, body: Body) -> None:
-        if not self._steps.is_settled(operator.condition):
-            body.require(self._expressions.condition(operator.condition))
+        body.require(self._expressions.condition(operator.condition))
 
     @_write.register
     def _project(self, operator: op.Project, body: Body) -> None:

@@ -10,9 +10,7 @@ from graphdb.query.codegen.expressions import ExpressionWriter
 from graphdb.query.codegen.source import Form, Source
 from graphdb.query.planning import operators as op
 from graphdb.query.planning.array_plans import joins_instances
-from graphdb.query.planning.predicates import Search, exact_search, searches
 from graphdb.query.runtime import rows
-from graphdb.query.syntax import tree
 from graphdb.storage.keys import FIRST_ROW
 from graphdb.values.refs import EdgeRef
 
@@ -24,7 +22,6 @@ class StepWriter:
         self._expressions = expressions
         self._read = read
         self._lists: set[str] = set()
-        self._settled: set[Search] = set()
 
     def write(self, operator: op.Operator, body: Body) -> None:
         source = self._source
@@ -54,10 +51,6 @@ class StepWriter:
                 parts = map(source.variable, (start, *steps))
                 body.emit(f"{source.declare(path)} = {source.call(rows.build_path, *parts)}")
 
-    def is_settled(self, condition: tree.Expression) -> bool:
-        """Whether a seek has found exactly the nodes that pass it."""
-        return not self._settled.isdisjoint(searches(condition))
-
     def _note_instances(self, operator: op.Operator) -> None:
         source = self._source
         if isinstance(operator, op.Scan | op.Seek | op.SeekById) and not operator.with_ontology:
@@ -72,8 +65,6 @@ class StepWriter:
 
     def _candidates(self, find: op.Find) -> str:
         source = self._source
-        if search := exact_search(find, source.ontology):
-            self._settled.add(search)
         if isinstance(find, op.Seek | op.SeekById):
             return self._expressions.candidates(find)
         assert isinstance(find, op.Scan)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 from numpy.typing import NDArray
 
-from graphdb.errors import QueryError, did_you_mean
+from graphdb.errors import LimitError, QueryError, did_you_mean
 from graphdb.instances.graph import Graph
 from graphdb.instances.routes import Lane
 from graphdb.ontology import scaffold
@@ -61,6 +61,8 @@ class Subgraph(Struct, frozen=True):
 
 def selected(graph: Graph, selection: Selection, tick: Tick) -> Subgraph:
     tx, recipe = graph.tx, _Recipe(graph, selection, tick)
+    if not tx.fits_arrays():
+        raise LimitError("the graph algorithms need nrefs and relationship ids below 2^31")
     if not tx.dirty:
         return tx.store.arrays.get(tx, recipe)
     # The cache keeps nothing uncommitted, and a query may ask for a path once for each row.

@@ -116,10 +116,30 @@ class Sum:
         return self._duration if self._durations else self._number
 
     def result(self) -> Any:
-        total = self._total()
-        if type(total) is int and not INT64_MIN <= total <= INT64_MAX:
-            raise overflow(f"the sum {total}")
-        return total
+        return checked_sum(self._total())
+
+
+class Subtotal(Sum):
+    """Of some of the rows, so it may pass 64 bits."""
+
+    __slots__ = ()
+
+    def result(self) -> Any:
+        return self._total() if self._numbers or self._durations else None
+
+
+def checked_sum(total: Any) -> Any:
+    if total is None:
+        return 0
+    if type(total) is int and not INT64_MIN <= total <= INT64_MAX:
+        raise overflow(f"the sum {total}")
+    return total
+
+
+def mean(total: Any, count: int) -> Any:
+    if type(total) is Duration:
+        return divide(total, count)
+    return total / count if count else None
 
 
 @_aggregate("avg", _SUMMABLE, returns=Type.FLOAT | Type.TEMPORAL)
@@ -128,10 +148,7 @@ class Average(Sum):
     _name = "avg"
 
     def result(self) -> Any:
-        total = self._total()
-        if self._durations:
-            return divide(total, self._durations)
-        return total / self._numbers if self._numbers else None
+        return mean(self._total(), self._numbers + self._durations)
 
 
 class _Extreme:
