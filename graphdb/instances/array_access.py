@@ -37,7 +37,7 @@ _ANY_BUILD = 200
 _HOPE, _HOPE_AGAIN = 128, 2
 _READS_A_PAYMENT = 4096
 _ALL = 1e12  # So many reads pay for any array.
-_CLIMB = 6  # The reads that it takes to find a lender.
+_CLIMB = 10  # The reads that it takes to find a lender.
 
 Estimate = tuple[float, float]  # An array's price, and its bytes.
 Lookup = tuple[Any, Any, Callable[[int], Any] | None]  # Codes and values, or what reads one.
@@ -81,6 +81,8 @@ class ArrayAccess:
 
     def column(self, attribute: int, reads: float) -> Column | None:
         name = column_name(self.graph.ontology, attribute)
+        if reads and self.graph.ontology.read_depth(attribute) >= Depth.PARENT:
+            reads *= _CLIMB
         return self._array(name, reads, _column_estimate, attribute)  # type: ignore[no-any-return]
 
     def edge_column(self, labels: tuple[int, ...], attribute: int, reads: float) -> Column | None:

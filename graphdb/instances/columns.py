@@ -148,14 +148,19 @@ class _Origins(_Inherited, Recipe[_Sources]):
     def _bound(self, graph: Graph) -> Ints:
         ontology, attribute = self._ontology, self._attribute
         number = {cls: place for place, cls in enumerate(self._binders, 1)}
-        origins, contested = by_id(graph.tx.last_nref(), np.int64), set[int]()
-        for cls in graph.populated(set().union(*map(ontology.family, self._binders))):
-            members = members_of(graph.tx, cls)
-            contested.update(members[origins.take(members) > 0].tolist())
+        origins = by_id(graph.tx.last_nref(), np.min_scalar_type(len(number)))
+        extents = {
+            cls: members_of(graph.tx, cls)
+            for cls in graph.populated(set().union(*map(ontology.family, self._binders)))
+        }
+        for cls, members in extents.items():
             origins[members] = number[ontology.binders((cls,), attribute)[0]]
-        for node in contested:
-            origins[node] = number[ontology.binders(graph.record(node).classes, attribute)[0]]
-        return origins
+        if np.count_nonzero(origins) < sum(map(len, extents.values())):
+            # Some are in several of the classes, and only all of those together tell which wins.
+            offers = np.bincount(np.concatenate(list(extents.values())))
+            for node in (offers > 1).nonzero()[0].tolist():
+                origins[node] = number[ontology.binders(graph.record(node).classes, attribute)[0]]
+        return origins.astype(np.int64)
 
     def _from_wholes(self, tx: Transaction, own: Ints) -> Ints:
         """Each node points at its whole until it has a value; doubling the pointers finds it."""

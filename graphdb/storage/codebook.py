@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from graphdb.storage.arrays import Ints
+from graphdb.storage.arrays import Ints, by_id, covering
 from graphdb.storage.mutex import mutex
 from graphdb.storage.records import encode_value
 from graphdb.values.special import UNKNOWN
@@ -39,7 +39,7 @@ class Codebook:
         self.ordered = 1
         self.nbytes = 0
         self.has_grown = False  # Since the cache last counted it.
-        self.ascending: Ints | None = None  # The ordered values, if they are numbers.
+        self.numbers: Ints | None = None  # The values, if its kind is numeric, with room for more.
         self.is_text = False  # After its null it has only strings, though in no order.
         self.derived: dict[Hashable, tuple[int, Any]] = {}  # See `derive`.
         self._codes: dict[Hashable, int] = {}  # Those that `code_of` has added.
@@ -59,7 +59,8 @@ class Codebook:
     def of_numbers(cls, ascending: Ints) -> Codebook:
         """None may be NaN or -0.0."""
         book = cls._sorted(float if ascending.dtype.kind == "f" else int, ascending.tolist())
-        book.ascending = ascending
+        book.numbers = by_id(len(ascending), np.float64 if book.kind is float else np.int64)
+        book.numbers[1 : len(ascending) + 1] = ascending
         return book
 
     @classmethod
@@ -102,6 +103,9 @@ class Codebook:
             if kind is not self.kind or not is_plain:
                 self.canonical &= kind in EXACT_TYPES and self.kind is not float
                 self.kind = None
+            elif self.numbers is not None:
+                self.numbers = covering(self.numbers, len(values), owned=True)
+                self.numbers[len(values)] = value
             self.nbytes += 2 * _VALUE_BYTES + (0 if kind is int else len(key))
             values.append(value)
             self._codes[key] = len(values) - 1

@@ -52,15 +52,13 @@ def present(book: Codebook) -> Ints:
     return np.array([value is not None for value in book.values], bool)
 
 
-@_kept
 def numbers(book: Codebook) -> Ints | None:
     """The values, with 0 for null, if all others are integers, or floats that are not NaN."""
-    if book.kind is not None:
-        ascending = book.ascending
-        if ascending is None:
-            return None
-        added: Ints = np.array(book.values[book.ordered :], book.kind)
-        return np.concatenate((np.zeros(1, book.kind), ascending, added))
+    return book.numbers if book.kind else _any_numbers(book)
+
+
+@_kept
+def _any_numbers(book: Codebook) -> Ints | None:
     types = set(map(type, book.values)) - {type(None)}
     if types != {int} and types != {float}:
         return None

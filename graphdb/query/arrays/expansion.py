@@ -288,10 +288,11 @@ def _where(hits: Hits, mask: Ints) -> Hits:
 
 
 def _sums(flags: Ints, starts: Ints, counts: Ints) -> Ints:
-    before: Ints = np.zeros(len(flags) + 1, np.int32 if len(flags) < 1 << 31 else np.int64)
+    # A running total may wrap around, as long as no one list is long enough to.
+    before: Ints = np.zeros(len(flags) + 1, np.min_scalar_type(int(counts.max(initial=0))))
     before[1:] = flags
-    before.cumsum(out=before)
-    return np.subtract(before.take(starts + counts), before.take(starts), dtype=np.int64)
+    before.cumsum(dtype=before.dtype, out=before)
+    return np.subtract(before.take(starts + counts), before.take(starts)).astype(np.int64)
 
 
 def _merged_by_node(frames: Iterator[Frame], name: str, csr: Csr) -> Frame:

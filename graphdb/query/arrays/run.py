@@ -41,7 +41,13 @@ class Run:
             return self._picked(nodes, column)
         graph, depth = self.graph, self.graph.ontology.read_depth(attribute)
         read, record = graph.inheritance.read, graph.tx.record
-        return self._one_by_one(nodes, attribute, lambda n: record(n) and read(n, attribute, depth))
+
+        def value(node: int) -> Any:
+            if (found := record(node)) is None:
+                return None
+            return read(node, attribute, depth) if depth else found.values.get(attribute)
+
+        return self._one_by_one(nodes, attribute, value)
 
     def edge_values(self, edges: Ids, size: int, labels: tuple[int, ...], attribute: int) -> Coded:
         if column := self.arrays.edge_column(labels, attribute, size):
