@@ -88,6 +88,10 @@ class Worker:
         rate, answers = self._ask("repeat", calls, seconds, timeout=seconds + self.cap)
         return rate, answers
 
+    def spin(self, seconds: float) -> float:
+        rate: float = self._ask("spin", seconds, timeout=seconds + self.cap)
+        return rate
+
     def stop(self) -> None:
         if process := self._process:
             self._process = None

@@ -91,6 +91,7 @@ class Readers:
 
     one: float
     two: float
+    ceiling: float  # What a second process adds to a plain loop here, as a ratio.
 
 
 @dataclass(frozen=True)

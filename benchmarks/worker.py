@@ -66,6 +66,13 @@ class Session:
             if (spent := perf_counter() - start) >= seconds:
                 return made / spent, list(map(self._plain, answers))
 
+    def spin(self, seconds: float) -> float:
+        """The turns a second of a loop that shares nothing with any other process."""
+        turns, start = 0, perf_counter()
+        while (spent := perf_counter() - start) < seconds:
+            turns += bool(sum({number: number for number in range(2000)}))
+        return turns / spent
+
     def _ready(self, call: Call) -> Callable[[], list[Any]]:
         steps = [partial(self._prepare(text), params) for text, params in call]
         return steps[0] if len(steps) == 1 else lambda: [step() for step in steps].pop()

@@ -195,7 +195,7 @@ def test_each_target_has_its_own_limit():
     times = {"graphdb": Timing(0.9), "ladybug": Timing(1), "grafeo": Timing(0.001)}
     results.writes = {name: WriteTimes(name, times) for name in ("import", "commit", "merge")}
     results.start_up = {"graphdb": Timing(1.6), "ladybug": Timing(1)}
-    results.readers = Readers(100, 185)
+    results.readers = Readers(100, 185, 1.9)
     assert verdicts(results) == [
         "met (partial run)",
         *["not measured"] * 3,

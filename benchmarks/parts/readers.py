@@ -32,13 +32,20 @@ def measure(bench: Bench, workload: Workload) -> None:
                 bench.ledger.record(GRAPHDB, question(workload, query, params), rows)
         return sum(rate for rate, _ in done)
 
+    def spinning(workers: Sequence[Worker]) -> float:
+        with ThreadPoolExecutor(len(workers)) as pool:
+            return sum(pool.map(lambda each: each.spin(bench.effort.reading_seconds), workers))
+
     with (
         bench.attempt(GRAPHDB, "readers"),
         bench.worker(GRAPHDB, workload) as one,
         bench.worker(GRAPHDB, workload) as other,
     ):
         throughput([one, other])  # Warms both up.
-        rates = [(throughput([one]), throughput([one, other])) for _ in range(bench.effort.rounds)]
+        rates = [
+            (throughput([one]), throughput([one, other]), spinning([one, other]) / spinning([one]))
+            for _ in range(bench.effort.rounds)
+        ]
         bench.results.readers = Readers(*map(median, zip(*rates, strict=True)))
 
     if (referee := bench.referee) and referee in loaded:

@@ -106,7 +106,8 @@ def _writes(results: Results) -> Iterator[str]:
     if readers := results.readers:
         yield (
             f"One graphdb process answers {readers.one:,.0f} of the social point queries a second, "
-            f"and two answer {readers.two:,.0f}."
+            f"and two answer {readers.two:,.0f}. In the same rounds, two processes ran a plain "
+            f"Python loop {readers.ceiling:.2f}x as fast as one."
         )
 
 
