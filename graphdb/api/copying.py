@@ -19,8 +19,8 @@ from graphdb.values.types import FilePath, brief, checked_path
 
 if TYPE_CHECKING:
     from graphdb.api.capture import Capture
-    from graphdb.formats.dump_lines import LineReader
-    from graphdb.formats.dump_records import Content
+    from graphdb.formats.dump.lines import LineReader
+    from graphdb.formats.dump.records import Content
 
 # It is told the bytes done and the bytes in all.
 Progress = Callable[[int, int], None]
@@ -32,9 +32,9 @@ def backup(handle: Handle, destination: FilePath, *, progress: Progress | None =
     """Copy what is committed to a new or empty directory, which becomes a database."""
     from graphdb.api.capture import Capture
 
-    destination, report = checked_path(destination), _reporter(progress)
+    destination, report = checked_path(destination), reporter(progress)
     handle.check_open()
-    _refuse_inside(handle, destination)
+    refuse_inside(handle, destination)
     with new_database(destination) as draft, Capture(handle, lambda: draft) as capture:
         sizes = {project: capture.size(project) for project in capture.held}
         done, total = 0, copies.size(handle.database.catalog.store.path) + sum(sizes.values())
@@ -52,13 +52,14 @@ def dump(handle: Handle, file: FilePath, *, progress: Progress | None = None) ->
     import tempfile
 
     from graphdb.api.capture import Capture
-    from graphdb.formats import dump_files, dump_lines
+    from graphdb.formats.dump.lines import write_lines
+    from graphdb.formats.outputs import STANDARD_STREAM, output_file
 
-    file, report = checked_path(file), _reporter(progress)
+    file, report = checked_path(file), reporter(progress)
     handle.check_open()
-    if file != dump_files.STANDARD_STREAM:
-        _refuse_inside(handle, file)
-    with dump_files.output(file) as write, ExitStack() as stack:
+    if file != STANDARD_STREAM:
+        refuse_inside(handle, file)
+    with output_file(file, "a dump") as output, ExitStack() as stack:
 
         @cache
         def aside() -> str:
@@ -67,24 +68,25 @@ def dump(handle: Handle, file: FilePath, *, progress: Progress | None = None) ->
 
         capture = stack.enter_context(Capture(handle, aside))
         records = stack.enter_context(closing(_records(capture, report)))
-        return dump_lines.write_lines(records, write)
+        return write_lines(records, output.write)
 
 
 def restore(file: FilePath, path: FilePath, *, progress: Progress | None = None) -> dict[str, int]:
     """Create a database from a dump, or from standard input for `-`. Returns the dump's counts."""
     require_room_for_numpy()  # The reader brings it in.
-    from graphdb.formats import dump_files, dump_lines, dump_reader
+    from graphdb.formats.dump import files, reader
+    from graphdb.formats.dump.lines import LineReader
 
-    file, path, report = checked_path(file), checked_path(path), _reporter(progress)
-    with dump_files.input_at(file) as source, new_database(path) as draft:
-        lines = dump_lines.LineReader(source.name, source.file)
+    file, path, report = checked_path(file), checked_path(path), reporter(progress)
+    with files.input_at(file) as source, new_database(path) as draft:
+        lines = LineReader(source.name, source.file)
 
         def tick() -> None:
             if source.size and not lines.number % _LINES_PER_REPORT:
                 report(source.position(), source.size)
 
         try:
-            starts = dump_reader.load(lines, draft, tick)
+            starts = reader.load(lines, draft, tick)
             _refuse_unsound(draft, lines, starts)
         except MemoryError:
             raise LimitError(f"{source.name}, line {lines.number}: out of memory") from None
@@ -94,16 +96,16 @@ def restore(file: FilePath, path: FilePath, *, progress: Progress | None = None)
 
 
 def _records(capture: Capture, report: Progress) -> Generator[Content, None, None]:
-    from graphdb.formats import dump_writer
+    from graphdb.formats.dump import writer
 
     sizes = {project: capture.size(project) for project in capture.projects}
     done = copies.size(capture.environment.store.path)
     total = done + sum(sizes.values())
-    yield from dump_writer.section(capture.environment, None)
+    yield from writer.section(capture.environment, None)
     for project, size in sizes.items():
         with capture.reading(project) as tx:
-            lines = dump_writer.expected_lines(tx)
-            for number, record in enumerate(dump_writer.section(tx, project)):
+            lines = writer.expected_lines(tx)
+            for number, record in enumerate(writer.section(tx, project)):
                 if not number % _LINES_PER_REPORT:
                     report(done + size * min(number, lines) // lines, total)
                 yield record
@@ -126,7 +128,7 @@ def _refuse_unsound(draft: str, lines: LineReader, starts: dict[str | None, int]
         )
 
 
-def _refuse_inside(handle: Handle, destination: str) -> None:
+def refuse_inside(handle: Handle, destination: str) -> None:
     """By file identity, so that neither a link nor another case of a letter gets past it."""
     database, place = handle.database.path, os.path.realpath(destination)
     while True:
@@ -139,7 +141,7 @@ def _refuse_inside(handle: Handle, destination: str) -> None:
             return
 
 
-def _reporter(progress: Progress | None) -> Progress:
+def reporter(progress: Progress | None) -> Progress:
     if progress is not None and not callable(progress):
         raise ValidationError(f"progress must be a function, not {brief(progress)}")
     return progress or (lambda done, total: None)

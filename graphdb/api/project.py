@@ -6,13 +6,14 @@ import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from graphdb.api.common import Common, as_list, as_mapping
+from graphdb.api.copying import reporter
 from graphdb.api.handle import Handle
 from graphdb.api.retries import retried
 from graphdb.api.sessions import Access, Frozen
-from graphdb.errors import ValidationError, ViolationError
+from graphdb.errors import ValidationError
 from graphdb.instances import connections
 from graphdb.instances.copies import copy_node, copy_row, detached
 from graphdb.instances.graph import Graph
@@ -24,10 +25,7 @@ from graphdb.storage.guards import guarded
 from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
-from graphdb.values.types import brief, flag
-
-if TYPE_CHECKING:
-    from graphdb.formats.sources import Source
+from graphdb.values.types import flag
 
 
 class Project(Common):
@@ -246,34 +244,18 @@ class Project(Common):
 
         `progress` is told the bytes read and the bytes in all. Returns counts as in `Result.stats`.
         """
+        require_room_for_numpy()
+        from graphdb.api import importing
+        from graphdb.formats.graphs import csv_reader
         from graphdb.formats.sources import source_at
 
-        if progress is not None and not callable(progress):
-            raise ValidationError(f"progress must be a function, not {brief(progress)}")
-        require_room_for_numpy()
+        report = reporter(progress)
         # Pipes are read first, so that no lock waits on one, and a second try finds their bytes.
         with ExitStack() as stack:
-            return self._import([stack.enter_context(source_at(path)) for path in paths], progress)
-
-    @retried
-    def _import(
-        self, sources: list[Source], progress: Callable[[int, int], None] | None
-    ) -> dict[str, int]:
-        # These bring in NumPy, which a program that only asks point queries never needs.
-        from graphdb.formats import graph_csv
-        from graphdb.instances.bulk import BulkWriter, RowError
-
-        with self._writing() as writer:
-            bulk = BulkWriter(writer)
-            try:
-                graph_csv.load(bulk, sources, progress)
-            except ValidationError as error:
-                # The loader adds the file and the line, and knows only one class of error.
-                if isinstance(cause := error.__context__, RowError) and cause.is_violation:
-                    raise ViolationError(str(error)) from None
-                raise
-            bulk.flush()
-            return writer.stats
+            sources = [stack.enter_context(source_at(path)) for path in paths]
+            return importing.run(
+                self._writing, lambda job: csv_reader.load(job, sources), report, dry_run=False
+            ).stats
 
     def _reading(self) -> AbstractContextManager[Graph]:
         return self._access.reading()

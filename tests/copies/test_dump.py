@@ -12,7 +12,9 @@ from hypothesis import given
 
 import graphdb
 from graphdb.cli import main
-from graphdb.formats import dump_records, dump_values, dump_writer
+from graphdb.formats.dump import records as dump_records
+from graphdb.formats.dump import values as dump_values
+from graphdb.formats.dump import writer as dump_writer
 from graphdb.storage import constraints, contents, keys, loading
 from graphdb.storage.records import Record
 from tests.copies.support import dump_of, dumped, exact, records_of, sealed

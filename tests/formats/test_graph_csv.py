@@ -6,7 +6,7 @@ import pytest
 
 from graphdb import Vector
 from graphdb.errors import NotFoundError, ValidationError
-from graphdb.formats import graph_csv
+from graphdb.formats.graphs import csv_reader
 from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, LocalTime, Time
 
 NODES = "~id,~label,name,age:Int\n1,Person,Ada,36\n2,Person;Author,Bo,\n"
@@ -249,8 +249,8 @@ def test_the_ontology_refuses_a_row_at_its_line(env, load):
 
 
 def test_many_batches_with_progress(db, load, monkeypatch):
-    monkeypatch.setattr(graph_csv, "NODE_BATCH_BYTES", 4000)
-    monkeypatch.setattr(graph_csv, "EDGE_BATCH_BYTES", 4000)
+    monkeypatch.setattr(csv_reader, "NODE_BATCH_BYTES", 4000)
+    monkeypatch.setattr(csv_reader, "EDGE_BATCH_BYTES", 4000)
     count = 3000
     nodes = "~id,~label,name\n" + "".join(f"n{i},Person,{i}\n" for i in range(count))
     edges = "~from,~to,~label,i:int\n"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphdb.formats.id_space import IdSpace
+from graphdb.formats.graphs.id_space import IdSpace
 
 # Ids that differ only at their ends, on both sides of each width that is packed.
 ids = st.builds(

@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from graphdb import ValidationError
-from graphdb.formats import cells, graph_csv, numerals, spans
+from graphdb.formats import cells, numerals, spans
+from graphdb.formats.graphs import csv_reader
 from graphdb.instances.forest import Forest
 from graphdb.storage import bulk
 from tests.storage.integrity import assert_sound
@@ -140,7 +141,7 @@ def test_parts_are_joined_as_they_are_one_at_a_time(env, tmp_path, monkeypatch, 
 
 
 def test_an_error_has_its_line_after_plain_and_unusual_blocks(load, monkeypatch):
-    monkeypatch.setattr(graph_csv, "NODE_BATCH_BYTES", 1000)
+    monkeypatch.setattr(csv_reader, "NODE_BATCH_BYTES", 1000)
     rows = [f'{i},"two\nlines",1' if i == 5000 else f"{i},one line,1" for i in range(9000)]
     with pytest.raises(ValidationError, match=r"line 9003, column 'n:int'.*got 'x'"):
         load("\r\n".join(["~id,text,n:int", *rows, "last,,x"]))

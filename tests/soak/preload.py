@@ -3,7 +3,7 @@
 import pytest  # noqa: F401
 
 import graphdb
-import graphdb.formats.graph_csv
+import graphdb.formats.graphs.csv_reader
 import graphdb.instances.bulk
 import graphdb.query.arrays.pipeline
 

@@ -12,9 +12,9 @@ from typing import Any, assert_never
 import msgspec
 
 from graphdb.errors import ValidationError
-from graphdb.formats import dump_records as records
-from graphdb.formats.dump_lines import LineReader
-from graphdb.formats.dump_values import from_json
+from graphdb.formats.dump import records
+from graphdb.formats.dump.lines import LineReader
+from graphdb.formats.dump.values import from_json
 from graphdb.storage import layout
 from graphdb.storage.constraints import Constraint
 from graphdb.storage.failures import translated

@@ -12,8 +12,8 @@ from typing import Any
 import msgspec
 
 from graphdb.errors import StorageError
-from graphdb.formats import dump_records as records
-from graphdb.formats.dump_values import to_json
+from graphdb.formats.dump import records
+from graphdb.formats.dump.values import to_json
 from graphdb.ontology.model import NAMESPACES
 from graphdb.storage import constraints, contents
 from graphdb.storage.failures import translated

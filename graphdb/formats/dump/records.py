@@ -1,7 +1,7 @@
 """The records of a dump, one to a line. `docs/backup.md` specifies them.
 
-A feature that stores something new adds a record type here, a function to `dump_writer` and a case
-to `dump_reader`. An older reader refuses a type or a field that it doesn't know, so nothing is lost
+A feature that stores something new adds a record type here, a function to `writer` and a case
+to `reader`. An older reader refuses a type or a field that it doesn't know, so nothing is lost
 silently, and `VERSION` need only rise if an existing record changes its meaning.
 """
 

@@ -12,7 +12,7 @@ from typing import IO
 import msgspec
 
 from graphdb.errors import ValidationError
-from graphdb.formats.dump_records import FORMAT, VERSION, Content, End, Header, tally
+from graphdb.formats.dump.records import FORMAT, VERSION, Content, End, Header, tally
 
 _LONGEST_HEADER = 4096  # So that a foreign file without line ends is not read whole.
 _UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from graphdb.errors import ValidationError
 from graphdb.formats.cells import parse_column
 from graphdb.formats.delimited import Batch, Cells, Reader
-from graphdb.formats.graph_header import Column, Header, read_header
-from graphdb.formats.id_space import IdSpace
+from graphdb.formats.graphs.csv_header import Column, Header, read_header
+from graphdb.formats.graphs.id_space import IdSpace
+from graphdb.formats.job import Job
 from graphdb.formats.sources import Source
 from graphdb.formats.spans import Spans
 from graphdb.instances.bulk import BulkWriter, RowError
@@ -27,19 +28,11 @@ EDGE_BATCH_BYTES = 1 << 19
 IdSpaces = defaultdict[str, IdSpace]
 
 
-def load(
-    bulk: BulkWriter,
-    sources: Sequence[Source],
-    progress: Callable[[int, int], None] | None = None,
-) -> None:
-    """Write the files' nodes, and then their edges. `progress` gets bytes done and bytes in all.
-
-    Every header is checked before a row is written. The caller flushes the writer afterwards, or
-    rolls back after a `ValidationError` or `NotFoundError`, which names the file and the line.
-    """
+def load(job: Job, sources: Sequence[Source]) -> None:
+    """Write the files' nodes, and then their edges. Every header is checked before a row is."""
     if not sources:
         raise ValidationError("name at least one file to import")
-    report = progress or (lambda done, total: None)
+    bulk, report = BulkWriter(job.writer), job.progress
     spaces: IdSpaces = defaultdict(IdSpace)
     files = [_GraphFile(source, bulk, spaces) for source in sources]
     done, total = 0, sum(source.size for source in sources)
@@ -54,6 +47,7 @@ def load(
                 report(min(done + reader.position, total), total)
         done += file.source.size
     report(total, total)
+    bulk.flush()
 
 
 class _GraphFile:

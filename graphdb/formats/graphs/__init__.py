@@ -1,0 +1,1 @@
+"""Formats that hold a whole graph: its nodes and its relationships."""

@@ -1,0 +1,1 @@
+"""RDFS and OWL ontologies with their individuals."""

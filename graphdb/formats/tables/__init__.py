@@ -1,0 +1,1 @@
+"""Plain tables, whose rows become instances, classes or relationships."""
