@@ -4,6 +4,7 @@ from graphdb.api.copying import restore
 from graphdb.api.environment import Environment, open, temporary
 from graphdb.api.extensions import parse_query
 from graphdb.api.project import Project, Snapshot
+from graphdb.api.reports import ExportReport, ImportReport
 from graphdb.errors import (
     BootstrapError,
     BusyError,
@@ -33,9 +34,11 @@ __all__ = [
     "Duration",
     "Environment",
     "Explanation",
+    "ExportReport",
     "Finding",
     "GraphDBError",
     "ImmutableError",
+    "ImportReport",
     "LimitError",
     "LocalDateTime",
     "LocalTime",

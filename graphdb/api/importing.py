@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 
+from graphdb.api.reports import ImportReport
 from graphdb.api.retries import retried
 from graphdb.errors import ValidationError, ViolationError
-from graphdb.formats.job import ImportReport, Job, Progress
+from graphdb.formats.job import Job, Progress
 from graphdb.instances.bulk import RowError
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology.model import Namespace

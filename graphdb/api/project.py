@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from typing import Any, Self
 
-from graphdb.api.common import Common, as_list, as_mapping
-from graphdb.api.copying import reporter
+from graphdb.api.common import as_list, as_mapping
+from graphdb.api.exchange import GraphExchange
 from graphdb.api.handle import Handle
 from graphdb.api.retries import retried
 from graphdb.api.sessions import Access, Frozen
@@ -22,13 +21,12 @@ from graphdb.ontology import lookup, scaffold
 from graphdb.ontology.lookup import Named, NodeArgument
 from graphdb.query import ParsedQuery, Stream, engine, prepare
 from graphdb.storage.guards import guarded
-from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import flag
 
 
-class Project(Common):
+class Project(GraphExchange):
     """A set of instances under the environment's ontology. `Environment.project` gives one.
 
     Each call is a transaction of its own, unless it is inside `transaction()`. An open project
@@ -234,28 +232,6 @@ class Project(Common):
         if not found:
             return Explanation(None, None, None)
         return Explanation(found[0].value, found[0].level, found[0].source, found[1:])
-
-    # Files
-
-    def import_csv(
-        self, *paths: str | os.PathLike[str], progress: Callable[[int, int], None] | None = None
-    ) -> dict[str, int]:
-        """Load node and edge files with Gremlin or Neo4j headers, all or nothing.
-
-        `progress` is told the bytes read and the bytes in all. Returns counts as in `Result.stats`.
-        """
-        require_room_for_numpy()
-        from graphdb.api import importing
-        from graphdb.formats.graphs import csv_reader
-        from graphdb.formats.sources import source_at
-
-        report = reporter(progress)
-        # Pipes are read first, so that no lock waits on one, and a second try finds their bytes.
-        with ExitStack() as stack:
-            sources = [stack.enter_context(source_at(path)) for path in paths]
-            return importing.run(
-                self._writing, lambda job: csv_reader.load(job, sources), report, dry_run=False
-            ).stats
 
     def _reading(self) -> AbstractContextManager[Graph]:
         return self._access.reading()

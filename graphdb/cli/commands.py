@@ -14,6 +14,7 @@ import graphdb
 from graphdb.cli import databases
 from graphdb.cli.check import check
 from graphdb.cli.copies import backup, dump, restore
+from graphdb.cli.export import export
 from graphdb.cli.importing import import_
 from graphdb.cli.options import db_option, help_option, project_option, report, start
 from graphdb.cli.output import FORMATS, write_rows
@@ -166,4 +167,4 @@ def _changes(stats: Mapping[str, int]) -> str:
     return ", ".join(changes).capitalize() or "No changes"
 
 
-commands: list[click.Command] = [init, query, import_, check, backup, dump, restore]
+commands: list[click.Command] = [init, query, import_, export, check, backup, dump, restore]

@@ -30,7 +30,9 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
+def progress_bar(
+    title: str, *, of_bytes: bool = True
+) -> Iterator[Callable[[int, int], None] | None]:
     """A function of bytes done and bytes in all, or None if stderr is not a terminal."""
     if sys.stderr is None or not sys.stderr.isatty():
         yield None
@@ -43,7 +45,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
         progress.TextColumn(title),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
-        progress.DownloadColumn(),
+        progress.DownloadColumn() if of_bytes else progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
         console=Console(stderr=True),
         transient=True,

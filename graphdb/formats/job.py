@@ -1,4 +1,4 @@
-"""An import under way, and what it reports when it is done."""
+"""An import under way."""
 
 from __future__ import annotations
 
@@ -18,20 +18,3 @@ class Job:
     writer: GraphWriter
     progress: Progress
     notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True, slots=True)
-class ImportReport:
-    """What an import did, or in a dry run would do.
-
-    `stats` has the counts of `Result.stats`, and `nodes_updated` and `relationships_updated`.
-    `classes`, `attributes` and `relationships` are the names that it added to the ontology.
-    `notes` say what it left out, and what it assumed.
-    """
-
-    stats: dict[str, int]
-    classes: list[str]
-    attributes: list[str]
-    relationships: list[str]
-    notes: list[str]
-    dry_run: bool

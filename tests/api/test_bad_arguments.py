@@ -103,6 +103,13 @@ PROJECT = {
     "explain_value": {"instance": VAN, "attribute": SEATS},
     "query": QUERY | QUERY_OPTIONS,
     "stream": QUERY,
+    "export": {
+        "destination": ("out.jsonl", "path"),
+        "to": ("jsonl", "choice"),
+        "values": ("local", "choice"),
+        "progress": (None, "choice"),
+    },
+    "to_networkx": {"values": ("local", "choice")},
 }
 
 
@@ -183,4 +190,4 @@ def test_no_method_is_left_out():
     for cls, covered in (graphdb.Environment, ENVIRONMENT), (graphdb.Project, PROJECT):
         public = {name: getattr(cls, name) for name in dir(cls) if not name.startswith("_")}
         taking = {name for name, f in public.items() if len(inspect.signature(f).parameters) > 1}
-        assert taking - {"import_csv"} == set(covered)
+        assert taking - {"import_csv", "import_graph"} == set(covered)

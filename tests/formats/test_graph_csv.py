@@ -283,7 +283,7 @@ def test_pipes_that_one_writer_fills_in_turn(db, tmp_path):
 def test_paths_that_are_not_files(db, tmp_path):
     with pytest.raises(NotFoundError, match=r"lost\.csv: there is no such file"):
         db.import_csv(tmp_path / "lost.csv")
-    with pytest.raises(ValidationError, match="this is a directory"):
+    with pytest.raises(ValidationError, match="this directory has no file"):
         db.import_csv(tmp_path)
     with pytest.raises(ValidationError, match="expected the path of a file"):
         db.import_csv(["a.csv"])

@@ -1,0 +1,62 @@
+"""Telling a graph file's format from its name and its first bytes."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+
+from graphdb.errors import ValidationError
+from graphdb.formats.sources import Source
+
+_HEAD = 1 << 14
+_RDF_SUFFIXES = {".ttl", ".nt", ".n3", ".nq", ".trig", ".rdf", ".rdfs", ".owl", ".jsonld"}
+_BY_SUFFIX = {".graphml": "graphml", ".parquet": "parquet"} | dict.fromkeys(_RDF_SUFFIXES, "rdf")
+_SUFFIXES = {*_BY_SUFFIX, ".csv", ".tsv", ".json", ".jsonl", ".ndjson"}
+_BY_START = {
+    "graphml": re.compile(r"\s*(?=<).*?<(\w+:)?graphml\b", re.DOTALL),
+    "rdf": re.compile(
+        r'\s*(#.*\n\s*)*(<|_:|@prefix\s|@base\s|(?i:prefix|base)\s+\S*\s*<|[\[\s]*\{\s*"@)'
+    ),
+    "jsonl": re.compile(r"\s*[\[{]"),
+    "apoc": re.compile(r'\s*"?_id(:id)?"?\W"?_labels\b|\s*"?_start(:id)?"?\W"?_end\b'),
+}
+
+
+def format_of(source: Source) -> str:
+    with source.open() as file:
+        head = source.read(file, _HEAD)
+    if head.startswith(b"PAR1"):
+        return "parquet"
+    if head.startswith(b"PK\x03\x04"):
+        raise ValidationError(
+            f"{source.name}: this is a workbook or a zip archive, not a graph; to import a sheet's "
+            "rows, say what they are with --class or --relationship"
+        )
+    if known := _BY_SUFFIX.get(_suffix(source.name)):
+        return known
+    is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = head.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+    return next((name for name, start in _BY_START.items() if start.match(text)), "csv")
+
+
+def files_in(path: str) -> list[str]:
+    """A directory's graph files, those of its subdirectories too; any other path as it is."""
+    if not os.path.isdir(path):
+        return [path]
+    found = []
+    for directory, below, names in os.walk(path):
+        # Spark marks what is not data with these.
+        below[:] = sorted(name for name in below if not name.startswith((".", "_")))
+        found += [
+            os.path.join(directory, name)
+            for name in sorted(names)
+            if not name.startswith((".", "_")) and _suffix(name) in _SUFFIXES
+        ]
+    if not found:
+        raise ValidationError(f"{path}: this directory has no file in a format that graphdb reads")
+    return found
+
+
+def _suffix(name: str) -> str:
+    return os.path.splitext(name.lower().removesuffix(".gz"))[1]
