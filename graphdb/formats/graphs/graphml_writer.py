@@ -34,7 +34,7 @@ def write(view: View, destination: str) -> None:
     keys = {key: None for element in _elements(view) for key, _ in _data(element)}
     ids = {key: f"d{number}" for number, key in enumerate(keys)}
     with output_file(destination, "GraphML") as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="\n")  # type: ignore[type-var]
+        text = io.TextIOWrapper(file, "utf-8", newline="\n")
         try:
             text.writelines(_lines(view, ids))
         finally:
@@ -64,7 +64,7 @@ def _lines(view: View, ids: dict[_Key, str]) -> Iterator[str]:
 def _declaration(key: _Key, keys: Iterable[_Key]) -> str:
     name, more = key.name, ' graphdb:encoding="json"' if key.type == _JSON else ""
     if name is None:
-        taken = {each.name for each in keys if each.domain == key.domain}
+        taken = {each.name for each in keys if each.name and each.domain == key.domain}
         name = unused_name("labels" if key.domain == "node" else "label", taken)
         more += ' graphdb:role="label"'
     elif _NOT_XML.search(name):
