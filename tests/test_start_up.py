@@ -15,7 +15,7 @@ UNNEEDED = {
     "graphdb.api.capture",
     "graphdb.api.checking",
     "graphdb.api.commands",
-    "graphdb.formats",
+    *(f"graphdb.formats.{name}" for name in ("dump", "graphs", "job", "rdf", "sources", "tables")),
     "graphdb.ontology.terms",
     "graphdb.query.arrays",
     "graphdb.query.procedures",

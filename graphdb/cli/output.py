@@ -9,11 +9,10 @@ from typing import Any, TextIO
 from graphdb.cli.spelling import as_json, as_text
 from graphdb.cli.table import table_lines
 from graphdb.cli.terminal import UNSAFE, printable
+from graphdb.formats.formulas import guard
 
 Rows = Iterable[Sequence[Any]]
 
-# A cell that starts with apostrophes before a formula gets one more, so the guard can be undone.
-_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@])")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ | $|^$')
 
 
@@ -78,8 +77,7 @@ def _csv_cell(value: Any) -> str:
         import json
 
         text = json.dumps(data, ensure_ascii=False)
-    if _FORMULA.match(text):
-        text = "'" + text
+    text = guard(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
