@@ -10,13 +10,13 @@ Most blocks are plain enough for `spans`, which is quicker still.
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
 from graphdb.formats import spans
+from graphdb.formats.decoding import Decoder, count_breaks
 from graphdb.formats.sources import Source
 
 Cells = Sequence[str | None]
@@ -24,17 +24,8 @@ Cells = Sequence[str | None]
 DELIMITERS = ",\t;|"
 _QUOTED = '"'
 _HEADER_BLOCK = 1 << 14
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_ENCODINGS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-_PACKED = {b"\x1f\x8b": "compressed with gzip", b"PK\x03\x04": "a zip archive or a workbook"}
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n)")
-_EXCEL_DELIMITER = re.compile(rf'"?sep=[{DELIMITERS}]"?')
+EXCEL_DELIMITER = re.compile(rf'"?sep=([{DELIMITERS}])"?')
 _ENCLOSED = re.compile(r'"[^"]*"|\{[^{}]*\}')
 
 
@@ -47,20 +38,31 @@ class Batch:
 
 
 class Reader:
-    """A file's header, and then its rows. The header decides the delimiter."""
+    """A file's header, and then its rows.
 
-    def __init__(self, source: Source, file: BinaryIO) -> None:
+    Unless they are given, the header is the first line that says something, and it decides the
+    delimiter. `header` is a range of lines, as a quoted name may hold a line break.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        file: BinaryIO,
+        decoder: Decoder | None = None,
+        *,
+        delimiter: str | None = None,
+        header: range | None = None,
+    ) -> None:
+        self.decoder = decoder or Decoder(source, file)
         self._source = source
         self._file = file
         self._text = ""  # Decoded and not yet parsed. It starts at the start of a row.
         self._line = 1  # The line that it starts on.
         self._ended = False
-        self._encoding = self._read_encoding()
-        self._decoder = codecs.getincrementaldecoder(self._encoding)()
 
-        self.header_line, text = self._read_header()
-        self._delimiter = max(DELIMITERS, key=_ENCLOSED.sub("", text).count)
-        ends = rf"{self._delimiter}\r\n"
+        self.header_line, text = self._read_lines(header) if header else self._read_header()
+        self._delimiter = delimiter or max(DELIMITERS, key=_ENCLOSED.sub("", text).count)
+        ends = rf"{re.escape(self._delimiter)}\r\n"
         # Two groups: a field up to its closing quote, and that quote if the field ends there.
         self._quoted = re.compile(rf'(?<![^{ends}]) *("[^"]*(?:""[^"]*)*)(" *(?=[{ends}]))?')
         skeleton, quoted = self._skeleton(self._quoted.split(text + "\n"), self.header_line)
@@ -89,36 +91,27 @@ class Reader:
             if batch.lines:
                 yield batch
 
-    def _read_encoding(self) -> str:
-        start = self._source.read(self._file, 4)
-        for magic, what in _PACKED.items():
-            if start.startswith(magic):
-                raise self._source.error(1, f"the file is {what}, not CSV text")
-        mark = next((mark for mark in _ENCODINGS if start.startswith(mark)), b"")
-        if not mark and b"\0" in start:
-            raise self._source.error(
-                1, "the file is binary, or UTF-16 without a byte-order mark; save it as UTF-8"
-            )
-        self._file.seek(len(mark))
-        return _ENCODINGS.get(mark, "utf-8")
-
     def _read(self, size: int) -> None:
-        data = self._source.read(self._file, size)
-        self._ended = len(data) < size
-        try:
-            self._text += self._decoder.decode(data, self._ended)
-        except UnicodeDecodeError as error:
-            before = self._text + error.object[: error.start].decode(self._encoding)
-            raise self._source.error(
-                self._line + _count_breaks(before),
-                f"byte 0x{error.object[error.start]:02x} is not valid {self._encoding.upper()}; "
-                "save the file as UTF-8",
-            ) from None
+        self._text += self.decoder.read(
+            size, lambda text: self._line + count_breaks(self._text + text)
+        )
+        self._ended = self.decoder.ended
         if self._ended and self._text and not self._text.endswith("\n"):
             self._text += "\n"
 
     def _read_header(self) -> tuple[int, str]:
         """The first line that says something, and its number."""
+        while True:
+            text = self._read_line()
+            if text.strip(f'{DELIMITERS} "') and not EXCEL_DELIMITER.fullmatch(text):
+                return self._line - 1, text
+
+    def _read_lines(self, lines: range) -> tuple[int, str]:
+        while self._line < lines.start:
+            self._read_line()
+        return lines.start, "\n".join(self._read_line() for _ in lines)
+
+    def _read_line(self) -> str:
         while True:
             match = _LINE.match(self._text)
             # A CR at the very end may be half of a CRLF.
@@ -129,18 +122,17 @@ class Reader:
             else:
                 self._text = self._text[match.end() :]
                 self._line += 1
-                if match[1].strip(f'{DELIMITERS} "') and not _EXCEL_DELIMITER.fullmatch(match[1]):
-                    return self._line - 1, match[1]
+                return match[1]
 
     def _skeleton(self, parts: list[str], line: int) -> tuple[str, list[str]]:
         """Text split at its quoted fields, as a skeleton with LF breaks and the fields' values."""
         closings = parts[2::3]
         if not all(closings):
             field = 3 * [bool(closing) for closing in closings].index(False) + 1
-            line += _count_breaks("".join(parts[:field]))
+            line += count_breaks("".join(parts[:field]))
             if not any(parts[field + 2 :]):
                 raise self._source.error(line, "a quote opens here and is never closed")
-            last = line + _count_breaks(parts[field])
+            last = line + count_breaks(parts[field])
             where = "" if last == line else f" on line {last}"
             raise self._source.error(
                 line,
@@ -169,7 +161,7 @@ class Reader:
     def _regular(self, skeleton: str, quoted: list[str], trim: bool) -> Batch | None:
         """A whole block in one split, if each line of it is a row of the right width."""
         delimiter, width, rows = self._delimiter, len(self.header), skeleton.count("\n")
-        if width == 1 or _count_breaks("".join(quoted)):
+        if width == 1 or count_breaks("".join(quoted)):
             return None
         # Each line break becomes a cell, so the breaks form a last column if all widths are right.
         fields = skeleton.replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)
@@ -199,7 +191,7 @@ class Reader:
                 lines.append(self._line)
             self._line += 1
             if _QUOTED in row:
-                self._line += _count_breaks(" ".join(filter(None, cells)))
+                self._line += count_breaks(" ".join(filter(None, cells)))
         return Batch(list(zip(*rows, strict=True)), lines)
 
     @staticmethod
@@ -227,7 +219,3 @@ def _take_unfinished_row(parts: list[str]) -> str:
     rest = text[cut:] + "".join(filter(None, parts[index + 1 :]))
     parts[index:] = [text[:cut]]
     return rest
-
-
-def _count_breaks(text: str) -> int:
-    return text.count("\n") + text.count("\r") - text.count("\r\n")

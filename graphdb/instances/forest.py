@@ -8,7 +8,10 @@ from graphdb.storage.arrays import Ints
 
 
 class Forest:
-    """The trees among the instances from `first` on, which start with no parent and no parts."""
+    """The trees among the instances from `first` on, which start with no parent and no parts.
+
+    No older instance is below a new one, so one root, at place 0, stands for them all.
+    """
 
     def __init__(self, first: int) -> None:
         self._first = first
@@ -16,9 +19,9 @@ class Forest:
         self._above = np.arange(0)
 
     def join(self, wholes: Ints, parts: Ints) -> bool:
-        """Add the pairs. False, which spoils the forest, if one is wrong or has an older end."""
-        wholes, parts = wholes - self._first, parts - self._first
-        if min(wholes.min(), parts.min()) < 0:
+        """Add the pairs. False, which spoils the forest, if one is wrong or has an older part."""
+        wholes, parts = np.maximum(wholes - self._first + 1, 0), parts - self._first + 1
+        if parts.min() < 1:
             return False
         size, last = len(self._above), int(max(wholes.max(), parts.max()))
         if last >= size:

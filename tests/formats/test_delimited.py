@@ -66,6 +66,13 @@ def test_the_delimiter_is_not_taken_from_quotes_or_options():
     assert read("sep=;\na;b\n1;2\n") == (["a", "b"], [(3, "1", "2")])
 
 
+@pytest.mark.parametrize("size", [1, 2, 3, 1 << 16])
+def test_what_is_not_utf_8_is_windows_1252(size, monkeypatch):
+    monkeypatch.setattr(delimited, "_HEADER_BLOCK", 1)
+    rows = read("x,y\n1,plain\nGröße,“5 €”\n3,café".encode("cp1252"), size)[1]
+    assert rows == [(2, "1", "plain"), (3, "Größe", "“5 €”"), (4, "3", "café")]
+
+
 def test_a_quote_inside_an_unquoted_cell_is_text():
     assert read('x,y\n5\'10",a "b" c\n')[1] == [(2, "5'10\"", 'a "b" c')]
 
@@ -95,8 +102,13 @@ def test_a_field_may_be_far_larger_than_a_block():
         ('x,"y\n', "line 1: a quote opens here and is never closed"),
         ('x,y\n1,"a\\"b"\n', "line 2: a quoted field has text after its closing quote;"),
         ('x,y\n1,"a\n2,"b"\n', "line 2: a quoted field has text after its closing quote on line 3"),
-        (b'x,y\r\n1,"a\r\nb"\r\n2,caf\xe9\r\n', "line 4: byte 0xe9 is not valid UTF-8"),
-        (b"x,y\n" + b"1,2\n" * 5000 + b"3,\xc3", "line 5002: byte 0xc3 is not valid UTF-8"),
+        (b'\xc3\xa9,y\r\n1,"a\r\nb"\r\n2,caf\xe9\r\n', "line 4: byte 0xe9 is not valid UTF-8;"),
+        (b"\xc3\xa9,y\n" + b"1,2\n" * 5000 + b"3,\xc3", "line 5002: byte 0xc3 is not valid UTF-8;"),
+        (
+            b"x,y\n1,caf\xe9\n2,caf\xc3\xa9\n",
+            "line 3: byte 0xc3 is not valid UTF-8 or Windows-1252",
+        ),
+        ("x,y\n1,Москва\n".encode("cp1251"), "line 2: byte 0xcc is not valid UTF-8 or Windows"),
         ("x,y\n".encode("utf-16-le"), "line 1: the file is binary, or UTF-16 without"),
         (b"\x1f\x8b\x08\x00", "line 1: the file is compressed with gzip"),
     ],
