@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Self, SupportsIndex, overload
 
 from graphdb.errors import NotFoundError, did_you_mean
+from graphdb.extras import require
 from graphdb.instances.writer import STATS
 
 
@@ -90,6 +91,36 @@ class Result(Sequence[Row]):
     def scalar(self) -> Any:
         """The first column of the first row, or None if there are no rows."""
         return self._rows[0][0] if self._rows else None
+
+    def to_pandas(self) -> Any:
+        """A `pandas.DataFrame`. Values that no dtype holds exactly stay objects."""
+        require("pandas", "to_pandas()")
+        from graphdb.values.pandas_frames import to_frame
+
+        return to_frame(self._by_column())
+
+    def to_polars(self) -> Any:
+        """A `polars.DataFrame`, with the types of `to_arrow`."""
+        require("polars", "to_polars()")
+        from graphdb.values.polars_frames import to_frame
+
+        return to_frame(self._by_column())
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table`. Nodes and maps are structs, and a column of mixed types is JSON."""
+        require("pyarrow", "to_arrow()")
+        from graphdb.values.arrow import to_table
+
+        return to_table(self._by_column())
+
+    def _by_column(self) -> dict[str, Sequence[Any]]:
+        cells = zip(*self._rows, strict=True) if self._rows else [()] * len(self.columns)
+        return dict(zip(self.columns, cells, strict=True))
+
+    def _repr_html_(self) -> str:
+        from graphdb.query.notebook import html_table
+
+        return html_table(self.columns, self._rows, self.stats, self.warnings)
 
 
 class Stream(Iterator[Row]):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice
 from typing import Any
@@ -28,6 +28,10 @@ _PLAIN_TYPES = {
     "date": pa.date32(),
     **dict.fromkeys(("string", "text", "json"), pa.string()),
 }
+
+
+def to_table(columns: Mapping[str, Sequence[Any]]) -> Any:
+    return pa.table({name: to_arrow(values) for name, values in columns.items()})
 
 
 def to_arrow(values: Sequence[Any], type_: ColumnType | None = None) -> Any:

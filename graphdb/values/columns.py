@@ -44,13 +44,13 @@ TEXT = ColumnType("text")
 JSON = ColumnType("json")
 
 
-def column_type(values: Sequence[Any], depth: int = 0) -> ColumnType:
-    """The type that rounds none of the values."""
+def column_type(values: Sequence[Any], depth: int = 0, *, nested: bool = True) -> ColumnType:
+    """The type that rounds none of the values. Unless `nested`, lists and structs are `json`."""
     present = [value for value in values if value is not None and type(value) is not Unknown]
     kinds = {_KINDS.get(type_, "json") for type_ in set(map(type, present))}
     if kinds == {"integer", "float"} and all(float(n) == n for n in present if type(n) is int):
         return ColumnType("float")
-    if len(kinds) > 1 or depth > MAX_NESTING:
+    if len(kinds) > 1 or depth > MAX_NESTING or (not nested and kinds & {"list", "struct"}):
         return JSON
     match kind := kinds.pop() if kinds else "null":
         case "vector":
@@ -67,10 +67,10 @@ def column_type(values: Sequence[Any], depth: int = 0) -> ColumnType:
                     by_name.setdefault(name, []).append(item)
             fields = tuple((name, column_type(items, depth + 1)) for name, items in by_name.items())
             return ColumnType(kind, fields=fields) if fields else JSON
-        case "date":
-            fits = all(abs(value.local_nanoseconds) < 2**31 * DAY for value in present)
-            return ColumnType(kind) if fits else TEXT
         case "time":
+            return TEXT
+        # The libraries can count further, but can't print such a date or hand it to Python.
+        case "date" | "localdatetime" | "datetime" if not all(1 <= x.year <= 9999 for x in present):
             return TEXT
         case "localtime" | "localdatetime" | "datetime" | "duration":
             return _counted_type(kind, present)

@@ -71,7 +71,7 @@ def test_what_has_no_counterpart_is_refused(array, message):
     "value",
     [
         *(True, 2**63 - 1, -0.0, "", b"\0", Vector([1, 2]), [[1], []], {"a": [PARIS]}, PARIS),
-        *(Date(-5000), LocalTime(1, 2, 3, 4), LocalDateTime(20_000), Duration(0, 1, 2, 3)),
+        *(Date(1), LocalTime(1, 2, 3, 4), LocalDateTime(9999), Duration(0, 1, 2, 3)),
         DateTime.parse("2020-01-01T00:00+05:30"),
     ],
     ids=repr,
