@@ -9,6 +9,8 @@ from typing import Literal
 from graphdb.errors import ValidationError, did_you_mean
 from graphdb.formats import cells
 from graphdb.formats.cells import Parser
+from graphdb.formats.formulas import unguard
+from graphdb.formats.graphs import csv_cells
 from graphdb.formats.sources import Source
 from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, LocalTime, Time
 
@@ -35,9 +37,12 @@ _TYPES: dict[str, Parser] = {
     "datetime": cells.stripped(DateTime.parse),
     "duration": cells.stripped(Duration.parse),
     "vector": cells.vector(None),
+    "bytes": csv_cells.parse_base64,
+    "json": csv_cells.parse_json,
 }
 _OPTIONS = {
-    "id": ("id-type", "label"),
+    "id": ("id-type", "label", "escaped", "arraydelimiter"),
+    "start_id": ("escaped", "arraydelimiter"),
     "time": ("timezone",),
     "datetime": ("timezone",),
     "vector": ("coordinatetype", "dimensions"),
@@ -50,6 +55,7 @@ _TITLE = re.compile(
 )
 # neo4j-admin allows a type after these, and ignores it.
 _TYPED_END = re.compile(r"(:(?:START|END)_ID(?:\([^()]*\))?):\w+$", re.IGNORECASE)
+_CODE_POINT = re.compile(r"U\+([0-9A-Fa-f]{4})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +68,14 @@ class Column:
     space: str = ""  # Of ids.
     name: str | None = None
     parser: Parser = cells.string
+    holds_strings: bool = False  # In an array, where even a space is an item.
 
 
 @dataclass(slots=True)
 class Header:
     gremlin: bool
+    escaped: bool = False  # As `csv_writer` does it.
+    array_delimiter: str = ";"
     roles: dict[Role, Column] = field(default_factory=dict)
     properties: dict[str, Column] = field(default_factory=dict)
     untitled: list[int] = field(default_factory=list)
@@ -77,20 +86,27 @@ class Header:
 
 
 def read_header(source: Source, line: int, titles: list[str]) -> Header:
-    header = Header(
-        gremlin=any(title.lower().partition(":")[0] in _GREMLIN_ROLES for title in titles)
-    )
-    if not header.gremlin and not any(map(_has_neo4j_role, titles)):
+    is_neo4j = any(map(_has_neo4j_role, titles))
+    # Among neo4j-admin's columns, `~id:string` is a property.
+    names = titles if is_neo4j else [title.partition(":")[0] for title in titles]
+    header = Header(gremlin=any(name.lower() in _GREMLIN_ROLES for name in names))
+    if not header.gremlin and not is_neo4j:
         raise source.error(
             line,
             "this is not the header of a node or edge file: nodes need ~id or :ID, and edges "
             "need ~from, ~to and ~label, or :START_ID, :END_ID and :TYPE; "
-            f"it starts with {titles[0]!r:.60}",
+            f"it starts with {titles[0]!r:.60}. To import a plain table, say what its rows are "
+            "with --class or --relationship",
         )
+    for title in filter(_has_neo4j_role, titles):
+        try:
+            _read_file_options(header, title)
+        except ValidationError as error:
+            raise source.error(line, error, title) from None
     for position, title in enumerate(titles):
         try:
             if title:
-                _add(header, _column(position, title, header.gremlin))
+                _add(header, _column(position, title, header))
             else:
                 header.untitled.append(position)
         except ValidationError as error:
@@ -109,9 +125,23 @@ def read_header(source: Source, line: int, titles: list[str]) -> Header:
     return header
 
 
+def _match(title: str) -> re.Match[str] | None:
+    return _TITLE.fullmatch(_TYPED_END.sub(r"\1", title))
+
+
 def _has_neo4j_role(title: str) -> bool:
-    match = _TITLE.fullmatch(_TYPED_END.sub(r"\1", title))
+    match = _match(title)
     return match is not None and match["type"].lower() in _NEO4J_ROLES
+
+
+def _read_file_options(header: Header, title: str) -> None:
+    """Our exports say how the whole file is written in the options of its first id."""
+    options = _options(match) if (match := _match(title)) else {}
+    if "escaped" in options:
+        header.escaped = cells.boolean(options["escaped"])
+    if (given := options.get("arraydelimiter")) is not None:
+        code = _CODE_POINT.fullmatch(given)
+        header.array_delimiter = chr(int(code[1], 16)) if code else cells.char(given)
 
 
 def _add(header: Header, column: Column) -> None:
@@ -125,27 +155,30 @@ def _add(header: Header, column: Column) -> None:
             raise ValidationError(f"the property {column.name!r} has a column already")
 
 
-def _column(position: int, title: str, gremlin: bool) -> Column:
+def _column(position: int, title: str, header: Header) -> Column:
+    gremlin = header.gremlin
     if gremlin and title.startswith("~"):
         role = _GREMLIN_ROLES.get(title.lower().removesuffix(":string"))
         if role is None:
             raise ValidationError(f"the columns that start with ~ are {', '.join(_GREMLIN_ROLES)}")
         return Column(position, title, role)
-    match = _TITLE.fullmatch(_TYPED_END.sub(r"\1", title))
+    text = unguard(title) if header.escaped else title
+    match = _match(text)
     if match is None:
         if ":" in title.replace("\\:", ""):
             hint = "; put quotes around a title that contains a comma" if "{" in title else ""
             raise ValidationError(f"expected a name, name:type or name:type[]{hint}")
-        return Column(position, title, name=title.replace("\\:", ":"))
+        return Column(position, title, name=_name(text, header))
 
-    name, kind = match["name"].strip().replace("\\:", ":"), match["type"].lower()
+    name, kind = _name(match["name"], header), match["type"].lower()
     if kind == "ignore":
         return Column(position, title)
     if kind not in _NEO4J_ROLES:
-        parser = _parser(match, gremlin)
+        parser = _parser(match, header)
         if not name:
             raise ValidationError("the property's name is missing before the colon")
-        return Column(position, title, name=name, parser=parser)
+        strings = kind == "string" and parser is not cells.string and not gremlin
+        return Column(position, title, name=name, parser=parser, holds_strings=strings)
     if gremlin:
         raise ValidationError("a header can't mix neo4j-admin's columns with Gremlin's ~ columns")
     stored = name if name and kind == "id" else None
@@ -155,7 +188,13 @@ def _column(position: int, title: str, gremlin: bool) -> Column:
     )
 
 
-def _parser(match: re.Match[str], gremlin: bool) -> Parser:
+def _name(text: str, header: Header) -> str:
+    name = text.strip().replace("\\:", ":")
+    return csv_cells.unescape_name(name) if header.escaped else name
+
+
+def _parser(match: re.Match[str], header: Header) -> Parser:
+    gremlin, delimiter = header.gremlin, header.array_delimiter
     kind, parser = match["type"].lower(), _plain_parser(match["type"])
     is_array = match["array"] or match["late_array"]
     cardinality = (match["group"] or "set").lower()
@@ -175,7 +214,9 @@ def _parser(match: re.Match[str], gremlin: bool) -> Parser:
         parser = cells.date_or_datetime
     elif gremlin and kind == "string" and is_array:
         return cells.escaped_strings
-    return cells.array(parser) if is_array else parser
+    elif not gremlin and kind == "byte" and is_array:
+        return lambda text: csv_cells.parse_bytes(text.split(delimiter))
+    return (lambda text: list(map(parser, text.split(delimiter)))) if is_array else parser
 
 
 def _plain_parser(kind: str) -> Parser:

@@ -10,6 +10,8 @@ import numpy as np
 from graphdb.errors import ValidationError
 from graphdb.formats.cells import parse_column
 from graphdb.formats.delimited import Batch, Cells, Reader
+from graphdb.formats.formulas import unguard
+from graphdb.formats.graphs.csv_cells import unescape_name
 from graphdb.formats.graphs.csv_header import Column, Header, read_header
 from graphdb.formats.graphs.id_space import IdSpace
 from graphdb.formats.job import Job
@@ -72,7 +74,7 @@ class _GraphFile:
         values = {}
         for name, column in self.header.properties.items():
             try:
-                values[name] = parse_column(column.parser, batch.columns[column.position])
+                values[name] = self._values(column, batch.columns[column.position])
             except RowError as error:
                 raise self.source.error(batch.lines[error.row], error, column.title) from None
         if self.header.holds_edges:
@@ -80,12 +82,25 @@ class _GraphFile:
         else:
             self._write_nodes(batch, values)
 
+    def _values(self, column: Column, cells: Cells) -> Values:
+        if self.header.escaped and _may_be_guarded(cells):
+            cells = [cell and unguard(cell) for cell in cells]
+        if column.holds_strings:
+            return [column.parser(cell) if cell else None for cell in cells]
+        return parse_column(column.parser, cells)
+
+    def _names(self, cell: str | None, delimiter: str | None = None) -> tuple[str, ...]:
+        """The labels in a cell, or without a delimiter its one name."""
+        text = unguard(cell) if cell and self.header.escaped else cell or ""
+        names = filter(None, map(str.strip, text.split(delimiter) if delimiter else [text]))
+        return tuple(map(unescape_name, names) if self.header.escaped else names)
+
     def _write_nodes(self, batch: Batch, values: dict[str, Values]) -> None:
         ids, labels = self.header.roles.get("id"), self.header.roles.get("label")
         if ids is not None:
             self._check_new_ids(batch, ids)
         cells = [None] * len(batch.lines) if labels is None else batch.columns[labels.position]
-        classes = {cell: _split_labels(cell) for cell in set(cells)}
+        classes = {cell: self._names(cell, self.header.array_delimiter) for cell in set(cells)}
         try:
             nrefs = self._bulk.add_instances([classes[cell] for cell in cells], values)
         except RowError as error:
@@ -112,7 +127,7 @@ class _GraphFile:
         ends = self._nrefs(batch, self.header.roles["end"])
         column = self.header.roles["type"]
         for cell, rows in _group(batch.columns[column.position]).items():
-            name = (cell or "").strip()
+            name = "".join(self._names(cell))
             if not name:
                 raise self.source.error(batch.lines[rows[0]], "the edge has no type", column.title)
             if self.header.gremlin and ";" in name:
@@ -149,8 +164,8 @@ class _GraphFile:
         return f"{cause}; ids last for one import, so name the node files in the same command"
 
 
-def _split_labels(cell: str | None) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, (cell or "").split(";"))))
+def _may_be_guarded(cells: Cells) -> bool:
+    return not isinstance(cells, Spans) or ord("'") in cells.data.take(cells.starts)
 
 
 def _group(cells: Cells) -> dict[str | None, Ints]:
