@@ -7,7 +7,7 @@ BENCH_PYTHON ?= $(shell for python in $(PYTHON) python3.12 python3.13 python3.14
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null \
 		&& echo $$python && exit; done; echo $(PYTHON))
 
-.PHONY: demo test soak lint tables bench clean
+.PHONY: demo test soak lint tables bench spark clean
 .PRECIOUS: .venv-%/installed
 
 demo: .venv-demo/installed
@@ -33,12 +33,18 @@ tables: .venv-test/installed
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)
 
+# The Parquet export of air routes, read by a local Spark. It needs Java, and AIR_ROUTES=FOLDER.
+spark: .venv-spark/installed
+	.venv-spark/bin/python -m pip install --quiet --disable-pip-version-check 'pyspark>=3.5'
+	SPARK_LOCAL_IP=127.0.0.1 .venv-spark/bin/python examples/spark/air_routes.py $(AIR_ROUTES)
+
 clean:
 	rm -rf .venv-* build dist *.egg-info
 
 .venv-test/installed: EXTRAS = [test]
 .venv-lint/installed: EXTRAS = [lint]
 .venv-bench/installed: EXTRAS = [bench]
+.venv-spark/installed: EXTRAS = [parquet]
 .venv-%/installed: pyproject.toml
 	$(if $(filter bench,$*),$(BENCH_PYTHON),$(PYTHON)) -m venv --clear $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS)'

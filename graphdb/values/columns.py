@@ -13,11 +13,12 @@ from graphdb.values.entities import Node, Path, Relationship
 from graphdb.values.nrefs import Nref
 from graphdb.values.special import Unknown
 from graphdb.values.spelling import as_json, entity_fields
-from graphdb.values.temporal import DateTime, Duration, LocalDateTime, zones
-from graphdb.values.temporal.gregorian import DAY, SECOND
+from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, zones
+from graphdb.values.temporal.gregorian import DAY, SECOND, first_day
 from graphdb.values.types import INT64_MAX, MAX_NESTING, TYPE_NAMES
 
 NANOSECONDS_IN = {"s": SECOND, "ms": 1_000_000, "us": 1000, "ns": 1}
+_YEAR_1, _YEAR_10000 = first_day(1) * DAY, first_day(10_000) * DAY
 _KINDS: dict[type, str] = {
     **TYPE_NAMES,
     Nref: "integer",
@@ -70,11 +71,16 @@ def column_type(values: Sequence[Any], depth: int = 0, *, nested: bool = True) -
         case "time":
             return TEXT
         # The libraries can count further, but can't print such a date or hand it to Python.
-        case "date" | "localdatetime" | "datetime" if not all(1 <= x.year <= 9999 for x in present):
+        case "date" | "localdatetime" | "datetime" if not all(map(_fits_python, present)):
             return TEXT
         case "localtime" | "localdatetime" | "datetime" | "duration":
             return _counted_type(kind, present)
     return ColumnType(kind)
+
+
+def _fits_python(value: Date | LocalDateTime | DateTime) -> bool:
+    """Whether it is in the years 1 to 9999, both locally and in UTC."""
+    return all(_YEAR_1 <= n < _YEAR_10000 for n in (value.local_nanoseconds, _nanoseconds(value)))
 
 
 def _counted_type(kind: str, values: list[Any]) -> ColumnType:
@@ -123,7 +129,7 @@ def _entries(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else entity_fields(value)
 
 
-def _nanoseconds(value: LocalDateTime | DateTime | Duration) -> int:
+def _nanoseconds(value: Date | LocalDateTime | DateTime | Duration) -> int:
     if isinstance(value, Duration):
         return value.days * DAY + value.nanoseconds
     return value.epoch_nanoseconds if isinstance(value, DateTime) else value.local_nanoseconds

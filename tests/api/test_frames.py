@@ -77,6 +77,7 @@ def test_nan_is_not_null(result):
         ([Duration(1)], ["P1M"]),
         ([Time(1)], ["01:00Z"]),
         ([Date(-1)], ["-0001-01-01"]),
+        ([DateTime(9999, 12, 31, 23, zone="-05:00")], ["9999-12-31T23:00-05:00"]),
         ([LocalDateTime(1500, nanosecond=1)], ["1500-01-01T00:00:00.000000001"]),
         (
             [DateTime(2020), DateTime(2020, zone=60)],
