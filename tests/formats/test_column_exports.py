@@ -191,6 +191,12 @@ def test_the_csv_files(db, tmp_path):
     assert round_trip(db, "csv")[0] == contents(db)
 
 
+def test_a_guessed_encoding_is_noted(db, tmp_path):
+    (tmp_path / "nodes.csv").write_text(":ID{escaped:true},name\n1,Zoë\n", encoding="cp1252")
+    assert "read as Windows-1252" in db.import_graph(tmp_path).notes[0]
+    assert db.query("MATCH (n) RETURN n.name").scalar() == "Zoë"
+
+
 def test_other_peoples_apostrophes_and_percent_signs_stay(db, load):
     load(":ID,:LABEL,a%20b\n1,'=%41,'=1\n")
     assert contents(db)[0] == [repr((["'=%41"], [("a%20b", "'=1")]))]

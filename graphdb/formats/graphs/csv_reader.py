@@ -47,6 +47,8 @@ def load(job: Job, sources: Sequence[Source]) -> None:
             for batch in reader.batches(size, trim=file.header.gremlin):
                 file.write(batch)
                 report(min(done + reader.position, total), total)
+        if reader.decoder.is_guessed:
+            job.notes.append(f"{file.source.name} is not UTF-8, so it was read as Windows-1252")
         done += file.source.size
     report(total, total)
     bulk.flush()
