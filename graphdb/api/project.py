@@ -12,6 +12,7 @@ from graphdb.api.exchange import GraphExchange
 from graphdb.api.handle import Handle
 from graphdb.api.retries import retried
 from graphdb.api.sessions import Access, Frozen
+from graphdb.api.table_import import TableImport
 from graphdb.errors import ValidationError
 from graphdb.instances import connections
 from graphdb.instances.copies import copy_node, copy_row, detached
@@ -26,7 +27,7 @@ from graphdb.values.nrefs import Nref
 from graphdb.values.types import flag
 
 
-class Project(GraphExchange):
+class Project(TableImport, GraphExchange):
     """A set of instances under the environment's ontology. `Environment.project` gives one.
 
     Each call is a transaction of its own, unless it is inside `transaction()`. An open project
