@@ -20,7 +20,7 @@ def key(name, type_="string", domain="node", more=""):
 
 def test_networkx_reads_our_file(db, tmp_path):
     db.query(
-        "CREATE (a:A:B {s: $s, n: 1, f: 0.0/0, ok: true, tags: ['x']})-[:R {w: 2.5}]->(:A {n: 'x'})",
+        "CREATE (:A:B {s: $s, n: 1, f: 0.0/0, ok: true, tags: ['x']})-[:R {w: 2.5}]->(:A {n: 'x'})",
         {"s": " <a&b>\r\n"},
     )
     report = db.export(tmp_path / "g.graphml", "graphml")

@@ -8,11 +8,13 @@ from collections.abc import Callable
 from typing import Any
 
 from graphdb.errors import ValidationError
+from graphdb.ontology.model import Ontology
 from graphdb.values.special import UNKNOWN, Vector
 from graphdb.values.temporal import Temporal
 from graphdb.values.types import MAX_NESTING, TYPE_NAMES, brief
 
 _NOT_FINITE = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}
+_TEMPORAL = {name: kind for kind, name in TYPE_NAMES.items() if issubclass(kind, Temporal)}
 
 
 def to_json(value: Any) -> Any:
@@ -47,10 +49,21 @@ def from_json(given: Any, depth: int = 0) -> Any:
         raise ValidationError(f"{brief(body)} is no {name}: {error!s:.100}") from None
 
 
+def as_declared(ontology: Ontology, values: dict[str, Any]) -> dict[str, Any]:
+    """APOC writes a temporal value as bare text, so only its attribute's type can tell."""
+    known = ontology.names["property"]
+    for name, value in values.items():
+        if type(value) is str and name in known:
+            declared = ontology.trait(known[name], "type")
+            if declared in _TEMPORAL:
+                values[name] = from_json({declared: value})
+    return values
+
+
 _READERS: dict[str, tuple[type, Callable[[Any], Any]]] = {
     "unknown": (bool, lambda body: UNKNOWN if body else None),
     "float": (str, float),
     "bytes": (str, lambda body: base64.b64decode(body, validate=True)),
     "vector": (list, lambda body: Vector(map(float, body))),
-    **{name: (str, kind.parse) for kind, name in TYPE_NAMES.items() if issubclass(kind, Temporal)},
+    **{name: (str, kind.parse) for name, kind in _TEMPORAL.items()},
 }
