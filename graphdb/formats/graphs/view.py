@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -73,20 +73,29 @@ class View:
                 what = f"{type_} relationships, which lead into the ontology"
                 left_out[what] += tx.count(Count.PAIRS, label)
                 continue
+            forth_of, back_of = (self._reader(label, row) for row in (FIRST_ROW, SECOND_ROW))
             for edge in tx.edges(label):
                 if not self.edge_count % _PER_REPORT:
                     self._progress(self.vertex_count + self.edge_count, self._total)
                 self.edge_count += 1
-                back = self._named(tx.edge_values(edge, SECOND_ROW))
+                back = back_of(edge.id)
                 if back and not everything:
                     left_out[f"values on the reciprocal side of {type_}"] += len(back)
                     back = {}
-                values = self._named(tx.edge_values(edge, FIRST_ROW))
+                values = forth_of(edge.id)
                 yield Edge(type_, self._end(edge.start), self._end(edge.end), values, back, edge.id)
         self._progress(self._total, self._total)
 
-    def _named(self, values: dict[int, Any]) -> dict[str, Any]:
-        return {self._name(attribute): value for attribute, value in values.items()}
+    def _reader(self, label: int, row: int) -> Callable[[int], dict[str, Any]]:
+        """A function from a pair's id to the values of one of its rows."""
+        tx = self.graph.tx
+        columns = tx.counted(Count.EDGE_VALUES, label)
+        names = {key[2]: self._name(key[2]) for key in columns if key[3] == row}
+        return lambda pair: {
+            name: value
+            for attribute, name in names.items()
+            if (value := tx.edge_value(label, pair, attribute, row)) is not None
+        }
 
     def _end(self, node: int) -> int | OntologyEnd:
         if node > 0:
