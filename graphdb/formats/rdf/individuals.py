@@ -8,6 +8,7 @@ This leaves two tables beside the triples:
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -35,6 +36,8 @@ from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import scaffold
 
 BATCH = 2048
+# Each batch of instances rewrites its classes' lists of members, so few large ones are best.
+_BATCH_BYTES = 1 << 25
 
 
 class Individuals:
@@ -53,6 +56,8 @@ class Individuals:
         self.bulk = BulkWriter(writer)
         self._may_be_old = writer.tx.last_nref() > 0
         self._new: list[tuple[str, list[int], dict[int, Any]]] = []
+        self._attributes: set[int] = set()  # Each is a column of the batch.
+        self._bytes = 0
 
     def load(self, progress: Callable[[float], None]) -> None:
         sql = self._triples.sql
@@ -101,7 +106,9 @@ class Individuals:
         except ValidationError as error:
             raise about_node(node, error) from None
         self._new.append((node, classes, values))
-        if len(self._new) >= BATCH:
+        self._attributes.update(values)
+        self._bytes += 500 + sum(map(sys.getsizeof, values.values()))
+        if self._bytes + 8 * len(self._new) * len(self._attributes) >= _BATCH_BYTES:
             self._flush()
 
     def _classes(self, about: Description) -> list[int]:
@@ -183,7 +190,7 @@ class Individuals:
         writer.check_constraints()
 
     def _flush(self) -> None:
-        batch, self._new = self._new, []
+        batch, self._new, self._attributes, self._bytes = self._new, [], set(), 0
         if not batch:
             return
         name = self._writer.ontology.name

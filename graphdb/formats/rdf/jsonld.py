@@ -36,6 +36,8 @@ class _Parser(Parser):
 
 def parse(document: Document) -> None:
     text, name = "".join(document.chunks()), document.source.name
+    if text.isspace():
+        return
     try:
         data = json.loads(text)
         if (address := _remote_context(data)) is not None:

@@ -29,7 +29,7 @@ from graphdb.values.refs import EdgeRef
 _LINKS = """
 WITH ends AS (
     SELECT links.*, links.rowid AS position, a.nref AS a, coalesce(term, b.nref) AS b,
-        a.is_old AND coalesce(b.is_old, 1) OR a.is_old AND term IS NOT NULL AS is_old
+        a.is_old AND (term IS NOT NULL OR b.is_old) AS is_old
     FROM links JOIN instances a ON a.node = links.s LEFT JOIN instances b ON b.node = links.o
 ), pairs AS (
     SELECT *, CASE WHEN is_symmetric THEN a > b ELSE is_reversed END AS is_swapped FROM ends

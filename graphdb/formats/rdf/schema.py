@@ -201,6 +201,7 @@ class Schema:
                 found.becomes.add("relationship")
                 if RANGE in about:
                     self._class(each)
+        to_things = "relationship" in found.becomes
         if OWL + "DatatypeProperty" in types:
             found.becomes.add("property")
         if any(each in _OBJECT_TYPES for each in types):
@@ -216,7 +217,7 @@ class Schema:
                 found.domains.append(each)
             elif each not in TOP:
                 self._tally.add("left out domains that are no classes here")
-        if "relationship" in found.becomes and (ranges or domains):
+        if to_things or (domains and found.becomes == {"relationship"}):
             self._tally.add("left out the domains and ranges of relationships")
         for each in types:
             if each in _UNKEPT_TYPES:
