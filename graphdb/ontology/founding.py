@@ -8,6 +8,7 @@ from graphdb.ontology import projects, scaffold
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.model import Ontology
 from graphdb.ontology.terms import Blueprint, NodeSpec
+from graphdb.ontology.terms.keys import KEYS, Key
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
 from graphdb.storage.records import Record
 from graphdb.storage.writing import WriteTransaction
@@ -23,13 +24,15 @@ def found(tx: WriteTransaction, blueprint: Blueprint) -> None:
     for node in blueprint.nodes:
         values = {scaffold.NAME_ATTRIBUTES[node.kind]: node.name, **node.values}
         parents = tuple(ids[parent] for parent in node.parents)
-        editor.put(node.nref, Record(values, node.classes, parents, node.kind, _traits(node)))
+        traits = _traits(node, is_declared=node.nref in blueprint.declarations)
+        editor.put(node.nref, Record(values, node.classes, parents, node.kind, traits))
         if namespace := editor.ontology.namespace(node.nref):
             editor.add_name(namespace, editor.ontology.name(node.nref), node.nref)
-    for name in scaffold.ENGINE_ATTRIBUTES:
-        editor.add_name("engine", name, editor.create("attribute", name, [scaffold.LITERALS]))
+    _add_engine_attributes(editor, blueprint)
     _pair_labels(editor, blueprint)
-    _keep_names_local(editor)
+    for node in blueprint.nodes:
+        if node.nref > scaffold.LAST:
+            _declare(editor, node.nref, blueprint.declarations.get(node.nref, {}))
 
     for pair in blueprint.relationships:
         edge = tx.link(pair.label, ids[pair.source], ids[pair.target])
@@ -41,17 +44,35 @@ def found(tx: WriteTransaction, blueprint: Blueprint) -> None:
             _write_values(tx, EdgeRef(pair_id, label, ids[upper], ids[lower]), downward, upward)
 
 
-def _traits(node: NodeSpec) -> dict[str, Any]:
+def implied(ontology: Ontology, nref: int) -> dict[str, Any]:
+    """What holds for a file's node, by the keys of a `declare` term, unless that says otherwise."""
+    record = ontology.records[nref]
+    if record.kind == "class" and not ontology.trait(nref, "implicit"):
+        return {"declared_parents": sorted({-node for node in record.parents} - {scaffold.CLASSES})}
+    if ontology.trait(nref, "role") == "label":
+        return {"target_kind": "instance"}
+    if ontology.trait(nref, "role") == "property" and ontology.is_name_attribute(nref):
+        return {"inherit": "none"}
+    return {}
+
+
+def stored(ontology: Ontology, nref: int, key: Key) -> Any:
+    """The trait or the engine's value that a key of a `declare` term stands for."""
+    if key.engine_attribute:
+        return ontology.engine_value(nref, key.engine_attribute)
+    assert key.trait
+    return ontology.trait(nref, key.trait)
+
+
+def _traits(node: NodeSpec, *, is_declared: bool) -> dict[str, Any]:
     if node.nref == scaffold.NAME:
         return {"role": "property"}
     if node.nref in (scaffold.PARENT, scaffold.CHILD):
         return {"role": "label"}
     if node.role == "label":
         return {"role": "label", "implicit": True}  # Until a pair shows its reciprocal.
-    if node.role is not None:
-        return {"role": node.role, "loaded": True}
-    if node.kind == "class":
-        return {"declared": sorted(set(node.parents) - {scaffold.CLASSES})}
+    if node.role in ("property", "group"):
+        return {"role": node.role} if is_declared else {"role": node.role, "loaded": True}
     return (
         projects.new_traits()
         if node.parents == (scaffold.PROJECTS,) and node.kind == "instance"
@@ -59,10 +80,14 @@ def _traits(node: NodeSpec) -> dict[str, Any]:
     )
 
 
+def _add_engine_attributes(editor: Editor, blueprint: Blueprint) -> None:
+    given = {node.name: node.nref for node in blueprint.nodes if node.role == "engine"}
+    for name in scaffold.ENGINE_ATTRIBUTES:
+        nref = given.get(name) or editor.create("attribute", name, [scaffold.LITERALS])
+        editor.add_name("engine", name, nref)
+
+
 def _pair_labels(editor: Editor, blueprint: Blueprint) -> None:
-    for node in blueprint.nodes:
-        if node.role == "label":
-            editor.set_engine_value(node.nref, scaffold.TARGET_KIND, "instance")
     own = [
         (each.first, each.second, each.target_kind, each.source_kind) for each in blueprint.labels
     ]
@@ -73,11 +98,29 @@ def _pair_labels(editor: Editor, blueprint: Blueprint) -> None:
         editor.set_engine_value(first, scaffold.TARGET_KIND, target_kind)
 
 
-def _keep_names_local(editor: Editor) -> None:
+def _declare(editor: Editor, nref: int, entries: dict[str, Any]) -> None:
     ontology = editor.ontology
-    for nref in sorted(ontology.family(scaffold.NAMES)):
-        if nref > scaffold.LAST and ontology.namespace(nref) == "property":
-            editor.set_traits(nref, inherit="none")
+    for name, value in entries.items():
+        _store(
+            editor,
+            nref,
+            KEYS[name],
+            sorted(value) if value and name == "declared_parents" else value,
+        )
+    for name, value in implied(ontology, nref).items():
+        # A connection may have shown a label's target kind.
+        if name not in entries and stored(ontology, nref, KEYS[name]) is None:
+            _store(editor, nref, KEYS[name], value)
+    if namespace := ontology.namespace(nref):
+        for alias in entries.get("aliases", ()):
+            editor.add_name(namespace, alias, nref)
+
+
+def _store(editor: Editor, nref: int, key: Key, value: Any) -> None:
+    if key.trait:
+        editor.set_traits(nref, **{key.trait: value})
+    elif key.engine_attribute:
+        editor.set_engine_value(nref, key.engine_attribute, value or None)
 
 
 def _write_values(

@@ -4,6 +4,8 @@ import functools
 import re
 from importlib import resources
 
+from graphdb.ontology.terms.keys import KEYS, ROLES
+from graphdb.values.types import TYPE_NAMES
 from tests.soak.fuzz_mutation import mutated
 
 # Every role of node and every kind of pair, in the first dialect.
@@ -29,12 +31,25 @@ _ADDED = """
 {relationship, 300, 112, [], 112, 301, [{100, 'x'}]}.
 {relationship, 300, 29, [{102, 1}], 30, 203, []}.
 {relationship, 301, 27, [], 28, 300, [{100, 2}]}.
+{node, 103, attribute, 7, {18, "since"}, [{102, #{vector => [0.5, #{float => nan}]}}]}.
+{node, 104, attribute, 7, {18, "relationship_avp"}, [{103, #{date => "2024-02-29"}}]}.
+{node, 114, attribute, 8, {18, "fits"}, [{103, #{unknown => true}}]}.
+{node, 115, attribute, 8, {18, "fitted_by"}, []}.
+{declare, 103, #{type => date, inherit => parent, relationship_avp => true, aliases => ["from"]}}.
+{declare, 104, #{role => engine}}.
+{declare, 114, #{role => label, reciprocal => 115, target_kind => class}}.
+{declare, 200, #{abstract => true, characteristics => [100, 20], declared_parents => [203]}}.
+{declare, 202, #{implicit => true}}.
+{declare, 302, #{strict => false}}.
+{relationship, 203, 115, [{103, #{date => "0001-01-01"}}], 114, 300, []}.
 """
 _TOKEN = re.compile(r'"[^"]*"|<<|>>|=>|#\{|[\w#$]+(?:\.\d\w*)?|\S')
 _LABELS = {"category": (22, 21), "attribute": (24, 23), "class": (26, 25), "instance": (28, 27)}
+_UNDECLARED = [90, 100, 101, 109, 111, 112, 113, 115, 203, 300]
 _NUMBERS = [0, -1, *range(1, 31), 9999, 10000, 2**32, 2**63 - 2**32, 2**63 - 1, 2**63, 10**400]
 _ATOMS = [*_LABELS, "undefined", "true", "node", "taxonomy", "composition", "instantiation"]
 _ATOMS += ["connection", "relationship", "nref_start", "''", "'dark red'"]
+_ATOMS += [*KEYS, *ROLES, *TYPE_NAMES.values(), "false", "declare", "none", "connected"]
 _TEXTS = ["", " ", "name", "Name", "Parent", "Child", "Class", "Instance", "target_kind", "color"]
 _TEXTS += ["Truck", "tows", "default", "depot", "../x", "é" * 300, "qualifying_characteristic"]
 _TEXTS += [r"\0", r"\x{D800}", r"\x{110000}", r"\x{" + "f" * 40 + "}", r"\777", r"\^é", r"\xg"]
@@ -65,6 +80,8 @@ def _in_later_dialect(line):
                 yield f"{{relationship, {parent}, {down}, [], {up}, {nref}, [], taxonomy}}."
     elif line.startswith("{relationship"):
         yield line.removesuffix("}.") + ", connection}."
+    elif line.startswith("{declare"):
+        yield line
 
 
 def document(random):
@@ -120,6 +137,7 @@ def _swap_any(lines, at, random):
 def _vary(lines, at, random):
     """Add a term that is like another."""
     line = re.sub(r"^\{node, \w+", f"{{node, {400 + len(lines)}", lines[at])
+    line = re.sub(r"^\{declare, \w+", f"{{declare, {random.choice(_UNDECLARED)}", line)
     lines.append(re.sub(r'(?<=\d, ")', "new ", line, count=1))
     for _ in range(random.randint(0, 2)):
         _swap_alike(lines, -1, random)

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 import graphdb
+from graphdb.ontology.terms.nodes import MAX_NREF
 from tests.soak.fuzz_campaign import seeds, watched
 from tests.soak.fuzz_terms import document, originals
 from tests.soak.support import assert_sound
@@ -23,10 +24,18 @@ def accepted(data, directory):
         assert list(directory.iterdir()) == [file]
         return False
     with graphdb.open(path, sync=False) as env:
+        assert env.check().ok
+        exports_again(path, file)
         use(env)
         assert_sound(env)
     shutil.rmtree(path)
     return True
+
+
+def exports_again(path, file):
+    with graphdb.open(path, readonly=True) as env:
+        if env.list_attributes()[-1].nref < MAX_NREF:
+            env.project().export(file, "terms")
 
 
 def use(env):
@@ -37,7 +46,12 @@ def use(env):
     assert [row["name"] for row in env.query("SHOW PROJECTS")] == sorted(env.projects())
     repr(list(env.query("MATCH (n) OPTIONAL MATCH p = (n)-[]-() RETURN n, n {.*}, p")))
     for name in env.projects():
-        assert env.project(name).query("CREATE (n:Fresh {fresh: 1}) RETURN n.fresh").scalar() == 1
+        assert (
+            env.project(name, strict=False)
+            .query("CREATE (n:Fresh {fresh: 1}) RETURN n.fresh")
+            .scalar()
+            == 1
+        )
 
 
 @pytest.mark.parametrize("dialect", [0, 1])

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 Kind = Literal["category", "attribute", "class", "instance"]
-Role = Literal["label", "group", "property"]
+Role = Literal["label", "group", "property", "engine"]
 Values = dict[int, object]
 
 
@@ -54,7 +54,8 @@ class Blueprint:
 
     `nodes` has categories, attributes, classes, then instances, each by nref, so a parent may come
     after its child. `structure_values` maps (parent or class, child or instance) to the values of
-    the downward row and of the upward row, for the pairs that have any.
+    the downward row and of the upward row, for the pairs that have any. `declarations` has
+    the entries of each `declare` term by nref, with None for `undefined`.
     """
 
     floor: int
@@ -62,3 +63,4 @@ class Blueprint:
     relationships: tuple[PairSpec, ...]
     labels: tuple[LabelSpec, ...]
     structure_values: dict[tuple[int, int], tuple[Values, Values]] = field(default_factory=dict)
+    declarations: dict[int, dict[str, Any]] = field(default_factory=dict)

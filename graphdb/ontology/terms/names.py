@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from typing import Final
 
-from graphdb.ontology.scaffold import PROJECTS, RELATIONSHIPS, SCAFFOLD
+from graphdb.ontology.scaffold import NAME, PROJECTS, RELATIONSHIPS, SCAFFOLD
 from graphdb.ontology.terms.blueprint import Role
+from graphdb.ontology.terms.declarations import Said
 from graphdb.ontology.terms.hierarchy import Hierarchy
+from graphdb.ontology.terms.keys import NAMESPACE_OF
 from graphdb.ontology.terms.nodes import Node, NodeTable
 from graphdb.ontology.terms.term import LineError
 
@@ -15,15 +17,21 @@ _RESERVED: Final = {("property", "name"), ("relationship", "Parent"), ("relation
 
 
 def assign_roles(
-    nodes: NodeTable, hierarchy: Hierarchy, labels: Container[Node], keys: Mapping[Node, int]
+    nodes: NodeTable,
+    hierarchy: Hierarchy,
+    declared: Mapping[Node, Said],
+    labels: Mapping[Node, int],
+    keys: Mapping[Node, int],
 ) -> dict[Node, Role]:
-    """`labels` label a connection. `keys` hold a value, first on the given line."""
+    """`labels` have a reciprocal and `keys` hold a value, each first on the given line."""
     under_relationships = hierarchy.descendants(nodes.scaffold(RELATIONSHIPS))
     roles: dict[Node, Role] = {}
     for node in nodes:
         if node.kind != "attribute" or node.nref in SCAFFOLD:
             continue
-        if node in labels:
+        if node in declared:
+            roles[node] = declared[node].value
+        elif node in labels:
             roles[node] = "label"
         elif under_relationships.get(node):
             roles[node] = "group"
@@ -31,29 +39,40 @@ def assign_roles(
             roles[node] = "label"
         else:
             roles[node] = "property"
-        if node in keys and roles[node] != "property":
+        if node in labels and roles[node] != "label":
             raise LineError(
-                keys[node], f"{node} is a relationship {roles[node]}, so it can't hold a value"
+                labels[node],
+                f"{node} can't label a relationship:"
+                f" line {declared[node].line} gives it the role {roles[node]}",
             )
+        if node in keys and roles[node] != "property":
+            what = "the engine's" if roles[node] == "engine" else f"a relationship {roles[node]}"
+            raise LineError(keys[node], f"{node} is {what}, so it can't hold a value")
     return roles
 
 
-def check_names(nodes: NodeTable, hierarchy: Hierarchy, roles: Mapping[Node, Role]) -> None:
+def subjects_of(
+    nodes: NodeTable, hierarchy: Hierarchy, roles: Mapping[Node, Role]
+) -> dict[Node, str]:
+    """What each node is: an attribute's role, "project", or else its kind."""
     projects = nodes.scaffold(PROJECTS)
-    holders: dict[tuple[str, str], Node] = {}
+    subjects: dict[Node, str] = {node: roles.get(node, node.kind) for node in nodes}
     for node in nodes:
-        if node in roles:
-            namespace = "property" if roles[node] == "property" else "relationship"
-        elif node.kind == "class":
-            namespace = "class"
-        elif node.kind == "instance" and projects in hierarchy.parents[node]:
-            namespace = "project"
-        else:
+        if node.kind == "instance" and projects in hierarchy.parents[node]:
+            subjects[node] = "project"
+    return subjects | {nodes.scaffold(NAME): "property"}
+
+
+def check_names(subjects: Mapping[Node, str], aliases: Mapping[Node, Said]) -> None:
+    named = [(node, node.name, node.line) for node in subjects if node.nref not in SCAFFOLD]
+    named += [(node, name, said.line) for node, said in aliases.items() for name in said.value]
+    lines: dict[tuple[str, str], int] = {}
+    for node, name, line in named:
+        namespace = NAMESPACE_OF.get(subjects[node])
+        if namespace is None:
             continue
-        if (namespace, node.name) in _RESERVED:
-            raise LineError(node.line, f"the {namespace} name {node.name!r} is reserved")
-        first = holders.setdefault((namespace, node.name), node)
-        if first is not node:
-            raise LineError(
-                node.line, f"duplicate {namespace} name {node.name!r}: line {first.line} has it too"
-            )
+        if (namespace, name) in _RESERVED:
+            raise LineError(line, f"the {namespace} name {name!r} is reserved")
+        if first := lines.get((namespace, name)):
+            raise LineError(line, f"duplicate {namespace} name {name!r}: line {first} has it too")
+        lines[namespace, name] = line

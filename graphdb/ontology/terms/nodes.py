@@ -138,6 +138,10 @@ def _name(pair: Term, kind: Kind) -> str:
             attribute.line,
             f"wrong name attribute: the kind {kind} uses {expected}, not {attribute.describe()}",
         )
+    return read_name(name)
+
+
+def read_name(name: Term) -> str:
     if name.type not in ("string", "atom") or name.is_atom("undefined") or not name.value:
         raise name.mismatch("a name (a string that is not empty)")
     return str(name.value)

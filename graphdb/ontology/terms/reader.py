@@ -13,8 +13,9 @@ from typing import Final
 from graphdb.errors import BootstrapError
 from graphdb.ontology.scaffold import KINDS
 from graphdb.ontology.terms.blueprint import Blueprint, NodeSpec
+from graphdb.ontology.terms.declarations import Declarations
 from graphdb.ontology.terms.hierarchy import Hierarchy
-from graphdb.ontology.terms.names import assign_roles, check_names
+from graphdb.ontology.terms.names import assign_roles, check_names, subjects_of
 from graphdb.ontology.terms.nodes import NodeTable
 from graphdb.ontology.terms.pairs import PairReader
 from graphdb.ontology.terms.statements import Statements, read_statements
@@ -38,9 +39,6 @@ def read_blueprint(path: str | os.PathLike[str] | None) -> Blueprint:
 
     Raises `BootstrapError`, naming the file, the line and the cause.
     """
-    # Importing Lark is slow, and only a new database needs it.
-    from graphdb.ontology.terms.parser import parse_terms
-
     if path is not None and not isinstance(path, str | os.PathLike):
         raise BootstrapError(f"expected the path of a .terms file, not {type(path).__name__}")
     file = resources.files("graphdb.schemas") / "bootstrap.terms" if path is None else Path(path)
@@ -50,9 +48,17 @@ def read_blueprint(path: str | os.PathLike[str] | None) -> Blueprint:
         reason = getattr(error, "strerror", None) or error
         raise BootstrapError(f"{file}: can't read the file: {reason}") from None
     try:
-        return _build(read_statements(parse_terms(_decode(data))))
+        return blueprint_of(_decode(data))
     except LineError as error:
         raise BootstrapError(f"{file}, {error}") from None
+
+
+def blueprint_of(text: str) -> Blueprint:
+    """The same from text whose lines end in a line feed. Raises `LineError`."""
+    # Importing Lark is slow, and only a new database needs it.
+    from graphdb.ontology.terms.parser import parse_terms
+
+    return _build(read_statements(parse_terms(text)))
 
 
 @functools.cache
@@ -81,15 +87,18 @@ def _with_line_feeds(text: str) -> str:
 
 def _build(statements: Statements) -> Blueprint:
     nodes = NodeTable(statements)
-    values = ValueReader(nodes)
+    declared = Declarations(nodes, statements.declarations)
+    values = ValueReader(nodes, declared.saying("type"))
     node_values = {node: values.of_node(node) for node in nodes}
     hierarchy = Hierarchy(nodes)
-    pairs = PairReader(nodes, values, hierarchy)
+    pairs = PairReader(nodes, values, hierarchy, declared)
     for pair in statements.pairs:
         pairs.add(pair)
     hierarchy.finish()
-    roles = assign_roles(nodes, hierarchy, pairs.first_rows, values.used)
-    check_names(nodes, hierarchy, roles)
+    roles = assign_roles(nodes, hierarchy, declared.saying("role"), pairs.finish(), values.used)
+    subjects = subjects_of(nodes, hierarchy, roles)
+    declared.check(subjects, hierarchy)
+    check_names(subjects, declared.saying("aliases"))
 
     specs = tuple(
         NodeSpec(
@@ -104,5 +113,10 @@ def _build(statements: Statements) -> Blueprint:
         for node in sorted(nodes, key=lambda node: (KINDS.index(node.kind), node.nref))
     )
     return Blueprint(
-        nodes.floor, specs, tuple(pairs.connections), tuple(pairs.labels.values()), hierarchy.values
+        nodes.floor,
+        specs,
+        tuple(pairs.connections),
+        tuple(pairs.labels.values()),
+        hierarchy.values,
+        declared.by_nref(),
     )

@@ -15,6 +15,7 @@ _SHAPES: Final = {
     " (the later dialect leaves out Parent)",
     "relationship": "{relationship, From, Label, Values, Reciprocal, To, Values}"
     " (the later dialect adds a kind)",
+    "declare": "{declare, Nref, #{Key => Value}}",
 }
 _RELATIONSHIP_KINDS: Final = ("taxonomy", "composition", "instantiation", "connection")
 
@@ -38,6 +39,12 @@ class PairStatement(NamedTuple):
     reciprocal_values: Term
 
 
+class DeclareStatement(NamedTuple):
+    line: int
+    nref: Term
+    entries: Term
+
+
 @dataclass
 class Statements:
     """A file's terms by type, in the file's order. `dialect_line` first showed the dialect."""
@@ -45,12 +52,15 @@ class Statements:
     nref_start: Term | None = None
     nodes: list[NodeStatement] = field(default_factory=list)
     pairs: list[PairStatement] = field(default_factory=list)
+    declarations: list[DeclareStatement] = field(default_factory=list)
     later_dialect: bool = False
     dialect_line: int | None = None
 
     def add(self, term: Term) -> None:
         if term.type != "tuple" or not term.value:
-            raise term.mismatch("{node, ...}, {relationship, ...} or {nref_start, ...}")
+            raise term.mismatch(
+                "{node, ...}, {relationship, ...}, {declare, ...} or {nref_start, ...}"
+            )
         tag = one_of(term.value[0], _SHAPES, "term")
         match tag, term.value[1:]:
             case "nref_start", [start]:
@@ -72,6 +82,8 @@ class Statements:
                 # The labels already say what a pair is, so the kind adds nothing to keep.
                 one_of(kind, _RELATIONSHIP_KINDS, "relationship kind")
                 self.pairs.append(PairStatement(term.line, *rows))
+            case "declare", [nref, entries]:
+                self.declarations.append(DeclareStatement(term.line, nref, entries))
             case _:
                 raise term.mismatch(_SHAPES[tag])
 

@@ -1,0 +1,72 @@
+"""The keys of a `declare` term, and where the environment keeps what each one says.
+
+The reader, `founding` and the writer all follow this table, so a new trait or engine attribute
+needs only a row here.
+"""
+
+from __future__ import annotations
+
+from typing import Final, Literal, NamedTuple
+
+from graphdb.ontology import scaffold
+from graphdb.ontology.model import Depth, Namespace
+from graphdb.values.types import TYPE_NAMES
+
+ROLES: Final = ("property", "label", "group", "engine")
+
+# What a node is to a declaration (an attribute's role, "project", or else its kind), and the
+# namespace in which that makes its name unique.
+NAMESPACE_OF: Final[dict[str, Namespace]] = {
+    "class": "class",
+    "property": "property",
+    "label": "relationship",
+    "group": "relationship",
+    "engine": "engine",
+    "project": "project",
+}
+
+
+class Key(NamedTuple):
+    """`among` has the atoms of a choice, or what the nodes that the key names must be.
+
+    A key with neither `trait` nor `engine_attribute` has code of its own.
+    """
+
+    subjects: tuple[str, ...]
+    form: Literal["flag", "choice", "node", "nodes", "names"]
+    among: tuple[str, ...] = ()
+    trait: str | None = None
+    engine_attribute: str | None = None
+    may_be_undefined: bool = False
+    excludes: tuple[str, ...] = ()
+
+
+_TYPES: Final = tuple(name for name in TYPE_NAMES.values() if name != "unknown")
+_DEPTHS: Final = tuple(depth.name.lower() for depth in Depth)
+
+KEYS: Final = {
+    "role": Key(ROLES, "choice", ROLES),
+    "implicit": Key(
+        ("class", "property"),
+        "flag",
+        trait="implicit",
+        excludes=("loaded", "type", "inherit", "relationship_avp", "abstract", "declared_parents"),
+    ),
+    "loaded": Key(
+        ("group", "property"), "flag", trait="loaded", excludes=("type", "relationship_avp")
+    ),
+    "type": Key(("property",), "choice", _TYPES, trait="type", may_be_undefined=True),
+    "inherit": Key(("property",), "choice", _DEPTHS, trait="inherit", may_be_undefined=True),
+    "relationship_avp": Key(("property",), "flag", engine_attribute=scaffold.RELATIONSHIP_AVP),
+    "reciprocal": Key(("label",), "node", ("label",)),
+    "target_kind": Key(("label",), "choice", scaffold.KINDS, engine_attribute=scaffold.TARGET_KIND),
+    "abstract": Key(("class",), "flag", trait="abstract"),
+    "characteristics": Key(
+        ("class",), "nodes", ("property",), engine_attribute=scaffold.QUALIFYING_CHARACTERISTIC
+    ),
+    "declared_parents": Key(
+        ("class",), "nodes", ("class", "category"), trait="declared", may_be_undefined=True
+    ),
+    "strict": Key(("project",), "flag", trait="strict"),
+    "aliases": Key(("class", "property", "label", "group"), "names"),
+}
