@@ -98,8 +98,16 @@ class Terms:
 
     def set(self, nref: int, attribute: int, value: Any) -> None:
         value = self.fitted(attribute, value)
-        if repr(self._writer.ontology.records[nref].values.get(attribute)) != repr(value):
-            nodes.set_value(self._writer.editor(), nref, attribute, value)
+        if repr(self._writer.ontology.records[nref].values.get(attribute)) == repr(value):
+            return
+        editor = self._writer.editor()
+        if attribute in self._own.values():
+            # No member gets it, so the check of all that classes bind, at each class, is spared.
+            editor.set_value(
+                nref, attribute, nodes.checked_value(editor.ontology, attribute, value)
+            )
+        else:
+            nodes.set_value(editor, nref, attribute, value)
 
     def fitted(self, attribute: int, value: Any) -> Any:
         """In RDF a range refuses nothing, so a type that came from one gives way to the data."""

@@ -44,6 +44,7 @@ def test_members_inherit_no_iri_or_label(db, turtle):
     turtle(ZOO)
     made = db.create_instance("x", "Animal")
     assert [db.resolve_value(made, a) for a in ("iri", "rdfs_label", "rdfs_comment")] == [None] * 3
+    assert db.get_node(made).resolved == {"name": "x"}
 
 
 def test_a_second_import_changes_nothing(db, turtle, contents):
