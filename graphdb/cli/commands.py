@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from typing import Any
 
 import click
 
 import graphdb
-from graphdb.cli import databases
+from graphdb.cli import databases, statements
 from graphdb.cli.check import check
 from graphdb.cli.copies import backup, dump, restore
 from graphdb.cli.export import export
 from graphdb.cli.importing import import_
-from graphdb.cli.options import db_option, help_option, project_option, report, start
-from graphdb.cli.output import FORMATS, write_rows
-from graphdb.cli.settings import Settings
+from graphdb.cli.options import (
+    db_option,
+    format_option,
+    help_option,
+    param_option,
+    project_option,
+    report,
+    start,
+)
+from graphdb.cli.output import write_rows
 from graphdb.cli.terminal import say
 from graphdb.errors import ValidationError
-from graphdb.query.syntax.commands import CreateIndex
 
 
 @click.command()
@@ -54,26 +58,6 @@ def init(db: str | None, bootstrap: str | None) -> None:
         )
 
 
-def _parameters(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
-    parameters = {}
-    for entry in given:
-        import json
-
-        name, equals, text = entry.partition("=")
-        if not name or not equals:
-            raise click.BadParameter(f"expected NAME=JSON, got {entry!r:.60}")
-        if name in parameters:
-            raise click.BadParameter(f"{name!r} is given twice")
-        try:
-            parameters[name] = json.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise click.BadParameter(
-                f"the value of {name!r} is not JSON ({error}); "
-                "a string needs double quotes, as in --param 'code=\"AUS\"'"
-            ) from None
-    return parameters
-
-
 def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
     if seconds is not None and not 0 < seconds < math.inf:
         raise click.BadParameter("expected a number of seconds above zero")
@@ -84,22 +68,8 @@ def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> fl
 @click.argument("text")
 @db_option
 @project_option
-@click.option(
-    "--format",
-    "format_",
-    type=click.Choice(list(FORMATS)),
-    default="table",
-    show_default=True,
-    help="How to print the rows.",
-)
-@click.option(
-    "--param",
-    "parameters",
-    metavar="NAME=JSON",
-    multiple=True,
-    callback=_parameters,
-    help="The value of $NAME. Repeat it for each parameter.",
-)
+@format_option
+@param_option
 @click.option(
     "--timeout",
     metavar="SECONDS",
@@ -127,7 +97,7 @@ def query(
     """
     settings = start(db)
     statement = graphdb.parse_query(_read_stdin() if text == "-" else text)
-    with _target(settings, project, statement) as target:
+    with statements.target(settings, project, statement) as target:
         result = target.query(statement, parameters, timeout=timeout)
     try:
         write_rows(format_, result.columns, result, sys.stdout)
@@ -136,21 +106,7 @@ def query(
         for warning in result.warnings:
             say(f"Warning: {warning}")
         if statement.writes:
-            report("Done" if statement._checked.command else _changes(result.stats))
-
-
-def _target(
-    settings: Settings, project: str, statement: graphdb.ParsedQuery
-) -> AbstractContextManager[graphdb.Environment | graphdb.Project]:
-    command = statement._checked.command
-    # CREATE INDEX writes nothing, but a script that sets up a database may begin with it.
-    if not (statement.writes or isinstance(command, CreateIndex)):
-        return databases.reading(settings, project)
-    from graphdb.api.commands import needs_project
-
-    if command is None or needs_project(command):
-        return databases.writing(settings, project)
-    return databases.changing(settings)
+            report(statements.outcome(statement, result.stats))
 
 
 def _read_stdin() -> str:
@@ -160,11 +116,6 @@ def _read_stdin() -> str:
         return sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError:
         raise ValidationError("the query on standard input must be UTF-8 text") from None
-
-
-def _changes(stats: Mapping[str, int]) -> str:
-    changes = [f"{name.replace('_', ' ')}: {count:,}" for name, count in stats.items() if count]
-    return ", ".join(changes).capitalize() or "No changes"
 
 
 commands: list[click.Command] = [init, query, import_, export, check, backup, dump, restore]

@@ -2,11 +2,35 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from graphdb import log
+from graphdb.cli.output import FORMATS
 from graphdb.cli.settings import DEFAULT_PATH, Settings, read_settings
 from graphdb.cli.terminal import say
+
+
+def _parameters(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    parameters = {}
+    for entry in given:
+        import json
+
+        name, equals, text = entry.partition("=")
+        if not name or not equals:
+            raise click.BadParameter(f"expected NAME=JSON, got {entry!r:.60}")
+        if name in parameters:
+            raise click.BadParameter(f"{name!r} is given twice")
+        try:
+            parameters[name] = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise click.BadParameter(
+                f"the value of {name!r} is not JSON ({error}); "
+                "a string needs double quotes, as in --param 'code=\"AUS\"'"
+            ) from None
+    return parameters
+
 
 db_option = click.option(
     "--db",
@@ -17,6 +41,22 @@ db_option = click.option(
 )
 project_option = click.option(
     "--project", metavar="NAME", default="default", show_default=True, help="The project to use."
+)
+format_option = click.option(
+    "--format",
+    "format_",
+    type=click.Choice(list(FORMATS)),
+    default="table",
+    show_default=True,
+    help="How to print the rows.",
+)
+param_option = click.option(
+    "--param",
+    "parameters",
+    metavar="NAME=JSON",
+    multiple=True,
+    callback=_parameters,
+    help="The value of $NAME. Repeat it for each parameter.",
 )
 help_option = click.help_option("-h", "--help")
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
-from graphdb.cli.spelling import as_json, as_text
 from graphdb.cli.table import table_lines
 from graphdb.cli.terminal import UNSAFE, printable
 from graphdb.formats.formulas import guard
+from graphdb.values.spelling import as_json, as_text
 
 Rows = Iterable[Sequence[Any]]
 

@@ -44,14 +44,14 @@ def as_json(value: Any) -> Any:
 
 def as_text(value: Any) -> str:
     """A string as it is, and anything else as Cypher would write it."""
-    return value if isinstance(value, str) else _literal(value)
+    return value if isinstance(value, str) else as_literal(value)
 
 
 def entity_fields(entity: Node | Relationship | Path) -> dict[str, Any]:
     return {name: getattr(entity, name) for name in _FIELDS[type(entity)]}
 
 
-def _literal(value: Any) -> str:
+def as_literal(value: Any) -> str:
     if value is None or value is UNKNOWN:
         return "null"
     if isinstance(value, bool):
@@ -63,13 +63,13 @@ def _literal(value: Any) -> str:
     if isinstance(value, bytes):
         return f"0x{value.hex()}"
     if isinstance(value, list | Vector):
-        return f"[{', '.join(map(_literal, value))}]"
+        return f"[{', '.join(map(as_literal, value))}]"
     if isinstance(value, Mapping):
-        entries = (f"{_name(key)}: {_literal(item)}" for key, item in value.items())
+        entries = (f"{as_name(key)}: {as_literal(item)}" for key, item in value.items())
         return "{" + ", ".join(entries) + "}"
     if isinstance(value, Node):
         if value.kind != "instance":
-            return f"({value.kind} {_name(str(value.name))})"
+            return f"({value.kind} {as_name(str(value.name))})"
         return f"({_entity(value.labels, value.properties)})"
     if isinstance(value, Relationship):
         return f"[{_entity([value.type] if value.type else [], value.properties)}]"
@@ -84,21 +84,21 @@ def _float_text(number: float) -> str:
     return "NaN" if math.isnan(number) else "Infinity" if number > 0 else "-Infinity"
 
 
-def _name(name: str) -> str:
+def as_name(name: str) -> str:
     return name if name.isidentifier() else "`" + name.replace("`", "``") + "`"
 
 
 def _entity(labels: list[str], properties: Mapping[str, Any]) -> str:
-    head = "".join(f":{_name(label)}" for label in labels)
-    return f"{head} {_literal(properties)}".lstrip() if properties else head
+    head = "".join(f":{as_name(label)}" for label in labels)
+    return f"{head} {as_literal(properties)}".lstrip() if properties else head
 
 
 def _path(path: Path) -> str:
-    pieces = [_literal(path.nodes[0])]
+    pieces = [as_literal(path.nodes[0])]
     for relationship, here, there in zip(
         path.relationships, path.nodes, path.nodes[1:], strict=False
     ):
         forward = (relationship.start, relationship.start.home) == (here.nref, here.nref.home)
         arrow = "-{}->" if forward else "<-{}-"
-        pieces += arrow.format(_literal(relationship)), _literal(there)
+        pieces += arrow.format(as_literal(relationship)), as_literal(there)
     return "".join(pieces)

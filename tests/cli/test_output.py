@@ -8,8 +8,8 @@ from rich.cells import cell_len
 
 import graphdb
 from graphdb.cli.output import write_rows
-from graphdb.cli.spelling import as_json, as_text
 from graphdb.cli.table import table_lines
+from graphdb.values.spelling import as_json, as_text
 from graphdb.values.temporal import Date
 
 VALUES = {

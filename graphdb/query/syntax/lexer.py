@@ -28,7 +28,7 @@ _LETTER = r"[^\s\x00-\x2f\x3a-\x40\x5b-\x5e\x60\x7b-\x7f]"
 
 # Atomic groups, because a possessive repeat of a group matches wrongly in early Python 3.11.
 _QUOTED = r"`(?>[^`]*(?:``[^`]*)*)`"
-_TOKEN = re.compile(
+TOKEN = re.compile(
     rf"""(?>\s*(?:(?://[^\r\n]*|/\*.*?\*/)\s*)*)
     (?: (?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?{_LETTER}*)
       | (?P<name>{_LETTER}+)
@@ -82,7 +82,7 @@ def tokenize(text: str) -> tuple[list[Token], dict[int, int]]:
     tokens: list[Token] = []
     closers: dict[int, int] = {}
     unclosed: list[int] = []
-    for index, found in enumerate(_TOKEN.finditer(text)):
+    for index, found in enumerate(TOKEN.finditer(text)):
         token = _token(text, found)
         tokens.append(token)
         if token.kind in OPENING:
