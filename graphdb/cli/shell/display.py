@@ -58,12 +58,11 @@ class Display:
             return chain(lines(paint), [paint(footer, "dim")] if footer else [])
 
         paint = painter(sys.stdout)
-        if self._is_watched and not is_dumb() and _overflows(footed(unpainted)):
-            if pager.page(lambda styled: footed(paint if styled else unpainted), self.encoding):
-                if footer:
-                    self._write([paint(footer, "dim")])
-                return
-        self._write(footed(paint))
+        is_long = self._is_watched and not is_dumb() and _overflows(footed(unpainted))
+        if is_long and pager.page(lambda ok: footed(paint if ok else unpainted), self.encoding):
+            self._write([paint(footer, "dim")] if footer else [])
+        else:
+            self._write(footed(paint))
 
     def warn(self, message: str) -> None:
         say(f"Warning: {message}", "yellow")

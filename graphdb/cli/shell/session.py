@@ -155,13 +155,11 @@ class Session:
     # The database
 
     def _environment(self) -> Environment | None:
-        previous = self._env
+        """The handle that this replaces closes by itself, once no view refers to it."""
         try:
             self._env = graphdb.open(self.settings.data_path, readonly=True)
         except NotFoundError:
             self._env = None
-        if previous:
-            previous.close()
         return self._env
 
     def _empty_environment(self) -> Environment:
