@@ -15,7 +15,7 @@ from graphdb.cli.output import FORMATS
 from graphdb.cli.shell import names, origins, parameters, subjects, trees
 from graphdb.cli.shell.splitting import unquoted
 from graphdb.cli.terminal import printable, say
-from graphdb.errors import NotFoundError, ValidationError, did_you_mean
+from graphdb.errors import GraphDBError, NotFoundError, ValidationError, did_you_mean
 from graphdb.ontology.lookup import NOUNS
 from graphdb.ontology.model import Ontology
 from graphdb.values.spelling import as_name
@@ -127,7 +127,7 @@ def _use(shell: Interpreter, argument: str) -> None:
 
 @command("param", "[NAME => VALUE]")
 def _param(shell: Interpreter, argument: str) -> None:
-    """Set $NAME for later statements, or list the parameters.
+    """Set $NAME for later statements, or list them all.
 
     A value is any Cypher expression, and is computed at once.
 
@@ -187,7 +187,7 @@ def _commit(shell: Interpreter, argument: str) -> None:
     was_open = shell.session.in_transaction
     try:
         shell.session.commit()
-    except ValidationError as error:
+    except GraphDBError as error:
         if not was_open:
             raise
         raise ValidationError(f"{error}\nThe transaction was rolled back.") from None
@@ -196,7 +196,10 @@ def _commit(shell: Interpreter, argument: str) -> None:
 
 @command("rollback")
 def _rollback(shell: Interpreter, argument: str) -> None:
-    """Undo the transaction's changes, but not those to the ontology."""
+    """Undo the transaction's changes.
+
+    Changes to the ontology have committed already, and stay.
+    """
     shell.session.rollback()
     shell.display.done("Rolled back")
 

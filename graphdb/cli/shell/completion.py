@@ -51,7 +51,7 @@ class ShellCompleter(Completer):
             return []
         pieces = [piece for _, piece in placed_pieces(text + _CURSOR)]
         if not pieces or not pieces[-1].text.endswith(_CURSOR):
-            return []  # It is in a comment.
+            return []  # It is in a comment between them.
         typed = pieces[-1].text[:-1]
         with suppress(GraphDBError):  # Running the statement will say what is wrong.
             if pieces[-1].is_command:
@@ -82,6 +82,8 @@ class ShellCompleter(Completer):
             yield from _names(choices, argument, "")
 
     def _in_cypher(self, typed: str) -> Iterator[Completion]:
+        if list(scan(typed + _CURSOR))[-1].kind == "blank":
+            return  # It is in a comment.
         lexemes, word = list(scan(typed)), ""
         if lexemes and (_is_name(lexemes[-1]) or lexemes[-1].text[0] in "$`"):
             word = lexemes.pop().text
