@@ -186,7 +186,7 @@ class Reader:
             cells = self._cells(row.split(self._delimiter), values, trim)
             if any(cells) and not row.isspace():
                 if len(cells) != len(self.header):
-                    raise self._wrong_width(len(cells))
+                    raise self._wrong_width(cells)
                 rows.append(cells)
                 lines.append(self._line)
             self._line += 1
@@ -200,10 +200,13 @@ class Reader:
             fields = [field.strip(" ") for field in fields]
         return [next(quoted) if field == _QUOTED else field or None for field in fields]
 
-    def _wrong_width(self, found: int) -> Exception:
+    def _wrong_width(self, cells: Cells) -> Exception:
+        found = len(cells)
         cause = f"the header has {len(self.header)} fields, but this row has {found}"
         if found > len(self.header):
             cause += f"; put quotes around a value that contains {self._delimiter!r}"
+        elif found == 1:
+            cause += f": {cells[0]!r:.60}"
         return self._source.error(self._line, cause)
 
 

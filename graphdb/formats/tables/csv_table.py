@@ -89,9 +89,11 @@ def _delimiter(lines: list[str], dialect: Dialect) -> str | None:
         alike = Counter(len(row.cells) for row in rows)[len(header.cells)]
         return True, delimiter == "\t" and dialect.format == "tsv", alike, len(header.cells)
 
+    if not lines:
+        return None
     best = max(DELIMITERS, key=merit)
     # A table of one column may have commas in its cells, if it is said to be TSV.
-    if dialect.format == "tsv" and not any(best in line for line in lines[:1]):
+    if dialect.format == "tsv" and best not in lines[0]:
         return "\t"
     return best
 

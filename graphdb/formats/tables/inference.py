@@ -16,6 +16,10 @@ _ORDERS = {"31/01/2024": "dmy", "01/31/2024": "mdy"}
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _THOUSANDS = {".": {"1,234", "1,234,567"}, ",": {"1.234", "1.234.567"}, None: set[str]()}
 _AMOUNT = re.compile(r"-?[$€£¥] ?[0-9][0-9.,]*|-?[0-9][0-9.,]*(?:\s?[%€£$]|\s[A-Za-z]{1,3})")
+_DATE_WORD = re.compile(
+    r"(?i:(?<![a-z])(?:date|datum|day|dob|born|birthday|since|until)(?![a-z]))|Date"
+)
+_RECENT_DAYS = range(10_000, 60_000)  # From 1927 to 2064.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,8 @@ class Inference:
         regular = [set(each.shapes) for each in survey.profiles.values() if not each.misfit]
         seen = {shape for each in regular for shape in each}
         self._marks = {mark for mark in ".," if f"1{mark}5" in seen}
+        if survey.table.delimiter == "," and "." in self._marks:
+            self._marks = {"."}
         self._orders = {_ORDERS[shape] for shape in seen if shape in _ORDERS}
 
     def as_type(self, name: str, kind: str) -> Reading:
@@ -56,14 +62,20 @@ class Inference:
         """Note what was assumed, and what a reader of the file would not expect."""
         profile, note = self._profiles[name], self._table.note
         found, column = set(profile.shapes), f"column {brief(name)}"
-        if reading.kind in ("integer", "float") and not self._dialect.decimal:
+        is_date = reading.kind in ("date", "localdatetime", "datetime")
+        if is_date and (found & shapes.NUMBERS or profile.types & {int, float}):
+            note(f"{column} has numbers, which were read as a spreadsheet's days since 1900")
+        elif reading.kind == "integer" and reading.is_inferred and _may_be_days(name, profile):
+            note(f"{column} may have a spreadsheet's day numbers; --type {name}=date reads those")
+        elif reading.kind in ("integer", "float") and not self._dialect.decimal:
             if reading.mark == "," and found & {"1,5", "1,234", "1.234", "1.234.567"}:
                 note(f"{column} was read with a decimal comma, as in 1.234,5")
             elif found & _THOUSANDS["."]:
                 note(f"{column} was read with commas between thousands, as in 1,234.5")
         elif reading.kind in (None, "string"):
             if reading.is_inferred and (why := self._why_text(profile)):
-                note(f"{column} is text, {why}; --type {name}=TYPE reads it as another type")
+                hint = "" if profile.misfit else f"; --type {name}=TYPE reads it as another type"
+                note(f"{column} is text, {why}{hint}")
             elif profile.oddity:
                 line, what = profile.oddity
                 note(f"{column} was kept as it is, but on {self._table.unit} {line} {what}")
@@ -110,11 +122,9 @@ class Inference:
         found, mark = set(profile.shapes), self._mark(profile)
         if found & (shapes.POINT if mark == "," else shapes.COMMA):
             return "string"
-        if not self._dialect.decimal and mark == "," and self._table.delimiter != ";":
-            # Then 1,2 may be a list, and 10.100.200.250 an address.
-            is_listed = self._table.delimiter == "," and "." in self._marks
-            if is_listed or "," not in self._marks:
-                return "string"
+        has_commas = self._dialect.decimal or self._table.delimiter == ";" or "," in self._marks
+        if mark == "," and not has_commas:  # Then 1,2 is a list, and 10.100.200.250 an address.
+            return "string"
         if found <= {"integer", "1 234"} | _THOUSANDS[mark] and float not in profile.types:
             return "integer"
         has_fraction = float in profile.types or found - {"integer", "1e5", "NaN"}
@@ -140,3 +150,9 @@ class Inference:
         own = [_ORDERS[shape] for shape in profile.shapes if shape in _ORDERS]
         shared = list(self._orders) if len(self._orders) == 1 else []
         return self._dialect.date_order or next(iter(own + shared), None)
+
+
+def _may_be_days(name: str, profile: Profile) -> bool:
+    """A spreadsheet writes a date that has lost its format as a number."""
+    first = str(profile.first)
+    return bool(_DATE_WORD.search(name)) and first.isdigit() and int(first) in _RECENT_DAYS

@@ -203,7 +203,7 @@ def _delimiter(given: object) -> str | None:
     if isinstance(given, str):
         if given in ("\t", "tab", r"\t"):
             return "\t"
-        if len(given) == 1 and given.isascii() and given not in '\0\r\n"':
+        if len(given) == 1 and given.isascii() and given not in '\0\r\n "':
             return given
     raise ValidationError(f"the delimiter must be one ASCII character or 'tab', not {brief(given)}")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import binascii
+import datetime
 import json
 import re
 from functools import partial
@@ -28,6 +29,8 @@ _SPELLED_DATE = re.compile(
     re.ASCII,
 )
 _SPACED_ZONE = re.compile(r" (?:UTC$|(?=[Z+-]))")
+_DAY_NUMBER = re.compile(r"[1-9][0-9]{4}(?:\.[0-9]+)?")
+_DAY_ZERO = datetime.datetime(1899, 12, 30)  # A spreadsheet's.
 _LAST_CENTURY = 69  # The first year of two digits that is in it, as in POSIX.
 
 
@@ -59,7 +62,7 @@ def _plain_number(text: str, mark: str | None) -> str:
         if shape_of(text) in ("1.234", "1,234"):
             raise ValidationError(
                 f"{brief(text)} may have a decimal mark or a mark between thousands; "
-                "say which with --decimal . or --decimal ,"
+                "say which with --decimal '.' or --decimal ','"
             )
         mark = "," if shape_of(text) in ("1,5", "1.234.567") else "."
     grouped = _GROUPED.fullmatch(text)
@@ -100,6 +103,11 @@ def _instant(kind: str, order: str | None, text: str) -> Date | LocalDateTime | 
 
 
 def _iso_date(text: str, order: str | None) -> str:
+    if _DAY_NUMBER.fullmatch(text):
+        seconds = round(float(text) * 86_400)
+        return (
+            (_DAY_ZERO + datetime.timedelta(seconds=seconds)).isoformat().removesuffix("T00:00:00")
+        )
     match = _SPELLED_DATE.fullmatch(text)
     parts = _year_month_day(text, match.group(1, 2, 3), order) if match else ()
     if not (match and all(map(str.isdigit, parts))):

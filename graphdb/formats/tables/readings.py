@@ -64,23 +64,38 @@ def _settle(graph: Graph, plan: Plan, survey: Survey, inference: Inference) -> d
             reading = inference.infer(name, identifies=identifies)
             is_edge = plan.relationship and name not in targets
             held = _held(graph, attribute, *((None, plan.relationship) if is_edge else (cls, None)))
-            is_guess = identifies or table.strings is Strings.ANYTHING or bool(profile.shapes)
-            is_number = set(profile.shapes) <= NUMBERS and not profile.misfit
-            if held == {"string"} and is_guess and profile.types and reading.kind != "string":
-                reading = inference.as_type(name, "string")
-                if not identifies:
-                    table.note(
-                        f"column {brief(name)} was read as text, like the values that are "
-                        f"stored already; --type {name}=TYPE reads it as another type"
-                    )
-            elif held == {"float"} and is_number and not profile.has_wide_integers:
-                if reading.kind == "integer" or (identifies and profile.shapes):
-                    reading = replace(reading, kind="float")
-            elif attribute is None and not identifies and name.casefold() in by_folded:
+            reading = _like_held(survey, name, reading, held, identifies)
+            if attribute is None and not identifies and name.casefold() in by_folded:
                 other = by_folded[name.casefold()]
                 table.note(f"{brief(name)} is another attribute than {other!r}: case matters")
         readings[name] = reading
     return readings
+
+
+def _like_held(
+    survey: Survey, name: str, reading: Reading, held: set[str], identifies: bool
+) -> Reading:
+    """A later file may by chance lack the `02134` that made a column text, and must agree."""
+    profile, kind = survey.profiles[name], reading.kind
+    if not held or not profile.types:
+        return reading
+    if held == {"float"}:
+        is_number = profile.shapes and set(profile.shapes) <= NUMBERS and not profile.misfit
+        if (kind == "integer" or (identifies and is_number)) and not profile.has_wide_integers:
+            return replace(reading, kind="float")
+    elif identifies:
+        if "string" in held and (len(held) == 1 or kind != "integer"):
+            return replace(reading, kind="string", is_inferred=kind == "string")
+        if len(held) == 1 and held != {"integer"}:
+            return replace(reading, kind=next(iter(held)))
+    elif held == {"string"} and kind != "string":
+        if survey.table.strings is Strings.ANYTHING or (kind and profile.shapes):
+            survey.table.note(
+                f"column {brief(name)} was read as text, like the values that are stored "
+                f"already; --type {name}=TYPE reads it as another type"
+            )
+            return replace(reading, kind="string", is_inferred=False)
+    return reading
 
 
 def _is_within(column: str, name: str) -> bool:
@@ -89,10 +104,7 @@ def _is_within(column: str, name: str) -> bool:
 
 
 def _held(graph: Graph, attribute: int | None, cls: str | None, label: str | None) -> set[str]:
-    """The types that an attribute has in a class or relationship so far.
-
-    A later file may by chance lack the `02134` that made its column text, and must not change it.
-    """
+    """The types that an attribute has in a class or relationship so far."""
     names, tx = graph.ontology.names, graph.tx
     if attribute is not None and label in names["relationship"]:
         first = graph.ontology.first_label(names["relationship"][label])

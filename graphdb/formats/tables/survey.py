@@ -12,6 +12,7 @@ from graphdb.errors import did_you_mean
 from graphdb.formats.spans import Spans
 from graphdb.formats.tables import shapes
 from graphdb.formats.tables.options import Plan
+from graphdb.formats.tables.parsers import as_text
 from graphdb.formats.tables.table import Chunk, Column, Strings, Table, Unreadable
 from graphdb.values.types import brief
 
@@ -27,6 +28,7 @@ class Profile:
 
     def __init__(self) -> None:
         self.types: set[type] = set()
+        self.first: Any = None
         self.shapes: dict[str, Example] = {}
         self.misfit: Example | None = None
         self.misfit_is_rare = False
@@ -39,6 +41,8 @@ class Profile:
         cells: Column = column.strings if isinstance(column, Spans) else column
         types, earlier = set(map(type, cells)) - {NoneType}, bool(self.types)
         self.types |= types
+        if types and not earlier:
+            self.first = next(cell for cell in cells if cell is not None)
         if Unreadable in types and not self.unreadable:
             row = next(row for row, cell in enumerate(cells) if type(cell) is Unreadable)
             self.unreadable = lines[row], cells[row].cause
@@ -91,7 +95,7 @@ class Survey:
     def __init__(self, table: Table, plan: Plan, progress: Callable[[int], None]) -> None:
         self.table = table
         self.rows = 0
-        self.class_cells: set[Any] = set()
+        self.class_cells: set[str] = set()
         profiles: defaultdict[str, Profile] = defaultdict(Profile)
         last = None
         for last in table.chunks():
@@ -99,7 +103,7 @@ class Survey:
             for name, cells in last.columns.items():
                 profiles[name].add(cells, last.lines, table.strings)
                 if plan.class_column and name.casefold() == plan.class_column.casefold():
-                    self.class_cells.update(cell for cell in cells if isinstance(cell, str))
+                    self.class_cells.update(as_text(cell) for cell in cells if _is_value(cell))
             progress(last.done)
         names = list(dict.fromkeys([*table.header, *profiles]))
         wanted = [*plan.needed_columns, *plan.types, *(["name"] if plan.as_classes else [])]
@@ -122,6 +126,10 @@ class Survey:
             if self.table.strings is Strings.ANYTHING and hint.startswith("; it has"):
                 hint += ". If those are not the names, see --header-line and --delimiter"
             raise self.table.error(None, f"there is no column {brief(name)}{hint}")
+
+
+def _is_value(cell: Any) -> bool:
+    return cell is not None and type(cell) is not Unreadable
 
 
 def _strings(cells: Column) -> list[str]:
