@@ -4,8 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import graphdb
+from graphdb.cli import main
+from graphdb.cli.shell.commands import COMMANDS
 
 
 def count(env):
@@ -113,12 +116,19 @@ def test_readonly(script, other):
 
 
 def test_parameters(script):
-    text = (
-        ":param a => 1 + 1\n:param b $a * 2;\n:param {c: [$b],\n`d e`: ';'}\n:param f: -1\n:param"
-    )
-    rows = json.loads(script(text, "--format=json").stdout)
+    text = ":param a => 1 + 1\n:param b $a * 2;\n:param {c: [$b],\n`d e`: ';'}\n:param f: -1\n"
+    rows = json.loads(script(text + ":param // all", "--format=json").stdout)
     values = {row["name"]: row["value"] for row in rows}
     assert values == {"a": 2, "b": 4, "c": [4], "d e": ";", "f": -1}
+
+
+def test_odd_arguments_are_answered_safely(other):
+    arguments = ["''", "``", "`", "'", "{", "}", "$", "// a", "/* a */", "/*", "#", "9" * 30, "²"]
+    arguments += ["a =>", "a => 1, 2", "a *", "{a: 1} // b", "{a: 1}.a", "~nobody", "\x1b[2J"]
+    for name in (each.name for each in COMMANDS.values() if each.argument):
+        for argument in arguments:
+            result = CliRunner().invoke(main, ["shell"], f":{name} {argument}")
+            assert "internal error" not in result.output and "\x1b" not in result.output
 
 
 def test_sources_nest_but_do_not_loop(script):
@@ -148,8 +158,6 @@ def test_an_endless_result_is_stopped_even_in_a_transaction(script, other, monke
 
 
 def test_help_and_the_manual_cover_each_command(script, pytestconfig):
-    from graphdb.cli.shell.commands import COMMANDS
-
     listing, manual = script("help").stdout, (pytestconfig.rootpath / "docs/shell.md").read_text()
     for name in COMMANDS:
         assert f":{name}" in listing and f"| `:{name}" in manual

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from graphdb.cli.output import FORMATS
 from graphdb.cli.shell import names, origins, parameters, subjects, trees
-from graphdb.cli.shell.splitting import unquoted
+from graphdb.cli.shell.splitting import scan, unquoted
 from graphdb.cli.terminal import printable, say
 from graphdb.errors import GraphDBError, NotFoundError, ValidationError, did_you_mean
 from graphdb.ontology.lookup import NOUNS
@@ -135,7 +135,7 @@ def _param(shell: Interpreter, argument: str) -> None:
       :param since date() - duration('P7D')
       :param {low: 1, high: $limit * 2}
     """
-    if argument:
+    if any(lexeme.kind != "blank" for lexeme in scan(argument)):
         shell.parameters |= parameters.assigned(shell.session.view(), argument, shell.parameters)
     else:
         rows = sorted(shell.parameters.items())
