@@ -14,6 +14,7 @@ from graphdb.formats.tables.table import Table
 from graphdb.formats.tables.updates import Changes
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import classes, lookup, nodes, scaffold
+from graphdb.values.special import UNKNOWN
 from graphdb.values.types import brief
 
 
@@ -40,8 +41,6 @@ def load(job: Job, plan: Plan, tables: list[Rows]) -> None:
             place += "" if other.table is row.table else f" of {other.table.name}"
             raise row.table.error(row.line, f"the class {brief(name)} is on {place} too")
         rows[name] = row
-    if not rows:
-        return
     base = writer.mention("class", plan.cls) if plan.cls else None
     try:
         order = list(TopologicalSorter({n: row.parents for n, row in rows.items()}).static_order())
@@ -49,10 +48,13 @@ def load(job: Job, plan: Plan, tables: list[Rows]) -> None:
         cycle = error.args[1]
         row, names = rows[cycle[0]], " > ".join(map(brief, cycle[:8]))
         raise row.table.error(row.line, f"the superclasses make a cycle: {names}") from None
+    # Only where a class binds UNKNOWN can a new value take one away from an instance.
+    records = writer.ontology.records.values()
+    has_unknown = any(value is UNKNOWN for each in records for value in each.values.values())
     for name in filter(rows.__contains__, order):
         row = rows[name]
         try:
-            _write(writer, plan, base, name, row)
+            _write(writer, plan, base, name, row, has_unknown)
         except (ValidationError, NotFoundError) as error:
             raise row.table.error(row.line, error) from None
 
@@ -72,7 +74,9 @@ def _rows(writer: GraphWriter, plan: Plan, rows: Rows) -> Iterator[tuple[str, _R
             yield name, _Row(table, line, list(dict.fromkeys(filter(None, above))), changes, place)
 
 
-def _write(writer: GraphWriter, plan: Plan, base: int | None, name: str, row: _Row) -> None:
+def _write(
+    writer: GraphWriter, plan: Plan, base: int | None, name: str, row: _Row, has_unknown: bool
+) -> None:
     editor = writer.editor()
     ontology = editor.ontology
     cls = lookup.find(ontology, "class", name)
@@ -94,7 +98,10 @@ def _write(writer: GraphWriter, plan: Plan, base: int | None, name: str, row: _R
         return
     # Values come before parents, as they may be what satisfies a constraint of a parent's.
     for attribute, value in changes.items():
-        nodes.set_value(editor, cls, attribute, value)
+        if value is None or has_unknown:
+            nodes.set_value(editor, cls, attribute, value)
+        else:
+            editor.set_value(cls, attribute, writer.checked(attribute, value))
     for parent in parents:
         if parent not in current:
             classes.add_superclass(editor, cls, parent)

@@ -33,14 +33,19 @@ class Loader:
             Rows(survey, readings, partial(self._report, 1, at))
             for at, (survey, readings) in enumerate(zip(surveys, settled, strict=True))
         ]
-        if plan.as_classes:
-            classes.load(job, plan, tables)
-        elif plan.relationship:
-            edges.load(job, plan, tables)
-        else:
-            nodes.load(job, plan, tables, {cell for each in surveys for cell in each.class_cells})
+        if any(survey.rows for survey in surveys):
+            self._write(job, tables)
         job.notes[:0] = [note for table in self._tables for note in table.notes]
         self._report(1, len(tables), 0)
+
+    def _write(self, job: Job, tables: list[Rows]) -> None:
+        if self._plan.as_classes:
+            classes.load(job, self._plan, tables)
+        elif self._plan.relationship:
+            edges.load(job, self._plan, tables)
+        else:
+            class_cells = {cell for survey in self._surveys for cell in survey.class_cells}
+            nodes.load(job, self._plan, tables, class_cells)
 
     def _report(self, passes_done: int, tables_done: int, done: int) -> None:
         """Each pass counts for half."""

@@ -77,6 +77,7 @@ def _like_held(
 ) -> Reading:
     """A later file may by chance lack the `02134` that made a column text, and must agree."""
     profile, kind = survey.profiles[name], reading.kind
+    is_guess = survey.table.strings is Strings.ANYTHING or bool(kind and profile.shapes)
     if not held or not profile.types:
         return reading
     if held == {"float"}:
@@ -88,13 +89,12 @@ def _like_held(
             return replace(reading, kind="string", is_inferred=kind == "string")
         if len(held) == 1 and held != {"integer"}:
             return replace(reading, kind=next(iter(held)))
-    elif held == {"string"} and kind != "string":
-        if survey.table.strings is Strings.ANYTHING or (kind and profile.shapes):
-            survey.table.note(
-                f"column {brief(name)} was read as text, like the values that are stored "
-                f"already; --type {name}=TYPE reads it as another type"
-            )
-            return replace(reading, kind="string", is_inferred=False)
+    elif held == {"string"} and kind != "string" and is_guess:
+        survey.table.note(
+            f"column {brief(name)} was read as text, like the values that are stored already; "
+            f"--type {name}=TYPE reads it as another type"
+        )
+        return replace(reading, kind="string", is_inferred=False)
     return reading
 
 
