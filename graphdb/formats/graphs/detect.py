@@ -7,12 +7,12 @@ import os
 import re
 
 from graphdb.errors import ValidationError
-from graphdb.formats.sources import Source
+from graphdb.formats.sources import Source, suffix_of
 
 _HEAD = 1 << 14
-_RDF_SUFFIXES = {".ttl", ".nt", ".n3", ".nq", ".trig", ".rdf", ".rdfs", ".owl", ".jsonld"}
-_BY_SUFFIX = {".graphml": "graphml", ".parquet": "parquet"} | dict.fromkeys(_RDF_SUFFIXES, "rdf")
-_SUFFIXES = {*_BY_SUFFIX, ".csv", ".tsv", ".json", ".jsonl", ".ndjson"}
+_RDF_SUFFIXES = {"ttl", "nt", "n3", "nq", "trig", "rdf", "rdfs", "owl", "jsonld"}
+_BY_SUFFIX = {"graphml": "graphml", "parquet": "parquet"} | dict.fromkeys(_RDF_SUFFIXES, "rdf")
+_SUFFIXES = {*_BY_SUFFIX, "csv", "tsv", "json", "jsonl", "ndjson"}
 _BY_START = {
     "graphml": re.compile(r"\s*(?=<).*?<(\w+:)?graphml\b", re.DOTALL),
     "rdf": re.compile(
@@ -24,8 +24,7 @@ _BY_START = {
 
 
 def format_of(source: Source) -> str:
-    with source.open() as file:
-        head = source.read(file, _HEAD)
+    head = source.head(_HEAD)
     if head.startswith(b"PAR1"):
         return "parquet"
     if head.startswith(b"PK\x03\x04"):
@@ -33,7 +32,7 @@ def format_of(source: Source) -> str:
             f"{source.name}: this is a workbook or a zip archive, not a graph; to import a sheet's "
             "rows, say what they are with --class or --relationship"
         )
-    if known := _BY_SUFFIX.get(_suffix(source.name)):
+    if known := _BY_SUFFIX.get(suffix_of(source.name)):
         return known
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = head.decode("utf-16" if is_wide else "utf-8-sig", "replace")
@@ -51,12 +50,8 @@ def files_in(path: str) -> list[str]:
         found += [
             os.path.join(directory, name)
             for name in sorted(names)
-            if not name.startswith((".", "_")) and _suffix(name) in _SUFFIXES
+            if not name.startswith((".", "_")) and suffix_of(name) in _SUFFIXES
         ]
     if not found:
         raise ValidationError(f"{path}: this directory has no file in a format that graphdb reads")
     return found
-
-
-def _suffix(name: str) -> str:
-    return os.path.splitext(name.lower().removesuffix(".gz"))[1]

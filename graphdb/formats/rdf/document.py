@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import codecs
-import gzip
 import hashlib
 import io
 import os
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, BinaryIO, cast
@@ -38,25 +36,20 @@ class Document:
         progress: Callable[[int], None],
     ) -> None:
         self.source, self.triples, self.tally = source, triples, tally
-        # A relative IRI must mean the same wherever the file lies.
-        self.base = "file:///" + quote(os.fsencode(os.path.basename(source.name)))
+        # A relative IRI must mean the same wherever the file lies, packed or not.
+        name = os.path.basename(source.name).removesuffix(".gz")
+        self.base = "file:///" + quote(os.fsencode(name))
         self.count = 0
         self._file, self._progress = file, progress
-        is_packed = source.read(file, 2) == b"\x1f\x8b"
-        file.seek(0)
-        self._bytes = cast("BinaryIO", gzip.GzipFile(fileobj=file)) if is_packed else file
         self._blanks: dict[str, str] = {}
         self._has_graphs = False
         self._start = self.read(4096)
-        self._bytes.seek(0)
+        file.seek(0)
 
     # Reading
 
     def read(self, size: int) -> bytes:
-        try:
-            data = self._bytes.read(size)
-        except (OSError, EOFError, zlib.error) as error:
-            raise ValidationError(f"{self.source.name}: can't read it: {error}") from None
+        data = self.source.read(self._file, size)
         self._progress(self._file.tell())
         return data
 

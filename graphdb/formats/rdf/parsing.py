@@ -16,6 +16,7 @@ from rdflib.plugins.parsers import ntriples
 
 from graphdb.formats.rdf import jsonld, rdfxml, turtle
 from graphdb.formats.rdf.document import Document
+from graphdb.formats.sources import suffix_of
 
 _BY_SUFFIX = {
     "ttl": "turtle",
@@ -48,7 +49,7 @@ def parse(document: Document, syntax: str | None) -> None:
 
 def _syntax_of(document: Document) -> str:
     """Files named .owl and .rdf come in every syntax."""
-    suffix = document.source.name.lower().removesuffix(".gz").rpartition(".")[2]
+    suffix = suffix_of(document.source.name)
     opening = document.opening()
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]

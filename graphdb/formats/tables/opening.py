@@ -11,7 +11,7 @@ from typing import Any
 
 from graphdb import extras
 from graphdb.errors import ValidationError
-from graphdb.formats.sources import Source, source_at
+from graphdb.formats.sources import Source, source_at, suffix_of
 from graphdb.formats.tables import frames
 from graphdb.formats.tables.csv_table import CsvTable
 from graphdb.formats.tables.json_table import JsonTable
@@ -62,9 +62,7 @@ def _file_table(source: Source, dialect: Dialect, needed: Collection[str]) -> Ta
 
 def _format_of(source: Source, given: str | None) -> str:
     """The first bytes count for more than the name, which a pipe doesn't have."""
-    with source.open() as file:
-        start = source.read(file, 1024)
-    suffix = os.path.splitext(source.name)[1][1:].lower()
+    start, suffix = source.head(1024), suffix_of(source.name)
     problem = None
     if not start:
         problem = "the file is empty"
@@ -72,8 +70,6 @@ def _format_of(source: Source, given: str | None) -> str:
         problem = f"this is an old .xls workbook, or one with a password; {_SAVE_AS}, without one"
     elif start.startswith(b"PK") and (b"opendocument" in start or suffix in ("ods", "xlsb")):
         problem = f"OpenDocument and binary workbooks can't be read; {_SAVE_AS}"
-    elif start.startswith(b"\x1f\x8b"):
-        problem = "the file is compressed with gzip; unpack it, or pipe it through zcat"
     if problem:
         raise ValidationError(f"{source.name}: {problem}")
     if given:

@@ -118,7 +118,7 @@ def test_unusual_headers(db, put, content, row):
         ("t.csv", "a,b,a\n1,2,3\n", ", line 1: the header has 'a' 2 times"),
         ("t.csv", "a,b\nx,y\np,q,r,s,t\nx,y\n", ", line 3: the header has 2 fields, but this row"),
         ("t.csv", "a,b\nx,1\ny,2\nTotal,3\n", ", line 4: the last row, 'Total', looks like"),
-        ("t.csv", b"\x1f\x8b\x08", ": the file is compressed with gzip"),
+        ("t.csv", b"\x1f\x8b\x08", ": the compressed file is cut short"),
         ("t.xls", b"\xd0\xcf\x11\xe0", ": this is an old .xls workbook"),
         ("t.xls", "<html><table>", ": this is HTML or XML"),
         ("t.ods", b"PK\x03\x04", ": OpenDocument and binary workbooks can't be read"),
