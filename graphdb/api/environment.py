@@ -12,7 +12,7 @@ from graphdb.api.common import Common, as_list, as_mapping
 from graphdb.api.copying import Progress
 from graphdb.api.database import Database
 from graphdb.api.extensions import extend
-from graphdb.api.handle import Handle
+from graphdb.api.handle import Handle, library_for
 from graphdb.api.project import Project
 from graphdb.api.sessions import Direct, Reading, Unborn
 from graphdb.errors import NotFoundError, ValidationError
@@ -51,6 +51,7 @@ def open(
     sync: bool = True,
     timeout: float = 10,
     cache_size: int | None = None,
+    import_dir: FilePath | None = None,
 ) -> Environment:
     """Open the database in a directory. A missing one is created, unless `readonly` is set.
 
@@ -58,11 +59,13 @@ def open(
     With `sync` off, commits don't wait for the disk: they survive a crash of the program, but a
     crash of the machine can damage the database. A writer waits up to `timeout` seconds for
     another, then raises `BusyError`. `cache_size` is how many bytes this process may spend on the
-    database's arrays, 1 GiB if no handle says.
+    database's arrays, 1 GiB if no handle says. `import_dir` lets this handle's queries read the
+    files under a directory with LOAD CSV.
     """
     timeout, readonly, sync = seconds(timeout), flag(readonly, "readonly"), flag(sync, "sync")
     if cache_size is not None and (type(cache_size) is not int or cache_size < 0):
         raise ValidationError(f"cache_size must be a number of bytes, not {brief(cache_size)}")
+    library = library_for(import_dir)
     database = Database.acquire(
         os.path.abspath(checked_path(path)),
         bootstrap_file=None if bootstrap_file is None else checked_path(bootstrap_file),
@@ -71,13 +74,14 @@ def open(
     )
     if cache_size is not None:
         database.catalog.store.arrays.resize(cache_size)
-    return Environment(Handle(database, readonly=readonly, timeout=timeout))
+    return Environment(Handle(database, readonly=readonly, timeout=timeout, library=library))
 
 
-def temporary() -> Environment:
-    """A throwaway database, for tests. Closing it deletes it."""
+def temporary(*, import_dir: FilePath | None = None) -> Environment:
+    """A throwaway database, for tests. Closing it deletes it. `import_dir` is as for `open`."""
     import tempfile
 
+    library = library_for(import_dir)
     directory, creator = tempfile.mkdtemp(prefix="graphdb-"), os.getpid()
 
     def delete() -> None:
@@ -85,7 +89,9 @@ def temporary() -> Environment:
             remove_tree(directory, ignore_errors=True)
 
     database = Database.acquire(directory, bootstrap_file=None, create=True, sync=False)
-    return Environment(Handle(database, readonly=False, timeout=10, after_close=delete))
+    return Environment(
+        Handle(database, readonly=False, timeout=10, library=library, after_close=delete)
+    )
 
 
 class Environment(Common):

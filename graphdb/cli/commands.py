@@ -18,6 +18,7 @@ from graphdb.cli.options import (
     db_option,
     format_option,
     help_option,
+    import_dir_option,
     param_option,
     project_option,
     report,
@@ -78,6 +79,7 @@ def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> fl
     callback=_seconds,
     help="Stop the query, and undo its writes, after this long.",
 )
+@import_dir_option
 @help_option
 def query(
     text: str,
@@ -86,6 +88,7 @@ def query(
     format_: str,
     parameters: dict[str, Any],
     timeout: float | None,
+    import_dir: str | None,
 ) -> None:
     """Run one openCypher statement.
 
@@ -96,7 +99,7 @@ def query(
     Example:
       graphdb query 'MATCH (a {code: $c}) RETURN a.city' --param 'c="AUS"'
     """
-    settings = start(db)
+    settings = start(db, import_dir)
     statement = graphdb.parse_query(_read_stdin() if text == "-" else text)
     with statements.target(settings, project, statement) as target:
         result = target.query(statement, parameters, timeout=timeout)

@@ -29,7 +29,7 @@ def create(settings: Settings) -> bool:
 @contextmanager
 def reading(settings: Settings, project: str) -> Iterator[Project]:
     try:
-        env = graphdb.open(settings.data_path, readonly=True)
+        env = graphdb.open(settings.data_path, readonly=True, import_dir=settings.import_dir)
     except NotFoundError as error:
         raise NotFoundError(
             f"{error}; name one with --db, or create one with `graphdb init` or `graphdb import`"
@@ -68,7 +68,9 @@ def changing(settings: Settings, project: str | None = None) -> Iterator[Environ
 
 
 def _open(settings: Settings) -> Environment:
-    return graphdb.open(settings.data_path, bootstrap_file=settings.bootstrap_file)
+    return graphdb.open(
+        settings.data_path, bootstrap_file=settings.bootstrap_file, import_dir=settings.import_dir
+    )
 
 
 def _exists(path: str) -> bool:

@@ -58,12 +58,18 @@ param_option = click.option(
     callback=_parameters,
     help="The value of $NAME. Repeat it for each parameter.",
 )
+import_dir_option = click.option(
+    "--import-dir",
+    metavar="DIR",
+    help="Let LOAD CSV read the files under this directory.  "
+    "[default: import_dir in graphdb.toml, else none]",
+)
 help_option = click.help_option("-h", "--help")
 
 
-def start(db: str | None) -> Settings:
+def start(db: str | None, import_dir: str | None = None) -> Settings:
     """Read the settings, and keep the log open until any failure has been written to it."""
-    context, settings = click.get_current_context(), read_settings(db)
+    context, settings = click.get_current_context(), read_settings(db, import_dir)
     if settings.log_path is not None:
         from graphdb.cli.log_file import logging_to
 

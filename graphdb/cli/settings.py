@@ -1,4 +1,4 @@
-"""Where the database, its bootstrap file and the log are."""
+"""Where the database, its bootstrap file, the log and the files for LOAD CSV are."""
 
 from __future__ import annotations
 
@@ -15,11 +15,14 @@ class Settings(NamedTuple):
     data_path: str = DEFAULT_PATH
     bootstrap_file: str | None = None
     log_path: str | None = None
+    import_dir: str | None = None
 
 
-def read_settings(db: str | None) -> Settings:
-    """The working directory's settings. `db`, from the option or the variable, beats the file's."""
+def read_settings(db: str | None, import_dir: str | None = None) -> Settings:
+    """The working directory's settings. An option, or its variable, beats the file's."""
     settings = Settings(**_read_file())
+    if import_dir is not None:
+        settings = settings._replace(import_dir=import_dir)
     if db == "":
         raise ValidationError("--db is empty; give the path of a directory")
     return settings if db is None else settings._replace(data_path=db)

@@ -41,7 +41,8 @@ class Reader:
     """A file's header, and then its rows.
 
     Unless they are given, the header is the first line that says something, and it decides the
-    delimiter. `header` is a range of lines, as a quoted name may hold a line break.
+    delimiter. `header` is a range of lines, as a quoted name may hold a line break; an empty one
+    leaves every line to `rows`.
     """
 
     def __init__(
@@ -60,11 +61,12 @@ class Reader:
         self._line = 1  # The line that it starts on.
         self._ended = False
 
-        self.header_line, text = self._read_lines(header) if header else self._read_header()
+        self.header_line, text = self._read_header() if header is None else self._read_lines(header)
         self._delimiter = delimiter or max(DELIMITERS, key=_ENCLOSED.sub("", text).count)
         ends = rf"{re.escape(self._delimiter)}\r\n"
         # Two groups: a field up to its closing quote, and that quote if the field ends there.
-        self._quoted = re.compile(rf'(?<![^{ends}]) *("[^"]*(?:""[^"]*)*)(" *(?=[{ends}]))?')
+        pad = "" if self._delimiter == " " else " *"
+        self._quoted = re.compile(rf'(?<![^{ends}]){pad}("[^"]*(?:""[^"]*)*)("{pad}(?=[{ends}]))?')
         skeleton, quoted = self._skeleton(self._quoted.split(text + "\n"), self.header_line)
         cells = self._cells(skeleton[:-1].split(self._delimiter), iter(quoted), trim=True)
         self.header = [(cell or "").strip() for cell in cells]
@@ -82,14 +84,33 @@ class Reader:
             if batch := self._plain(trim):
                 yield batch
                 continue
-            parts = self._quoted.split(self._text) if '"' in self._text else [self._text]
-            self._text = "" if self._ended else _take_unfinished_row(parts)
-            skeleton, quoted = self._skeleton(parts, self._line)
+            skeleton, quoted = self._take_whole_rows()
             padded = trim and self._has_padding(skeleton)
             batch = self._regular(skeleton, quoted, padded)
             batch = batch or self._row_by_row(skeleton, quoted, padded)
             if batch.lines:
                 yield batch
+
+    def rows(self, size: int) -> Iterator[tuple[int, Cells]]:
+        """Each row as it stands, blank or of any width, after the line that it starts on."""
+        while self._text or not self._ended:
+            self._read(max(size, len(self._text)))
+            skeleton, quoted = self._take_whole_rows()
+            values = iter(quoted)
+            for row in skeleton.split("\n")[:-1]:
+                cells = self._cells(row.split(self._delimiter), values, trim=False)
+                yield self._line, cells
+                self._pass_row(row, cells)
+
+    def _take_whole_rows(self) -> tuple[str, list[str]]:
+        parts = self._quoted.split(self._text) if '"' in self._text else [self._text]
+        self._text = "" if self._ended else _take_unfinished_row(parts)
+        return self._skeleton(parts, self._line)
+
+    def _pass_row(self, row: str, cells: Cells) -> None:
+        self._line += 1
+        if _QUOTED in row:
+            self._line += count_breaks(" ".join(filter(None, cells)))
 
     def _read(self, size: int) -> None:
         self._text += self.decoder.read(
@@ -189,9 +210,7 @@ class Reader:
                     raise self._wrong_width(cells)
                 rows.append(cells)
                 lines.append(self._line)
-            self._line += 1
-            if _QUOTED in row:
-                self._line += count_breaks(" ".join(filter(None, cells)))
+            self._pass_row(row, cells)
         return Batch(list(zip(*rows, strict=True)), lines)
 
     @staticmethod

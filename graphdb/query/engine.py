@@ -46,7 +46,7 @@ def run(
         program = program_for(query, context)
         rows = list(_rows(program, query, context))
     except _FAILURES as error:
-        raise _reported(error, query, program) from error.__cause__
+        raise _reported(error, query, program, context) from error.__cause__
     if context.turns is not None:
         program.turns.append(context.turns)
     warnings = program.warnings + context.warnings
@@ -81,7 +81,7 @@ def stream(
                 try:
                     row = next(rows, None)
                 except _FAILURES as error:
-                    raise _reported(error, query, program) from error.__cause__
+                    raise _reported(error, query, program, context) from error.__cause__
             if row is None:
                 return
             yield row
@@ -99,7 +99,7 @@ def _program(query: ParsedQuery, context: Context) -> Program:
     try:
         return program_for(query, context)
     except _FAILURES as error:
-        raise _reported(error, query, None) from None
+        raise _reported(error, query, None, context) from None
 
 
 def _rows(program: Program, query: ParsedQuery, context: Context) -> Iterator[Row]:
@@ -169,7 +169,9 @@ def _finish_writing(context: Updater, query: ParsedQuery) -> dict[str, int]:
     return context.graph.stats
 
 
-def _reported(error: BaseException, query: ParsedQuery, program: Program | None) -> GraphDBError:
+def _reported(
+    error: BaseException, query: ParsedQuery, program: Program | None, context: Context
+) -> GraphDBError:
     if isinstance(error, RecursionError):
         return LimitError("the query, or a value in it, is nested too deeply")
     if not isinstance(error, GraphDBError):
@@ -179,4 +181,8 @@ def _reported(error: BaseException, query: ParsedQuery, program: Program | None)
         if program and program.code and trace.tb_frame.f_code.co_filename == FILE_NAME:
             offset = program.code.offsets[trace.tb_lineno - 1]
         trace = trace.tb_next
-    return placed(error, query.text, offset)
+    error = placed(error, query.text, offset)
+    if context.csv_place and isinstance(error, QueryError):
+        url, line = context.csv_place
+        error.message += f" (in the row on line {line} of {brief(url)})"
+    return error

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from msgspec.structs import replace
+
 from graphdb.errors import LimitError, QueryError, ValidationError, did_you_mean
 from graphdb.query.runtime.context import Context
 from graphdb.query.runtime.exchange import exported, imported
@@ -53,7 +55,7 @@ def with_function(library: Library, name: str, call: Callable[..., Any]) -> Libr
         deterministic=False,
         contextual=True,
     )
-    return Library({**library.functions, key: function}, library.procedures)
+    return replace(library, functions={**library.functions, key: function})
 
 
 def with_procedure(
@@ -73,7 +75,7 @@ def with_procedure(
                     yield tuple(imported(context.graph, _row(row, columns)))
 
     procedure = Procedure(name, run, _fields(inputs, "inputs"), columns, optional)
-    return Library(library.functions, {**library.procedures, key: procedure})
+    return replace(library, procedures={**library.procedures, key: procedure})
 
 
 @contextmanager

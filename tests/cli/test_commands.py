@@ -210,3 +210,20 @@ def test_a_failure_keeps_what_another_is_about_to_write_to(run):
         failing.__exit__(ValueError, ValueError(), None)
         project.query("CREATE ()")
     assert rows(run, "MATCH (n) RETURN count(n) AS n") == [{"n": 1}]
+
+
+@pytest.mark.parametrize("command", ["query", "shell"])
+@pytest.mark.parametrize("founded", [False, True])
+def test_load_csv_needs_a_directory_from_the_option_or_the_settings(run, command, founded):
+    if founded:
+        run("init")
+    Path("in").mkdir()
+    Path("in/a.csv").write_text("x\ny\n")
+    text = "LOAD CSV FROM 'a.csv' AS row RETURN count(*) AS n"
+    arguments = [command, "-", "--format", "csv"]
+    if founded or command == "shell":
+        assert "--import-dir" in run(*arguments, input=text, status=1).stderr
+        assert run(*arguments, "--import-dir", "in", input=text).stdout.split() == ["n", "2"]
+    Path("graphdb.toml").write_text('import_dir = "in"')
+    run(*arguments, input="LOAD CSV FROM 'a.csv' AS row CREATE (:Row {x: row[0]})")
+    assert rows(run, "MATCH (r:Row) RETURN r.x AS x ORDER BY x") == [{"x": "x"}, {"x": "y"}]

@@ -51,7 +51,7 @@ def failure(marked):
         ("CALL »1", "expected a name, '(' or '{'"),
         ("CALL { CREATE () } »IN TRANSACTIONS OF 5 ROWS", "a statement is one transaction"),
         ("RETURN COUNT { »USE other RETURN 1 }", "USE is not supported"),
-        ("»load csv FROM 'f' AS row", "LOAD CSV is not supported"),
+        ("load csv »'f' AS row", "expected FROM or WITH"),
         ("»CREATE VECTOR INDEX FOR (n:X) ON (n.k)", "CREATE VECTOR INDEX is not supported"),
         ("»PROFILE SHOW CLASSES", "PROFILE is for queries"),
         ("»explain CREATE CLASS Car", "EXPLAIN is for queries"),

@@ -15,6 +15,7 @@ from graphdb.cli.options import (
     db_option,
     format_option,
     help_option,
+    import_dir_option,
     param_option,
     project_option,
     start,
@@ -28,6 +29,7 @@ from graphdb.cli.options import (
 @format_option
 @param_option
 @click.option("--readonly", is_flag=True, help="Refuse every statement that writes.")
+@import_dir_option
 @help_option
 def shell(
     file: str | None,
@@ -36,6 +38,7 @@ def shell(
     format_: str,
     parameters: dict[str, Any],
     readonly: bool,
+    import_dir: str | None,
 ) -> None:
     """Run statements at a prompt, or from a script.
 
@@ -53,7 +56,7 @@ def shell(
     from graphdb.cli.shell.session import Session
 
     interactive = file is None and sys.stdin is not None and sys.stdin.isatty()
-    with Session(start(db), project, readonly=readonly) as session:
+    with Session(start(db, import_dir), project, readonly=readonly) as session:
         interpreter = Interpreter(session, Display(format_, interactive=interactive), parameters)
         if interactive:
             from graphdb.cli.shell.conversation import converse

@@ -154,10 +154,13 @@ class Session:
 
     # The database
 
+    def _open(self, path: str) -> Environment:
+        return graphdb.open(path, readonly=True, import_dir=self.settings.import_dir)
+
     def _environment(self) -> Environment | None:
         """The handle that this replaces closes by itself, once no view refers to it."""
         try:
-            self._env = graphdb.open(self.settings.data_path, readonly=True)
+            self._env = self._open(self.settings.data_path)
         except NotFoundError:
             self._env = None
         return self._env
@@ -169,7 +172,7 @@ class Session:
 
             path = self._cleanup.enter_context(TemporaryDirectory(prefix="graphdb-"))
             graphdb.open(path, bootstrap_file=self.settings.bootstrap_file, sync=False).close()
-            self._stand_in = self._cleanup.enter_context(graphdb.open(path, readonly=True))
+            self._stand_in = self._cleanup.enter_context(self._open(path))
         return self._stand_in
 
     @contextmanager

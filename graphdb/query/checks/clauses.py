@@ -5,7 +5,7 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from graphdb.query.checks.expressions import ExpressionChecker
-from graphdb.query.checks.inference import ENTITY, KEYED, unwound
+from graphdb.query.checks.inference import ENTITY, KEYED, list_of, of, unwound
 from graphdb.query.checks.patterns import check_match, check_written
 from graphdb.query.checks.procedures import check_procedure_call, find_procedure
 from graphdb.query.checks.projections import check_projection
@@ -22,7 +22,7 @@ from graphdb.query.syntax import sugar, tree
 from graphdb.query.syntax.tree import Assignment, Clause, Expression, Projection, Query, Union
 
 _SUBQUERIES = (tree.SubqueryCall, sugar.ScopedCall)
-_READING = (tree.Match, tree.Unwind, tree.ProcedureCall, *_SUBQUERIES)
+_READING = (tree.Match, tree.Unwind, tree.LoadCsv, tree.ProcedureCall, *_SUBQUERIES)
 _WRITING = (tree.Create, tree.Merge, tree.Update, tree.Delete, sugar.Foreach)
 _COMPOSITION = "InvalidClauseComposition"
 
@@ -137,6 +137,8 @@ def _check_clause(clause: Clause, scope: Scope) -> Clause:
             source, known = checker.check(clause.source)
             variable = scope.declare_new(clause, clause.variable, unwound(known))
             return replace(clause, source=source, variable=variable)
+        case tree.LoadCsv():
+            return _check_load_csv(clause, checker)
         case tree.Create():
             patterns = tuple(check_written(each, scope, "CREATE") for each in clause.patterns)
             return replace(clause, patterns=patterns)
@@ -160,6 +162,18 @@ def _check_clause(clause: Clause, scope: Scope) -> Clause:
             return _bare_with(clause, star=False)
     assert isinstance(clause, tree.Delete)
     return replace(clause, targets=tuple(_check_deleted(each, checker) for each in clause.targets))
+
+
+def _check_load_csv(clause: tree.LoadCsv, checker: ExpressionChecker) -> tree.LoadCsv:
+    scope = checker.scope
+    source, _ = checker.expect(clause.source, Type.STRING, "LOAD CSV")
+    row = of(Type.MAP) if clause.headers else list_of(Type.STRING)
+    variable = scope.declare_new(clause, clause.variable, row)
+    scope.csv_place = {
+        name: scope.analysis.fresh(f"{name}()", of(type_))
+        for name, type_ in (("linenumber", Type.INTEGER), ("file", Type.STRING))
+    }
+    return replace(clause, source=source, variable=variable, place=tuple(scope.csv_place.values()))
 
 
 def _check_foreach(loop: sugar.Foreach, scope: Scope) -> tree.SubqueryCall:

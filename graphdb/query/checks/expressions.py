@@ -251,6 +251,8 @@ class ExpressionChecker(Struct):
 
         wanted = function.parameters
         self.check_arity(node, title, len(wanted), function.optional, function.variadic)
+        if variable := self.scope.csv_place.get(node.name):
+            return tree.Variable(variable, offset=node.offset), analysis.types[variable]
         arguments, types = [], []
         for position, argument in enumerate(node.arguments):
             checked, known = checker.check(argument)

@@ -60,7 +60,10 @@ def check_projection(clause: Projection, before: Scope) -> tuple[Projection, Sco
             if not each.aliased and not isinstance(each.expression, tree.Variable):
                 message = "an expression in WITH needs a name; add AS and one"
                 raise analysis.error(each, message, "NoExpressionAlias")
-    return result, Scope(analysis, before.outer, names)
+    following = Scope(analysis, before.outer, names)
+    if not grouping:
+        following.csv_place = before.csv_place
+    return result, following
 
 
 def _expand(clause: Projection, scope: Scope) -> list[Item]:
@@ -97,7 +100,7 @@ def _check_count(node: Expression, scope: Scope, keyword: str) -> Expression:
     analysis = scope.analysis
     checked, known = ExpressionChecker(scope).check(node)
     if not isinstance(checked, tree.Literal | tree.Parameter):
-        visible = {variable for _, variable in scope.visible()}
+        visible = {variable for _, variable in scope.visible()}.union(scope.csv_place.values())
         for part in tree.walk(checked):
             if isinstance(part, tree.Subquery) or (
                 isinstance(part, tree.Variable) and part.name in visible

@@ -78,6 +78,8 @@ class Scope:
         self.outer = outer
         self.variables = variables or {}
         self.importable = importable  # What a leading WITH may name, in a `CALL { }`.
+        # After a LOAD CSV, the variable for each of `linenumber()` and `file()`.
+        self.csv_place: dict[str, str] = outer.csv_place if outer else {}
 
     def nested(self, variables: dict[str, str] | None = None) -> Scope:
         return Scope(self.analysis, self, variables)

@@ -13,6 +13,7 @@
 - `CALL { }` uses the variables that it imports under their own names. FOREACH becomes one.
 - A clause that reads never directly follows one that writes: a `WITH *` is put between them.
 - An extended CASE becomes a plain one, in a loop of one turn if its subject has to be computed.
+- After a LOAD CSV, `linenumber()` and `file()` become variables, which pass through a plain WITH.
 - FINISH becomes a WITH of nothing.
 - A command's query returns one item: the map of the values that the command sets.
 """

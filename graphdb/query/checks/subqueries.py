@@ -30,6 +30,7 @@ def check_subquery_call(call: SubqueryCall | ScopedCall, scope: Scope) -> Subque
     else:
         imported = {each.name: scope.resolve(each, each.name) for each in call.imports}
         inner = Scope(analysis, None, imported)
+    inner.csv_place = scope.csv_place
     query = analysis.check_query(call.query, inner, "call")
 
     variables = []

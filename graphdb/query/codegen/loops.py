@@ -16,6 +16,7 @@ from graphdb.query.planning import operators as op
 from graphdb.query.planning.predicates import exact_search, searches
 from graphdb.query.runtime import ordering, rows
 from graphdb.query.runtime.calls import call_procedure
+from graphdb.query.runtime.csv_rows import load_csv
 from graphdb.query.runtime.exchange import COMPOSITE, exported
 from graphdb.query.runtime.list_functions import lazy_range
 from graphdb.query.syntax import tree
@@ -30,6 +31,7 @@ def compile_plan(plan: op.Plan, source: Source) -> Compiled:
 class PlanWriter:
     def __init__(self, source: Source, plan: op.Plan) -> None:
         self._source = source
+        self._outermost = plan.operators
         self._expressions = ExpressionWriter(source, self.function)
         self._steps = StepWriter(source, self._expressions, _read_as_values(plan))
         self._updates = UpdateWriter(source, self._expressions)
@@ -128,6 +130,18 @@ class PlanWriter:
                 items = source.call(rows.unwound, value(other))
         body.loop(source.declare(operator.variable), items)
         body.bind(operator.variable)
+
+    @_write.register
+    def _load_csv(self, operator: op.LoadCsv, body: Body) -> None:
+        source, url = self._source, self._expressions.value(operator.source)
+        # A LIMIT or an EXISTS may leave a file half read, and a later error is not that row's.
+        is_traced = any(each is operator for each in self._outermost) and not any(
+            isinstance(each, op.Slice) for each in self._outermost
+        )
+        options = map(source.constant, (operator.headers, operator.delimiter, is_traced))
+        found = source.call(load_csv, "context", url, *options)
+        body.loop(row_of(map(source.declare, operator.columns)), found)
+        body.bind(*operator.columns)
 
     @_write.register
     def _optional(self, operator: op.Optional, body: Body) -> None:

@@ -22,6 +22,7 @@ from graphdb.query.syntax.tree import Expression, Variable
 S = TypeVar("S", bound=tree.Syntax)
 
 _ITEMS_EXPECTED = 10  # In a list that is unwound.
+_LINES_EXPECTED = 1000  # In a CSV file.
 _GROUPS_EXPECTED = 0.1  # For each row that is grouped.
 
 
@@ -56,6 +57,8 @@ class Planner:
                     self._match(clause, wanted)
                 case tree.Unwind():
                     self._project(clause.variable, clause.source, op.Unwind, _ITEMS_EXPECTED)
+                case tree.LoadCsv():
+                    self._load_csv(clause)
                 case tree.ProcedureCall():
                     self._call_procedure(clause)
                 case tree.SubqueryCall() if not tree.first_write(clause):
@@ -178,6 +181,12 @@ class Planner:
         for condition in conjuncts(where):
             test = op.Filter(self._prepare(condition), offset=condition.offset)
             self._add(test, SELECTIVITY["other"])
+
+    def _load_csv(self, clause: tree.LoadCsv) -> None:
+        source, columns = self._prepare(clause.source), (clause.variable, *clause.place)
+        load = op.LoadCsv(source, clause.headers, clause.delimiter, columns, offset=source.offset)
+        self._add(load, _LINES_EXPECTED)
+        self._scope.bind(columns)
 
     def _call_procedure(self, clause: tree.ProcedureCall) -> None:
         inner = self._nested() if clause.optional else self

@@ -70,6 +70,8 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
             return name, show(value)
         case op.CallProcedure(procedure, arguments):
             return "Call", f"{procedure.name}({show_all(arguments)})"
+        case op.LoadCsv(source, headers, _, columns):
+            return name, f"{'WITH HEADERS ' * headers}FROM {_as(source, columns[0])}"
         case op.BuildPath(path):
             return name, show_name(path)
         case op.Project(variable, value):

@@ -223,6 +223,16 @@ class Unwind(Project):
     pass
 
 
+class LoadCsv(Operator):
+    source: Expression
+    headers: bool
+    delimiter: str
+    columns: tuple[str, ...]  # The row, its line and its file.
+
+    def binds(self) -> tuple[str, ...]:
+        return self.columns
+
+
 class Apply(Operator):
     """Runs a plan of its own, and binds that plan's outputs."""
 

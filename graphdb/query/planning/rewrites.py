@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from graphdb.ontology.model import Depth, Ontology
 from graphdb.query.planning import operators as op
 from graphdb.query.planning.predicates import repeats
+from graphdb.query.runtime.library import FUNCTIONS
 from graphdb.query.syntax import tree
 
 # These treat each row by itself, so a repeated row only gives repeated rows.
@@ -64,11 +65,14 @@ def reach_instead_of_trails(plan: op.Plan, *, as_set: bool) -> op.Plan:
 def drop_needless_barriers(plan: op.Plan) -> op.Plan:
     """Let rows stream into a write when nothing before it reads the graph, and out of the last."""
     kept: list[op.Operator] = []
-    unread = True
+    unread, from_file = True, set[str]()
     for operator in plan.operators:
         if not (isinstance(operator, op.Eager) and unread):
             kept.append(operator)
-        unread = unread and (isinstance(operator, op.Eager) or _reads_no_graph(operator))
+        if _works_on_file(operator, from_file):
+            from_file.update(operator.binds())
+        elif not (isinstance(operator, op.Eager) or _reads_no_graph(operator)):
+            unread = False
     if kept and isinstance(kept[-1], op.Eager) and not plan.outputs:
         kept.pop()
     return op.Plan(kept, plan.outputs)
@@ -113,5 +117,25 @@ def _reads_no_graph(operator: op.Operator) -> bool:
     plain = tree.Literal | tree.Parameter | tree.ListOf | tree.MapOf | tree.Arithmetic
     return isinstance(operator, op.Project) and all(
         isinstance(each, plain) or (isinstance(each, tree.Call) and each.name == "range")
+        for each in operator.expressions
+    )
+
+
+def _works_on_file(operator: op.Operator, from_file: set[str]) -> bool:
+    """Whether it reads a file, or only computes with the variables that came from one."""
+    if isinstance(operator, op.LoadCsv):
+        return not operator.subplans() and not any(
+            isinstance(each, tree.Property | tree.Subscript | tree.Call)
+            for each in operator.expressions
+        )
+    if not (from_file and isinstance(operator, op.Project | op.Filter)):
+        return False
+    # A parameter may be a node, and a function that takes the context may read anything.
+    return operator.reads() <= from_file and not any(
+        isinstance(each, tree.Parameter | op.PlannedSubquery)
+        or (
+            isinstance(each, tree.Call)
+            and (each.name not in FUNCTIONS or FUNCTIONS[each.name].contextual)
+        )
         for each in operator.expressions
     )

@@ -32,6 +32,7 @@ class Pace(Protocol):
 
 class Context:
     turns: int | None = None
+    csv_place: tuple[str, int] | None = None  # The file and line of the row that is under way.
     _arrays: ArrayAccess | None = None
 
     def __init__(

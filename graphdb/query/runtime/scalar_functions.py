@@ -77,3 +77,9 @@ def entry(key: object, value: Any) -> dict[str, Any]:
 @function("randomUUID", returns=Type.STRING, deterministic=False)
 def random_uuid() -> str:
     return str(uuid.uuid4())
+
+
+@function("linenumber", returns=Type.INTEGER)
+@function("file", returns=Type.STRING)
+def outside_load_csv() -> None:
+    """After a LOAD CSV, the checks put that clause's variables in place of these calls."""

@@ -57,11 +57,18 @@ class Procedure(Struct, frozen=True):
     optional: int = 0  # How many of the last inputs may be left out.
 
 
+# A list or a map of cells, the line that it starts on, and the file's path.
+CsvRow = tuple[Any, int, str]
+# Takes a URL, whether the file has headers, the delimiter, and a function to warn with.
+CsvReader = Callable[[str, bool, str, Callable[[str], None]], Iterable[CsvRow]]
+
+
 class Library(Struct, frozen=True, eq=False):
-    """The functions, other than aggregates, and the procedures that a query may call."""
+    """The functions, other than aggregates, the procedures and the files that a query may use."""
 
     functions: Mapping[str, Function]
     procedures: Mapping[str, Procedure]
+    read_csv: CsvReader | None = None
 
 
 # The built-in ones that are registered so far, by lower-case name. `library` has them all.

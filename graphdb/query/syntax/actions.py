@@ -126,6 +126,18 @@ def unwind(at: Span, source: Expression, name: str) -> tree.Unwind:
     return tree.Unwind(source, name, offset=at.start)
 
 
+def load_csv(
+    at: Span, headers: bool, source: Expression, name: str, delimiter: str
+) -> tree.LoadCsv:
+    return tree.LoadCsv(source, name, headers, delimiter, offset=at.start)
+
+
+def terminator(at: Span, delimiter: str = ",") -> str:
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise at.error("FIELDTERMINATOR must be one character, and not a quote or a line break")
+    return delimiter
+
+
 def with_clause(
     at: Span, body: tree.Projection, where: Expression | None = None
 ) -> tree.Projection:

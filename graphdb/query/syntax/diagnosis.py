@@ -6,7 +6,7 @@ from graphdb.errors import QueryError, did_you_mean
 from graphdb.query.syntax.lexer import OPENING, Token, syntax_error
 from graphdb.query.syntax.tables import Tables
 
-_UNSUPPORTED = {"LOAD": "LOAD CSV", "USE": "USE"}
+_UNSUPPORTED = {"USE": "USE"}
 _UNSUPPORTED_INDEXES = frozenset(["FULLTEXT", "LOOKUP", "VECTOR"])
 _STATEMENTS = frozenset(["EXPLAIN", "PROFILE", "ALTER", "DROP", "SHOW", "DESCRIBE", "CYPHER"])
 _DECLARATIONS = frozenset(
@@ -17,6 +17,7 @@ _CLAUSES = frozenset(
     {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
     | {"DELETE", "DETACH", "NODETACH", "CALL", "FOREACH"}
 )
+_OTHER_CLAUSES = frozenset(["UNION", "FINISH", "LOAD"])
 _OPERATORS = frozenset(
     {"+", "-", "*", "/", "%", "^", "=", "<>", "<", "<=", ">", ">=", "=~", ".", "[", "{", ":"}
     | {"AND", "OR", "XOR", "IN", "IS", "CONTAINS", "STARTS", "ENDS", "&", "||", "label_bar"}
@@ -35,7 +36,7 @@ _GROUPS: tuple[tuple[str, set[str], frozenset[str]], ...] = (
     ("a label or type", {"!"}, frozenset(["name", "!", "%", "(", ":"])),
     ("a pattern", {"SHORTESTPATH"}, frozenset(["(", "name", "SHORTESTPATH", "ALLSHORTESTPATHS"])),
     ("a relationship", {"<", "-"}, frozenset(["<", "-"])),
-    ("a clause (MATCH, RETURN, ...)", {"UNWIND"}, _CLAUSES | _STATEMENTS | {"UNION", "FINISH"}),
+    ("a clause (MATCH, RETURN, ...)", {"UNWIND"}, _CLAUSES | _STATEMENTS | _OTHER_CLAUSES),
     ("what to declare (CLASS, CONSTRAINT, ...)", {"BTREE"}, _DECLARATIONS),
 )
 _PHRASES = {
@@ -69,8 +70,9 @@ def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -
     if token.word in _UNSUPPORTED and "UNWIND" in expected:
         return _unsupported(text, token, _UNSUPPORTED[token.word])
     if token.word == "IN" and any(each.word == "TRANSACTIONS" for each in tokens[index:][:4]):
-        message = "IN TRANSACTIONS is not supported: a statement is one transaction"
-        return syntax_error(text, token.start, message)
+        return _batching(text, token, "IN TRANSACTIONS")
+    if token.word == "USING" and tokens[index + 1].word == "PERIODIC":
+        return _batching(text, token, "USING PERIODIC COMMIT")
     if taken[-1:] == [";"] and token.kind == "name":
         return syntax_error(text, token.start, "expected one statement but found another after ';'")
     if token.kind in ("..", "-") and {"]", "parameter"} <= expected and "string" not in expected:
@@ -101,6 +103,11 @@ def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -
 
 def _unsupported(text: str, token: Token, clause: str) -> QueryError:
     return syntax_error(text, token.start, f"{clause} is not supported")
+
+
+def _batching(text: str, token: Token, phrase: str) -> QueryError:
+    message = f"{phrase} is not supported: a statement is one transaction, so leave it out"
+    return syntax_error(text, token.start, message)
 
 
 def _was_keyword(name: Token, following: Token) -> bool:

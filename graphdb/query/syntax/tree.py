@@ -240,6 +240,16 @@ class Unwind(Clause, frozen=True):
     variable: str
 
 
+class LoadCsv(Clause, frozen=True):
+    """The checks set `place`: the variables that `linenumber()` and `file()` stand for."""
+
+    source: Expression
+    variable: str
+    headers: bool
+    delimiter: str
+    place: tuple[str, ...] = ()
+
+
 class Item(Syntax, frozen=True):
     """A projected expression. `name` is its alias, else its text; the checks set `variable`."""
 
