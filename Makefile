@@ -7,7 +7,7 @@ BENCH_PYTHON ?= $(shell for python in $(PYTHON) python3.12 python3.13 python3.14
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null \
 		&& echo $$python && exit; done; echo $(PYTHON))
 
-.PHONY: demo test soak lint tables bench spark clean
+.PHONY: demo test soak lint tables docs bench spark clean
 .PRECIOUS: .venv-%/installed
 
 demo: .venv-demo/installed
@@ -29,6 +29,10 @@ lint: .venv-lint/installed
 # The parser's tables, after a change to the grammar.
 tables: .venv-test/installed
 	.venv-test/bin/python -m graphdb.query.syntax.build_tables
+
+# The command reference, after a change to a command's help.
+docs: .venv-test/installed
+	.venv-test/bin/python -m tests.cli.reference
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)

@@ -16,6 +16,7 @@ CYPHER = re.compile(r"```cypher\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 
 def pages_with(mark):
     pages = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    pages.remove(ROOT / "docs/tutorial.md")  # Its steps depend on each other: test_tutorial.py.
     return [pytest.param(p, id=p.name) for p in pages if mark in p.read_text(encoding="utf-8")]
 
 

@@ -8,6 +8,7 @@ import pytest
 import graphdb
 from graphdb.cli import databases, main
 from graphdb.cli.settings import Settings
+from tests.cli import reference
 
 DOCS = Path(__file__).parents[2] / "docs" / "cli.md"
 FAILING_WRITE = "UNWIND [1, 0] AS n CREATE (:Thing {x: 1 / n})"
@@ -33,12 +34,13 @@ def founded_on_those_terms(path):
 
 
 @pytest.mark.parametrize("name", main.commands)
-def test_each_command_has_an_example_and_is_documented(run, name):
+def test_each_command_has_an_example_and_is_in_the_guide(run, name):
     assert f"Example:\n    graphdb {name} " in run(name, "--help").stdout
-    page = DOCS.read_text()
-    assert f"### graphdb {name}" in page
-    for option in main.commands[name].params:
-        assert not option.opts[-1].startswith("--") or option.opts[-1] in page
+    assert f"| `{name}` |" in DOCS.read_text()
+
+
+def test_the_reference_is_what_the_help_says():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run `make docs`"
 
 
 def test_version(run):
