@@ -13,7 +13,9 @@ from graphdb.api.reports import ExportReport, ImportReport
 from graphdb.errors import ValidationError, did_you_mean
 from graphdb.extras import require
 from graphdb.instances.graph import Graph
+from graphdb.ontology import usage
 from graphdb.storage.failures import translated
+from graphdb.storage.keys import Count
 from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.types import FilePath, brief, checked_path, flag
 
@@ -123,8 +125,15 @@ class GraphExchange(Common):
                 graph = stack.enter_context(self._reading())
             view = View(graph, report, resolved=resolved)
             registry.write(to, view, path)
+            if to == "turtle" and (count := self._environment_connections()):
+                view.note(f"left out the environment's own connections: {count:,}")
             counts = (0, 0) if to == "terms" else (view.vertex_count, view.edge_count)
             return ExportReport(*counts, view.notes())
+
+    def _environment_connections(self) -> int:
+        store = self._handle.database.catalog.store
+        with translated(store.path), closing(store.read()) as tx:
+            return sum(tx.count(Count.PAIRS, label) for label in usage.connection_labels(tx))
 
     def to_networkx(self, *, values: Values = "local") -> Any:
         """The project as a `networkx.MultiDiGraph`, whose nodes are nrefs and keys are ids.

@@ -14,13 +14,14 @@ from graphdb.api.exchange import GRAPH_FORMATS
 from graphdb.cli import databases
 from graphdb.cli.options import db_option, help_option, project_option, report, start
 from graphdb.cli.output import FORMATS, write_rows
-from graphdb.cli.terminal import counted, printable, progress_bar
+from graphdb.cli.terminal import counted, printable, progress_bar, width_of
 
 _INPUT_FORMATS = list(
     dict.fromkeys(["csv", "tsv", "json", "jsonl", "parquet", "xlsx", *GRAPH_FORMATS])
 )
 _KINDS_OF_ROW = ("cls", "class_column", "as_classes", "relationship")
 _REFERENCE = "CLASS.ATTR=COLUMN"
+_WIDTH = 80
 
 
 class _DryRun(Exception):
@@ -184,6 +185,16 @@ def summary(done: ImportReport, seconds: float) -> list[str]:
         (done.relationships, "relationship name", None),
     ):
         if names:
-            lines.append(f"{added} {counted(len(names), singular, plural)}: {', '.join(names)}")
+            lines += _listed(f"{added} {counted(len(names), singular, plural)}:", names)
     lines += [f"Note: {note}" for note in done.notes]
     return [*lines, "This was a dry run, and nothing was changed"] if done.dry_run else lines
+
+
+def _listed(heading: str, names: list[str]) -> list[str]:
+    """Lines break only between names, which may have spaces in them."""
+    lines = [heading]
+    for item in map(printable, [*(f"{name}," for name in names[:-1]), names[-1]]):
+        if width_of(f"{lines[-1]} {item}") > _WIDTH:
+            lines.append(" ")
+        lines[-1] += f" {item}"
+    return lines

@@ -147,10 +147,6 @@ def zoned(kind: type[Time | DateTime], default: str) -> Parser:
     return parse
 
 
-def array(item: Parser) -> Parser:
-    return lambda text: [item(part) for part in text.split(";")]
-
-
 def escaped_strings(text: str) -> list[str]:
     """Gremlin's `String[]`, in which `\\;` is a semicolon inside an item."""
     return [part.replace("\\;", ";") for part in _UNESCAPED_SEMICOLON.split(text)]

@@ -70,6 +70,8 @@ class Reader:
         skeleton, quoted = self._skeleton(self._quoted.split(text + "\n"), self.header_line)
         cells = self._cells(skeleton[:-1].split(self._delimiter), iter(quoted), trim=True)
         self.header = [(cell or "").strip() for cell in cells]
+        # With a space after each of the header's delimiters, those in the rows are layout too.
+        self.is_spaced = _ENCLOSED.sub("", text).count(f"{self._delimiter} ") == len(cells) - 1 > 0
 
     @property
     def position(self) -> int:

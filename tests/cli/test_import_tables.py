@@ -72,3 +72,11 @@ def test_mistakes(run, arguments, status, message):
 
 def test_the_command_offers_every_format():
     assert set(options.FORMATS) <= set(importing._INPUT_FORMATS)
+
+
+def test_many_added_names_are_wrapped_between_names(run):
+    names = [f"Kind no {number}" for number in range(40)]
+    Path("kinds.csv").write_text("\n".join(["name", *names]))
+    _, *said = run("import", "kinds.csv", "--as-classes").stderr.splitlines()
+    assert max(map(len, said)) <= 80 and all(line.endswith(",") for line in said[:-1])
+    assert " ".join(map(str.strip, said)) == f"Added 40 classes: {', '.join(names)}"

@@ -35,6 +35,9 @@ FILES = {
     "by id": json.dumps({"nodes": {n["id"]: n for n in NODES}, "rels": {"0": KNOWS}}, indent=1),
     "utf-16": json.dumps([*NODES, KNOWS]).encode("utf-16"),
     "csv": CSV,
+    "csv from Excel": "sep=,\n" + CSV,
+    "csv in capitals": CSV.replace('"_id","_labels"', '"_ID","_LABELS"'),
+    "csv with spaces": CSV.replace('","', '", "').replace('"", ""', '"",""').replace('"12"', "12"),
     "typed csv": CSV.replace('"_id","_labels","age"', '"_id:id","_labels:label","age:long"'),
 }
 
@@ -56,7 +59,8 @@ def test_every_layout_gives_the_same_graph(env, db, load, layout):
 
 @pytest.mark.parametrize("cell", ["1e5", "1.50", "007", "9223372036854775808", "[sic]", "NA"])
 def test_a_cell_that_java_would_not_print_is_text(db, load, cell):
-    load("a.csv", f"_id,_labels,x\n1,,{cell}\n2,,5\n")
+    report = load("a.csv", f"_id,_labels,x\n1,,{cell}\n2,,5\n")
+    assert f"column 'x' is text, because line 2 has {cell!r}" in report.notes[0]
     assert list(db.query("MATCH (n) RETURN n.x")) == [(cell,), ("5",)]
 
 
@@ -79,6 +83,8 @@ NODE = '{"type": "node", "id": 1}\n'
         (NODE[:-2] + ', "properties": {"a": {"b": 1}, "a.b": 2}}', "line 1: two values have"),
         (CSV.replace('"0","1"', '"0","2"'), "line 4: no node has the id '2'"),
         (CSV.replace('"KNOWS"', '""'), "line 4: a row has either an _id, or"),
+        ("name,_labels,_id\n", "line 1: APOC's header"),
+        ("_id,_labels,_start,_end,_type,x\n1,,,,,y\n", "line 2: a node has a value in 'x', but"),
         ("_id,_labels,_start,_type\n", "line 1: APOC's header"),
     ],
 )
@@ -86,3 +92,19 @@ def test_a_bad_file_changes_nothing(env, db, load, content, message):
     with pytest.raises(ValidationError, match=f"^export, {message}"):
         load("export", content)
     assert not db.query("MATCH (n) RETURN n") and not env.query("SHOW CLASSES")
+
+
+@pytest.mark.parametrize("start", ["// exported\n", "```jsonl\n"])
+def test_a_broken_json_file_is_not_taken_for_csv(load, start):
+    with pytest.raises(ValidationError, match=r"^g.jsonl, line 1: this is not valid JSON"):
+        load("g.jsonl", start + NODE)
+
+
+def test_an_empty_json_file_is_an_empty_graph(load):
+    assert load("g.jsonl", "").notes == ["g.jsonl is empty"]
+
+
+@pytest.mark.parametrize("id_", ["~id", ":ID"])
+def test_a_node_file_may_have_properties_named_like_apocs_columns(db, load, id_):
+    load("a.csv", f"{id_},_id,_labels\n1,a,b\n")
+    assert db.query("MATCH (n) RETURN properties(n)").scalar() == {"_id": "a", "_labels": "b"}

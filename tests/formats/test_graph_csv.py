@@ -289,3 +289,9 @@ def test_paths_that_are_not_files(db, tmp_path):
         db.import_csv(["a.csv"])
     with pytest.raises(ValidationError, match="at least one file"):
         db.import_csv()
+
+
+@pytest.mark.parametrize(("header", "name"), [(":ID, name", "Ada"), (":ID,name", " Ada")])
+def test_a_space_after_the_delimiter_is_layout_if_the_header_has_it(db, load, header, name):
+    load(f"{header}\n1, Ada\n")
+    assert db.query("MATCH (n) RETURN n.name").scalar() == name

@@ -18,14 +18,16 @@ from graphdb.formats.graphs.json_values import as_declared
 from graphdb.formats.graphs.loader import Loader
 from graphdb.formats.job import Job
 from graphdb.formats.sources import Source
-from graphdb.values.types import INT64_MAX, INT64_MIN
+from graphdb.values.types import INT64_MAX, INT64_MIN, brief
 
 _BATCH_BYTES = 1 << 20
 # As Java prints them, so that `007`, `1e5` and `1.50` stay text.
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,6})\.(?:0|[0-9]{0,20}[1-9])(?:E-?[0-9]{1,3})?")
+_NUMBER_LIKE = re.compile(r"[-+\u2212]?\d[\d.,\s]*(?:[eE][-+]?\d+)?")
 # What `useTypes` puts after a name.
 _TYPE = re.compile(r":(id|label|string|int|long|short|byte|float|double|boolean)$")
+_OWN = ("_id", "_labels", "_start", "_end", "_type")
 
 
 def load(job: Job, sources: Sequence[Source]) -> None:
@@ -43,7 +45,7 @@ def load(job: Job, sources: Sequence[Source]) -> None:
 def _batches(source: Source) -> Iterator[tuple[Batch, int]]:
     with source.open() as stream:
         reader = Reader(source, stream)
-        for batch in reader.batches(_BATCH_BYTES, trim=False):
+        for batch in reader.batches(_BATCH_BYTES, trim=reader.is_spaced):
             yield batch, reader.position
 
 
@@ -52,7 +54,8 @@ class _File:
         self._job, self._source = job, source
         with source.open() as stream:
             reader = Reader(source, stream)
-        self._names = names = [_TYPE.sub("", title) for title in reader.header]
+        names = [_TYPE.sub("", title) for title in reader.header]
+        self._names = names = [name.lower() if name.lower() in _OWN else name for name in names]
         self._split = names.index("_start") if "_start" in names else len(names)
         nodes, edges = names[: self._split], names[self._split :]
         if (nodes and nodes[:2] != ["_id", "_labels"]) or (
@@ -61,15 +64,28 @@ class _File:
             cause = "APOC's header starts with _id,_labels and goes on with _start,_end,_type"
             raise source.error(reader.header_line, cause)
         kinds: list[set[type]] = [set() for _ in names]
+        texts: dict[int, tuple[int, str]] = {}  # Each column's first, with its line.
         for batch, _ in _batches(source):
-            for found, cells in zip(kinds, batch.columns, strict=True):
+            for column, (found, cells) in enumerate(zip(kinds, batch.columns, strict=True)):
                 if str not in found:
                     found.update(type(_parsed(cell)) for cell in set(cells) if cell)
+                    if str in found:
+                        lined = zip(batch.lines, cells, strict=True)
+                        texts[column] = next((n, c) for n, c in lined if c and _parsed(c) is c)
         ontology = job.writer.ontology
-        for found, name, title in zip(kinds, names, reader.header, strict=True):
+        for column, (found, name, title) in enumerate(
+            zip(kinds, names, reader.header, strict=True)
+        ):
             known = ontology.names["property"].get(name)
             if title.endswith(":string") or (known and ontology.trait(known, "type") == "string"):
                 found.add(str)
+            elif column in texts and name not in _OWN:
+                line, text = texts[column]
+                if found & {int, float} or _NUMBER_LIKE.fullmatch(text):
+                    job.notes.append(
+                        f"{source.name}: column {brief(name)} is text, because line {line} has "
+                        f"{brief(text)}, which is not how APOC writes a number"
+                    )
         self._is_text = [
             str in found or (len(found) > 1 and found != {int, float}) for found in kinds
         ]
@@ -88,6 +104,10 @@ class _File:
             labels = list(filter(None, (row[1] or "").split(":")))
             return Vertex(row[0], labels, self._values(row, range(2, split)), line)
         ends = list(filter(None, row[split : split + 3]))
+        if split and row[0] and not ends:
+            name = next(n for n, cell in zip(self._names[split:], row[split:], strict=True) if cell)
+            cause = f"a node has a value in {brief(name)}"
+            raise ValidationError(f"{cause}, but the columns after _start are for relationships")
         if len(ends) < 3 or any(row[:split]):
             raise ValidationError("a row has either an _id, or a _start, an _end and a _type")
         values = self._values(row, range(split + 3, len(row)))

@@ -44,7 +44,7 @@ def load(job: Job, sources: Sequence[Source]) -> None:
             reader = Reader(file.source, stream)
             size = EDGE_BATCH_BYTES if file.header.holds_edges else NODE_BATCH_BYTES
             # Neptune ignores spaces around a cell, and neo4j-admin keeps them.
-            for batch in reader.batches(size, trim=file.header.gremlin):
+            for batch in reader.batches(size, trim=file.header.gremlin or reader.is_spaced):
                 file.write(batch)
                 report(min(done + reader.position, total), total)
         if reader.decoder.is_guessed:

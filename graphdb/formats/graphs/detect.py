@@ -12,15 +12,17 @@ from graphdb.formats.sources import Source, suffix_of
 _HEAD = 1 << 14
 _RDF_SUFFIXES = {"ttl", "nt", "n3", "nq", "trig", "rdf", "rdfs", "owl", "jsonld"}
 _BY_SUFFIX = {"graphml": "graphml", "parquet": "parquet"} | dict.fromkeys(_RDF_SUFFIXES, "rdf")
-_SUFFIXES = {*_BY_SUFFIX, "csv", "tsv", "json", "jsonl", "ndjson"}
+_JSON_SUFFIXES = {"json", "jsonl", "ndjson"}
+_SUFFIXES = {*_BY_SUFFIX, *_JSON_SUFFIXES, "csv", "tsv"}
 _BY_START = {
     "graphml": re.compile(r"\s*(?=<).*?<(\w+:)?graphml\b", re.DOTALL),
     "rdf": re.compile(
         r'\s*(#.*\n\s*)*(<|_:|@prefix\s|@base\s|(?i:prefix|base)\s+\S*\s*<|[\[\s]*\{\s*"@)'
     ),
     "jsonl": re.compile(r"\s*[\[{]"),
-    "apoc": re.compile(r'\s*"?_id(:id)?"?\W"?_labels\b|\s*"?_start(:id)?"?\W"?_end\b'),
 }
+_WORD = re.compile(r"~?\w+")
+_APOC_TITLES = ({"_id", "_labels"}, {"_start", "_end", "_type"})
 
 
 def format_of(source: Source) -> str:
@@ -36,7 +38,20 @@ def format_of(source: Source) -> str:
         return known
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = head.decode("utf-16" if is_wide else "utf-8-sig", "replace")
-    return next((name for name, start in _BY_START.items() if start.match(text)), "csv")
+    if known := next((name for name, start in _BY_START.items() if start.match(text)), None):
+        return known
+    if suffix_of(source.name) in _JSON_SUFFIXES:
+        return "jsonl"
+    return "apoc" if _has_apoc_header(text) else "csv"
+
+
+def _has_apoc_header(text: str) -> bool:
+    """In any order, so that its reader can say what is wrong with one that was rearranged."""
+    lines = (_WORD.findall(line) for line in text.splitlines())
+    words = next((each for each in lines if each and each != ["sep"]), [])
+    titles = {word.lower() for word in words}
+    is_typed = {"~id", "~from", "start_id"} & titles or ":ID" in text.partition("\n")[0]
+    return not is_typed and any(needed <= titles for needed in _APOC_TITLES)
 
 
 def files_in(path: str) -> list[str]:

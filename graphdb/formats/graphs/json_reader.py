@@ -12,8 +12,8 @@ from graphdb.formats.graphs.elements import Edge, OntologyEnd, Vertex, flattened
 from graphdb.formats.graphs.json_values import as_declared, from_json
 from graphdb.formats.graphs.loader import Loader
 from graphdb.formats.job import Job
+from graphdb.formats.json_text import Scanner
 from graphdb.formats.sources import Source
-from graphdb.formats.tables.json_text import Scanner
 from graphdb.values.types import brief
 
 _GROUPED = re.compile(r'\s*\{\s*"(nodes|rels)"\s*:')
@@ -35,6 +35,8 @@ def _elements(job: Job, source: Source, done: int, total: int) -> Iterator[Verte
         is_grouped = _GROUPED.match(Decoder(source, file).read(_HEAD, lambda _: 1))
         file.seek(0)
         scanner = Scanner(source, Decoder(source, file))
+        if not scanner.peek():
+            job.notes.append(f"{source.name} is empty")
         for count, _ in enumerate(_groups(scanner) if is_grouped else _sequence(scanner)):
             if not count % _PER_REPORT:
                 job.progress(done + file.tell(), total)

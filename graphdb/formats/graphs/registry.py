@@ -34,7 +34,7 @@ WRITERS = {
     "jsonl": Format("graphs.json_writer"),
     "parquet": Format("graphs.parquet_writer", "pyarrow", resolved=True),
     "graphml": Format("graphs.graphml_writer"),
-    "turtle": Format("rdf.writer", "rdflib"),
+    "turtle": Format("rdf.writer"),
     "dot": Format("graphs.dot_writer"),
     "neo4j": Format("graphs.neo4j_writer", resolved=True),
     "terms": Format("terms_writer"),

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from graphdb import extras
 from graphdb.errors import ValidationError
 from graphdb.formats.job import Job
-from graphdb.formats.rdf import declaring, roles
+from graphdb.formats.rdf import declaring, document, parsing, roles
 from graphdb.formats.rdf.individuals import Individuals
 from graphdb.formats.rdf.links import Links
 from graphdb.formats.rdf.naming import Naming, kept_iris
@@ -22,9 +21,6 @@ from graphdb.formats.sources import Source
 
 def load(job: Job, sources: Sequence[Source], *, syntax: str | None, namespace: str | None) -> None:
     """The files are read as one graph. `namespace` is the one whose names get no prefix."""
-    extras.require("rdflib", "importing RDF")
-    from graphdb.formats.rdf import document, parsing
-
     tally, total, reached = Tally(), sum(source.size for source in sources), 0
 
     def advance(share: float) -> None:

@@ -11,6 +11,7 @@ from graphdb.formats.graphs.elements import Edge, OntologyEnd, Vertex
 from graphdb.formats.graphs.view import View
 from graphdb.formats.outputs import output_file
 from graphdb.formats.rdf.glossary import Glossary
+from graphdb.formats.rdf.naming import KINDS
 from graphdb.formats.rdf.notation import PREFIXES, is_usable, reference, statement
 from graphdb.formats.rdf.vocabulary import IRI, is_blank, split
 from graphdb.storage import constraints
@@ -41,8 +42,26 @@ class _Writer:
         yield "\n"
         yield from map(self._edge, view.edges(everything=True))
         self._left_out["constraints"] = len(constraints.read(self._graph.tx.txn))
+        self._count_environment()
         for what, count in (+self._left_out).items():
             view.note(f"left out {what}: {count:,}")
+
+    def _count_environment(self) -> None:
+        """What it holds besides the terms that the glossary declares."""
+        ontology, left_out = self._graph.ontology, self._left_out
+        for kind in KINDS:
+            names = ontology.names[kind].items()
+            left_out["former names"] += sum(name != ontology.name(nref) for name, nref in names)
+        labels = set(ontology.names["relationship"].values())
+        groups = {nref for nref in labels if ontology.trait(nref, "role") == "group"}
+        used = {ontology.group_of(label) for label in labels - groups}
+        left_out["relationship groups that are empty"] = len(groups - used)
+        projects = set(ontology.names["project"].values())
+        left_out["the environment's own instances"] = sum(
+            record.kind == "instance" and nref not in projects
+            for nref, record in ontology.records.items()
+            if ontology.live(nref)
+        )
 
     def _find_iri(self, node: int) -> str | None:
         """Two instances with one IRI would be one to a reader, so only the first goes by it."""

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 
+from graphdb.errors import ValidationError
 from graphdb.formats.tables import shapes
 from graphdb.formats.tables.options import Dialect
+from graphdb.formats.tables.parsers import parser_for
 from graphdb.formats.tables.survey import Profile, Survey
 from graphdb.formats.tables.table import Strings, Text
 from graphdb.values.temporal import Date, DateTime, LocalDateTime
@@ -42,6 +44,10 @@ class Inference:
         if survey.table.delimiter == "," and "." in self._marks:
             self._marks = {"."}
         self._orders = {_ORDERS[shape] for shape in seen if shape in _ORDERS}
+        # Some programs do, and then a missing value can't be told from the empty string.
+        self._quotes_everything = bool(survey.table.delimiter) and not any(
+            each.has_nulls for each in survey.profiles.values()
+        )
 
     def as_type(self, name: str, kind: str) -> Reading:
         profile = self._profiles[name]
@@ -74,11 +80,18 @@ class Inference:
                 note(f"{column} was read with commas between thousands, as in 1,234.5")
         elif reading.kind in (None, "string"):
             if reading.is_inferred and (why := self._why_text(profile)):
-                hint = "" if profile.misfit else f"; --type {name}=TYPE reads it as another type"
-                note(f"{column} is text, {why}{hint}")
+                what = "text"
+                if reading.kind is None and profile.types - {str}:
+                    what = "partly text"  # JSON's numbers stay numbers.
+                note(f"{column} is {what}, {why}{_advice(name, profile, reading)}")
             elif profile.oddity:
                 line, what = profile.oddity
                 note(f"{column} was kept as it is, but on {self._table.unit} {line} {what}")
+            if profile.empty_string and self._quotes_everything:
+                note(
+                    f'{column} has "" on line {profile.empty_string}, which is the empty string; '
+                    "only a cell without quotes is null"
+                )
         elif reading.order and not self._dialect.date_order and found & {*_ORDERS, "01/02/2024"}:
             note(f"{column} has dates with the {_ORDER_NAMES[reading.order]}")
 
@@ -150,6 +163,16 @@ class Inference:
         own = [_ORDERS[shape] for shape in profile.shapes if shape in _ORDERS]
         shared = list(self._orders) if len(self._orders) == 1 else []
         return self._dialect.date_order or next(iter(own + shared), None)
+
+
+def _advice(name: str, profile: Profile, reading: Reading) -> str:
+    if not profile.misfit:
+        return f"; --type {name}=TYPE reads it as another type"
+    try:
+        number = parser_for("float", reading.mark)(profile.misfit[1])
+    except ValidationError:
+        return ""
+    return f"; --type {name}=float reads that as {number}"
 
 
 def _may_be_days(name: str, profile: Profile) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from graphdb.formats.decoding import Decoder
+from graphdb.formats.json_text import Scanner
 from graphdb.formats.sources import Source
 from graphdb.formats.tables import table
 from graphdb.formats.tables.csv_table import ENCODING_ADVICE, ENCODING_NOTE
-from graphdb.formats.tables.json_text import Scanner
 from graphdb.formats.tables.options import Dialect
 from graphdb.formats.tables.records import columns_of
 from graphdb.formats.tables.table import Chunk, SpooledTable, Strings

@@ -21,6 +21,9 @@ _BOOLEANS = {"yes": True, "no": False, "y": True, "n": False, "t": True, "f": Fa
 _BOOLEANS |= {"1": True, "0": False}
 _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 _GROUPED = re.compile(rf"([+-]?[0-9]{{1,3}}(?:([., {GAPS}])[0-9]{{3}})+)([.,][0-9]*)?")
+_ACCOUNTANTS_MINUS = re.compile(r"\(([0-9][^()]*)\)|([0-9][^-]*)-")
+# The minus sign, and the full-width forms of East Asian keyboards.
+_AS_ASCII = {0x2212: ord("-")} | {0xFEE0 + code: code for code in range(ord("!"), ord("~") + 1)}
 _MONTHS = {name[:3]: number for number, name in enumerate(MONTH_NAMES.split(), 1)}
 _ISO = re.compile(r"[+-]?[0-9]{4,9}-(?:[0-9]{2}-|W)|[0-9]{8}(?:T|$)")
 _SPELLED_DATE = re.compile(
@@ -57,7 +60,11 @@ def as_text(value: Any) -> str:
 
 
 def _plain_number(text: str, mark: str | None) -> str:
-    text = text.strip().replace("\u2212", "-")
+    text = text.strip()
+    if not text.isascii():
+        text = text.translate(_AS_ASCII)
+    if text.endswith((")", "-")) and (negative := _ACCOUNTANTS_MINUS.fullmatch(text)):
+        text = f"-{negative[1] or negative[2]}"
     if mark is None:
         if shape_of(text) in ("1.234", "1,234"):
             raise ValidationError(

@@ -18,6 +18,7 @@ from graphdb.values.types import brief
 
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?|summe:?|gesamt:?", re.IGNORECASE)
 _PADDED = re.compile("\0 | \0")
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f\x7f]")
 _WHOLE = 1 << 53  # A float holds every integer up to here.
 
 Example = tuple[int, Any]  # A line and a cell.
@@ -34,12 +35,16 @@ class Profile:
         self.misfit_is_rare = False
         self.unreadable: Example | None = None
         self.oddity: tuple[int, str] | None = None  # A line, and what can't be seen in its text.
+        self.empty_string: int | None = None  # The line of the first.
+        self.has_nulls = False
         self.has_fractions = False
         self.has_wide_integers = False
 
     def add(self, column: Column, lines: Sequence[int], strings: Strings) -> None:
         cells: Column = column.strings if isinstance(column, Spans) else column
-        types, earlier = set(map(type, cells)) - {NoneType}, bool(self.types)
+        types, earlier = set(map(type, cells)), bool(self.types)
+        self.has_nulls |= NoneType in types
+        types.discard(NoneType)
         self.types |= types
         if types and not earlier:
             self.first = next(cell for cell in cells if cell is not None)
@@ -53,6 +58,8 @@ class Profile:
             self.has_wide_integers |= any(abs(c) > _WHOLE for c in cells if type(c) is int)
         if str in types and strings is not Strings.THEMSELVES:
             texts = list(filter(None, cells)) if len(types) == 1 else _strings(cells)
+            if len(texts) < len(cells) and not self.empty_string and "" in cells:
+                self.empty_string = lines[cells.index("")]
             if not self.misfit:
                 self._add_shapes(texts, cells, lines, earlier)
             if self.misfit and not self.oddity:
@@ -81,6 +88,8 @@ class Profile:
         joined = "\0" + "\0".join(texts) + "\0"
         if "\u00a0" in joined:
             what, odd = "a no-break space", (text for text in texts if "\u00a0" in text)
+        elif _CONTROL.search("".join(texts)):
+            what, odd = "a control character", (text for text in texts if _CONTROL.search(text))
         elif _PADDED.search(joined):
             what, odd = "spaces around it", (text for text in texts if text != text.strip(" "))
         else:

@@ -1,5 +1,9 @@
 """An export is Turtle to rdflib, and the same graph to our own import."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 import rdflib
 from hypothesis import given, settings
@@ -131,3 +135,37 @@ def test_what_is_lost_is_said(env, db, tmp_path):
         "left out READS relationships, which lead to no instance or class: 1",
         "left out constraints: 1",
     ]
+
+
+def test_what_the_environment_loses_is_noted(tmp_path):
+    bootstrap = tmp_path / "own.terms"
+    bootstrap.write_text(
+        (Path(__file__).parents[3] / "bootstrap" / "bootstrap.terms").read_text()
+        + """
+        {node, 100, class, 3, {19, "Language"}, []}.
+        {node, 101, instance, 4, {20, "English"}, []}.
+        {node, 102, instance, 4, {20, "German"}, []}.
+        {node, 103, attribute, 16, {18, "LIKE"}, []}.
+        {relationship, 101, 103, [], 103, 102, []}.
+        """
+    )
+    with graphdb.open(tmp_path / "db", bootstrap_file=bootstrap) as env:
+        env.set_value(env.create_class("Auto"), "name", "Car")
+        env.create_relationship_type("Unused")
+        env.create_relationship_attribute("A", "B", group=env.create_relationship_type("Used"))
+        assert env.project().export(tmp_path / "out.ttl", "turtle").notes == [
+            "left out former names: 1",
+            "left out relationship groups that are empty: 1",
+            "left out the environment's own instances: 2",
+            "left out the environment's own connections: 1",
+        ]
+
+
+def test_the_export_needs_no_rdflib():
+    program = (
+        "import sys, graphdb; sys.modules['rdflib'] = None\n"
+        "with graphdb.temporary() as env:\n"
+        "    env.project().query('CREATE (:Car)'); env.project().export('-', 'turtle')"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    assert b"node:1 a class:Car ." in done.stdout

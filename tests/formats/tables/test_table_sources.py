@@ -12,7 +12,7 @@ import openpyxl
 import pytest
 
 import graphdb
-from graphdb.formats.tables import json_text
+from graphdb.formats import json_text
 from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime
 from tests.formats.tables.support import fails, stored, typed
 

@@ -120,6 +120,46 @@ def test_the_cell_that_made_a_column_text_is_noted(put, chunking):
     ]
 
 
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [("(300)", -300.0), ("(1,234.5)", -1234.5), ("300-", -300.0), ("\uff11\uff0e\uff15", 1.5)],
+)
+def test_a_number_in_another_spelling_is_read_when_asked(db, put, cell, number):
+    content = f'v\n1\n2\n"{cell}"\n'
+    assert put(content, dry_run=True).notes == [
+        f"t.csv: column 'v' is text, because line 4 has {cell!r}; "
+        f"--type v=float reads that as {number}"
+    ]
+    put(content, types={"v": "float"})
+    assert stored(db)[-1] == {"v": number}
+
+
+@pytest.mark.parametrize("cell", ["(-3)", "-3-", "(3", "(3)-", "3\u00b2", "$3"])
+def test_what_only_resembles_a_number_is_refused(db, put, cell):
+    with fails(db, "line 2, column 'v': expected a number"):
+        put(f"v\n{cell}\n", types={"v": "float"})
+
+
+def test_a_json_column_of_numbers_and_text_is_not_called_text(db, put):
+    [note] = put('[{"v": 1.5},\n{"v": "n/a"}]', "t.json").notes
+    assert note == "t.json: column 'v' is partly text, because line 2 has 'n/a'"
+    assert stored(db) == [{"v": 1.5}, {"v": "n/a"}]
+
+
+@pytest.mark.parametrize("text", ["Ada\0", "\x1b[32mAda"])
+def test_a_control_character_is_kept_and_noted(db, put, chunking, text):
+    [note] = put(f"v\nBo\n{text}\n").notes
+    assert note.endswith(f"on line 3 {text!r} has a control character")
+    assert stored(db)[-1] == {"v": text}
+
+
+def test_empty_strings_are_noted_if_the_file_has_no_empty_cell(db, put, chunking):
+    [note] = put('"a","b"\n"x","y"\n"z",""\n').notes
+    assert note.startswith("""t.csv: column 'b' has "" on line 3, which is the empty string""")
+    assert stored(db)[-1] == {"a": "z", "b": ""}
+    assert put('a,b\nx,\nz,""\n', cls="Other").notes == []
+
+
 def test_day_numbers_are_noted(put):
     assert "--type due_date=date reads those" in put("due_date,n\n45322,45322\n").notes[0]
 
