@@ -219,6 +219,15 @@ def _rewrite(txn: Txn, key: bytes, place: bytes, old: bytes, new: bytes, width: 
         txn.put(key + _bound(new[at : at + width]), new[at : at + size])
 
 
+def append(txn: Txn, key: bytes, entries: bytes, width: int) -> bool:
+    """Add sorted entries to a long list's last block, if all belong after it. Says if they did."""
+    place, block = _find_block(txn, key, key + _PAST_ANY_BLOCK)
+    if memoryview(entries).cast("q")[0] <= memoryview(block[-width:]).cast("q")[0]:
+        return False
+    _rewrite(txn, key, place, block, block + entries, width)
+    return True
+
+
 def split(key: bytes, entries: bytes, width: int) -> Iterator[tuple[bytes, bytes]]:
     """The rows that store a list longer than one block."""
     yield key, entries[:BLOCK_SIZE] + MORE

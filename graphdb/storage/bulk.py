@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, groupby, pairwise
+from itertools import chain, compress, groupby, pairwise
 from types import NoneType
 from typing import Any
 
@@ -289,7 +289,14 @@ def _extend(tx: WriteTransaction, list_keys: list[bytes], lengths: Ints, entries
         is_clear = is_last or cursor.key() > some_keys[-1]
         heads = {} if is_clear else dict(cursor.getmulti(some_keys))
         new += len(some_keys) - len(heads)
-        if heads:
+        if any(len(head) & 1 for head in heads.values()):
+            rest = _not_appended(tx, some_keys, heads, some_lengths, some_entries)
+            some_keys, some_entries = (
+                list(compress(some_keys, rest)),
+                some_entries[rest.repeat(some_lengths)],
+            )
+            some_lengths = some_lengths[rest]
+        if heads and some_keys:
             stored = [_stored(tx, key, heads[key]) if key in heads else b"" for key in some_keys]
             some_lengths, some_entries = _merged(stored, some_lengths, some_entries)
         rows = chain.from_iterable(_blocks(some_keys, some_lengths, some_entries))
@@ -297,6 +304,26 @@ def _extend(tx: WriteTransaction, list_keys: list[bytes], lengths: Ints, entries
         if consumed != added:  # Appending drops a row that is out of order.
             raise StorageError("can't store the rows, since some are given more than once")
     return new
+
+
+def _not_appended(
+    tx: WriteTransaction,
+    list_keys: list[bytes],
+    heads: dict[bytes, bytes],
+    lengths: Ints,
+    entries: Ints,
+) -> Ints:
+    """Lengthen the long lists that only grow at their ends, and give a mask of the other lists.
+
+    Writing such a list anew for each batch would take quadratic time and space, as LMDB may not
+    reuse the pages of its old blocks within the transaction.
+    """
+    rest, stops = np.ones(len(list_keys), bool), np.cumsum(lengths)
+    for at, key in enumerate(list_keys):
+        if len(heads.get(key, b"")) & 1:
+            own = entries[stops[at] - lengths[at] : stops[at]]
+            rest[at] = not blocks.append(tx.txn, key, own.tobytes(), own[0].nbytes)
+    return rest
 
 
 def _stored(tx: WriteTransaction, key: bytes, head: bytes) -> bytes:

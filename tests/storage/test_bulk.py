@@ -165,3 +165,16 @@ def test_pairs_from_both_instances_and_classes(tx):
         (3, 1),
     ]
     assert list(tx.neighbours(100, keys.SECOND_ROW, -5)) == [1]
+
+
+def test_a_growing_list_is_not_written_anew_for_each_batch(env, monkeypatch):
+    """That left the old blocks behind as free pages, in quadratic number."""
+    db, written = env.project(), []
+    split = blocks.split
+    monkeypatch.setattr(
+        blocks, "split", lambda key, *rest: written.append(key) or split(key, *rest)
+    )
+    load_at_once(db, [(None, [("Car",)] * 600, {"x": [1] * 600})] * 10)
+    assert len(written) == 2  # The class's members and the value's holders, once each.
+    assert db.query("MATCH (n:Car {x: 1}) RETURN count(n)").scalar() == 6000
+    assert_sound(db)
