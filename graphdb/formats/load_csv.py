@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 from urllib.parse import unquote
 
@@ -100,12 +100,17 @@ def _rows(reader: Reader, name: str, delimiter: str, warn: Warn) -> Iterator[tup
             continue
         if is_first and EXCEL_DELIMITER.fullmatch(delimiter.join(cell or "" for cell in cells)):
             continue
-        if is_first and len(cells) == 1:
-            other = max(DELIMITERS.replace(delimiter, ""), key=(cells[0] or "").count)
-            if other in (cells[0] or ""):
-                warn(f"{name} was read as one column; does it need FIELDTERMINATOR {other!r}?")
+        if is_first and (question := _other_delimiter(cells, delimiter)):
+            warn(f"{name} was read as one column; {question}")
         is_first = False
         yield line, [unguard(cell) if cell and cell[0] == "'" else cell for cell in cells]
+
+
+def _other_delimiter(first: Sequence[str | None], delimiter: str) -> str | None:
+    """What to ask if the first row is one cell that another delimiter would cut."""
+    text = (first[0] or "") if len(first) == 1 else ""
+    other = max(DELIMITERS.replace(delimiter, ""), key=text.count)
+    return f"does it need FIELDTERMINATOR {other!r}?" if other in text else None
 
 
 def _as_maps(
@@ -122,11 +127,14 @@ def _as_maps(
     width = len(keys)
     for line, row in rows:
         if len(row) != width:
+            if len(row) == 1 and (row[0] or "").isspace():
+                continue  # A line that looks blank.
             if any(row[width:]):
+                advice = _other_delimiter(header, delimiter) or (
+                    f"put quotes around a value that contains {delimiter!r}"
+                )
                 raise source.error(
-                    line,
-                    f"the header has {width} fields, but this row has {len(row)}; "
-                    f"put quotes around a value that contains {delimiter!r}",
+                    line, f"the header has {width} fields, but this row has {len(row)}; {advice}"
                 )
             row += [None] * (width - len(row))
         values = dict(zip(keys, row, strict=False))

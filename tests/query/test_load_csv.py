@@ -78,6 +78,7 @@ def test_headers(read):
     [
         ("a,a\n", "line 1: the header has two columns named 'a'"),
         ("a,b\n1,2\n1,2,3\n", "line 3: the header has 2 fields, but this row has 3"),
+        ("a;b\n1,5;2\n", "line 2: .*; does it need FIELDTERMINATOR ';'"),
         ('a,b\n1,2\n"1,2\n', "line 3: a quote opens here"),
         (b"\x1f\x8b\x08\0", "line 1: the file is compressed"),
     ],
@@ -224,3 +225,7 @@ def test_nothing_outside_is_read_or_shown_to_exist(db, home, url):
     outside.mkdir()
     (outside / "x.csv").write_text("secret\n")
     assert refusal() == missing
+
+
+def test_a_line_of_spaces_under_a_header_is_no_row(read):
+    assert column(read("a,b\n1,2\n  \n", "WITH HEADERS")) == [{"a": "1", "b": "2"}]
