@@ -6,6 +6,7 @@ need seconds for some thousands of rows.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
@@ -14,6 +15,8 @@ from graphdb.cli.terminal import Paint, counted, printable, unpainted, width_of
 from graphdb.values.spelling import as_text
 
 _NARROWEST = 10  # A column is not wrapped to less than this.
+_LONGEST_WORD = 24  # Nor to less than its words need, up to this. Any number is that short.
+_WORD = re.compile("[^ ]+ ?")  # The space stays on its line.
 
 
 def table_lines(
@@ -55,7 +58,7 @@ def grid_lines(
     bar, rule, cross = "│─┼" if encoding.lower().startswith("utf") else "|-+"
     gutter = paint(f" {bar} ", "dim")
     natural = [max(1, *map(width_of, column)) for column in zip(titles, *texts, strict=True)]
-    widths = natural if limit is None else _fitted(natural, limit - 3 * (len(columns) - 1))
+    widths = natural if limit is None else _fitted(natural, texts, limit - 3 * (len(columns) - 1))
     if widths:
         right = [_numeric(row[index] for row in rows) for index in range(len(columns))]
         yield from lines(titles, ["bold"] * len(titles))
@@ -84,15 +87,21 @@ def _numeric(values: Iterable[Any]) -> bool:
     return bool(types) and types <= {int, float}
 
 
-def _fitted(natural: list[int], room: int) -> list[int]:
+def _fitted(natural: list[int], texts: list[list[str]], room: int) -> list[int]:
     """Narrow the widest columns until all fit, or give no widths if they can't."""
+    if sum(natural) <= room:
+        return natural
+    least = [_least_width(row[index] for row in texts) for index in range(len(natural))]
     for cap in range(min(max(natural), room), 0, -1):
-        widths = [min(width, cap) for width in natural]
-        if widths != natural and cap < _NARROWEST:
-            break
+        widths = [min(most, max(low, cap)) for most, low in zip(natural, least, strict=True)]
         if sum(widths) <= room:
             return widths
     return []
+
+
+def _least_width(cells: Iterable[str]) -> int:
+    words = {word for cell in cells for word in _WORD.findall(cell)}
+    return min(max([_NARROWEST, *map(width_of, words)]), _LONGEST_WORD)
 
 
 def _pad(text: str, width: int, right: bool) -> str:
@@ -109,8 +118,10 @@ def _wrap(text: str, width: int) -> list[str]:
         piece = text[start : start + width]
         while width_of(piece) > width and len(piece) > 1:
             piece = piece[:-1]
-        if start + len(piece) < len(text) and (space := piece.rfind(" ")) >= len(piece) // 2:
-            piece = piece[: space + 1]
+        if start + len(piece) < len(text) and (kept := piece.rfind(" ") + 1):
+            word = _WORD.match(text, start + kept, start + kept + width + 1)
+            if 2 * kept > len(piece) or (word and width_of(word[0]) <= width):
+                piece = piece[:kept]
         pieces.append(piece)
         start += len(piece)
     return pieces

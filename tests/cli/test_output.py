@@ -105,6 +105,14 @@ def test_a_narrow_terminal_loses_nothing(count):
     assert all(column in text for column in columns)
 
 
+@pytest.mark.parametrize("width", range(40, 100, 7))
+def test_wrapping_keeps_words_and_numbers_whole(width):
+    row = ["Ted Stevens International Airport", 61.1744003295898, -149.996002197266, "Anchorage"]
+    lines = list(table_lines(["desc", "lat", "lon", "city"], [row], width, "utf-8"))
+    assert max(map(cell_len, lines)) <= width
+    assert set(" ".join(map(str, row)).split()) <= set(" ".join(lines).split())
+
+
 def test_characters_that_the_output_lacks_are_escaped():
     assert written("table", ["é"], [], "ascii") == "\\xe9\n----\n(0 rows)\n"
     assert written("jsonl", ["v"], [["é"]], "ascii") == '{"v": "\\u00e9"}\n'

@@ -174,3 +174,18 @@ def test_a_piped_script_runs_as_it_arrives_without_prompt_toolkit():
         assert process.stdout.readline() == '{"a": 1}\n'
     imports = Path("imports").read_text()
     assert "shell.session" in imports and "prompt_toolkit" not in imports
+
+
+@pytest.mark.parametrize("end", ["", ";", " // done\n"])
+def test_a_command_after_a_forgotten_semicolon_does_not_become_a_label(script, other, end):
+    alone = [name for name, each in COMMANDS.items() if not each.argument[:1].isalpha()]
+    for name in [*alone, "quit"]:
+        result = script(f"\nCREATE (n) SET n:A\n:{name}{end}", status=1)
+        assert f"line 2: this statement needs a semicolon before :{name}," in result.stderr
+    assert count(other) == 0
+
+
+def test_labels_may_still_start_a_line(script, other):
+    script("CREATE (n\n:commit\n{a: '\n:exit\n'}) SET n\n:Commit\n:`exit`\n:user")
+    ((labels, text),) = other.project().query("MATCH (n) RETURN labels(n), n.a")
+    assert (set(labels), text) == ({"commit", "Commit", "exit", "user"}, "\n:exit\n")

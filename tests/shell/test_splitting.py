@@ -25,6 +25,7 @@ def test_pieces(text, expected):
 
 
 def test_when_an_entry_is_complete():
+    assert is_complete("RETURN 1\n:exit")
     assert all(map(is_complete, ["", "// a", "RETURN 1; // a", ":use x", "exit", ":param a 1"]))
     assert not any(map(is_complete, ["RETURN 1", "RETURN ';", "RETURN 1 // ;", "/*;", ":param {"]))
 

@@ -73,3 +73,9 @@ def test_describe(fleet):
     assert fleet(":describe Car") == fleet("DESCRIBE CLASS Car")
     assert fleet(":describe color") == fleet("DESCRIBE ATTRIBUTE color")
     assert "did you mean 'Vehicle'?" in fleet(":describe Vehicel", status=1)[0]
+
+
+def test_describe_lists_what_has_a_value_first(script):
+    text = "CREATE CLASS Car HAS axles; CREATE (:Car {vin: 7});\n:describe 1"
+    rows = script(text, "--format", "csv").stdout.splitlines()[1:]
+    assert rows == ["vin,7,local,#1,in effect", "axles,,,,no value"]

@@ -45,6 +45,11 @@ class Interpreter:
             try:
                 if piece.is_command:
                     commands.run(self, piece.text)
+                elif piece.runs_into:
+                    raise ValidationError(
+                        f"this statement needs a semicolon before {piece.runs_into}, so neither "
+                        f"was run; a class of that name is written :`{piece.runs_into[1:]}`"
+                    )
                 else:
                     self.execute(piece.text, f"{name}, line {piece.line}: " if name else "")
             except GraphDBError as error:

@@ -39,6 +39,7 @@ def of_instance(graph: Graph, node: int) -> Origins:
         shown = [each for each in losers if is_declared or each.level != "connected"]
         rows += (_row(graph, name, each, "shadowed") for each in shown[:MOST_SHADOWED])
         left_out += len(losers) - len(shown[:MOST_SHADOWED])
+    rows.sort(key=lambda row: row[-1] == "no value")  # A class may declare dozens.
     whole = graph.parent(node)
     return Origins(
         names.caption(graph, node) + (f", part of {names.caption(graph, whole)}" if whole else ""),

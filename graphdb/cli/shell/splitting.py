@@ -16,6 +16,10 @@ _COMMAND = re.compile(r"[:\\.]|(?i:help|exit|quit)(?![^\s;])")
 # A command's argument may be a path, where `/*`, `//` and a lone quote mean nothing.
 _COMMAND_LINE = re.compile(r"""(?:(?<=\s)(?:'[^'\n]*'|"[^"\n]*"|`[^`\n]*`)|(?!\s//)[^;\n])*""")
 _TAKES_CYPHER = re.compile(r":params?\b", re.IGNORECASE)
+# After `SET n:A` without its semicolon, such a line would pass for one more label.
+_LONE_COMMAND = re.compile(
+    r"\s*(:(?:begin|commit|rollback|exit|quit|q|help|use|params?|format|limit|tree))[\s;]*(//.*\s*)?"
+)
 
 
 class Lexeme(NamedTuple):
@@ -36,6 +40,7 @@ class Piece(NamedTuple):
     line: int
     column: int
     is_command: bool
+    runs_into: str = ""  # The command on a statement's last line, where a semicolon was forgotten.
 
 
 def scan(text: str, start: int = 0) -> Iterator[Lexeme]:
@@ -71,6 +76,9 @@ class Splitter:
         if self._open and _CLOSERS[self._open[0][0]] not in line:
             self._open.append(line)
             return
+        is_outside = not self._open and self._depth <= 0
+        if self._head and is_outside and (lone := _LONE_COMMAND.fullmatch(line)):
+            self._head = self._head._replace(runs_into=lone[1])
         text, self._open = "".join([*self._open, line]), []
         lexemes = scan(text)
         while lexeme := next(lexemes, None):
@@ -90,7 +98,7 @@ class Splitter:
                     lexemes = scan(text, whole.end())
                     continue
             self._take(lexeme.text)
-        if self._head and self._head.is_command and self._depth <= 0:
+        if self._head and (self._head.is_command or self._head.runs_into) and self._depth <= 0:
             yield from self._end()
 
     def finish(self) -> Iterator[Piece]:
