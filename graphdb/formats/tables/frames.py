@@ -23,6 +23,7 @@ from graphdb.values.special import Vector
 from graphdb.values.types import brief
 
 _USUAL_WIDTH = 16
+_INDEX_LEFT_OUT = "the index has no name, so it was left out; pandas' reset_index() keeps it"
 
 
 class RecordsTable(SpooledTable):
@@ -70,7 +71,12 @@ def pandas_table(frame: Any) -> Table:
         if name is not None and str(name) not in names:
             names.insert(0, str(name))
             columns.insert(0, frame.index.get_level_values(level).array)
-    return _FrameTable(names, columns, lambda column, start, stop: column[start:stop].tolist())
+    table = _FrameTable(names, columns, lambda column, start, stop: column[start:stop].tolist())
+    for level, name in enumerate(frame.index.names):
+        # Integers only number the rows.
+        if name is None and table.size and frame.index.get_level_values(level).dtype.kind != "i":
+            table.note(_INDEX_LEFT_OUT)
+    return table
 
 
 def polars_table(frame: Any) -> Table:
@@ -126,13 +132,17 @@ class ParquetTable(SpooledTable):
 
 
 def _arrow_chunks(table: Table, names: list[str], batches: Iterable[Any]) -> Iterator[Chunk]:
+    import pyarrow
+
     from graphdb.values.arrow import from_arrow
 
     places = _by_name(table, names, count())
     # That is what pandas calls an index without a name.
-    places = {name: at for name, at in places.items() if not name.startswith("__index_level_")}
+    indexes = [places.pop(name) for name in names if name.startswith("__index_level_")]
     table.header, done, step = list(places), 0, rows_per_chunk(len(names))
     for batch in batches:
+        if not all(pyarrow.types.is_integer(batch.column(place).type) for place in indexes):
+            table.note(_INDEX_LEFT_OUT)
         for start in range(0, batch.num_rows, step):
             piece = batch.slice(start, step)
             lines = range(done + 1, (done := done + piece.num_rows) + 1)

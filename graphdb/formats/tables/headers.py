@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from graphdb.formats.tables.table import Column, Table
+from graphdb.values.types import brief
 
 SAMPLE_ROWS = 50
+_MOST_QUOTED = 3
 _NUMBER = re.compile(r"\s*-?[0-9]+(?:[.,][0-9]+)?\s*")
 
 
@@ -51,10 +53,14 @@ def find_header(rows: Sequence[Row]) -> Row | None:
 
 
 def note_skipped(table: Table, rows: Sequence[Row], header: Row) -> None:
-    if any(row.filled for row in rows if row.lines.start < header.lines.start):
+    """It quotes the rows, as they may be data that only looks like a title."""
+    above = [row.filled for row in rows if row.filled and row.lines.start < header.lines.start]
+    if above:
+        quoted = ", ".join(brief(" ".join(map(str, cells))) for cells in above[:_MOST_QUOTED])
+        more = f" and {len(above) - _MOST_QUOTED} more" if len(above) > _MOST_QUOTED else ""
         table.note(
             f"took {table.unit} {header.lines.start} for the header, and skipped what is above "
-            "it; --header-line chooses another"
+            f"it: {quoted}{more}; --header-line chooses another"
         )
 
 

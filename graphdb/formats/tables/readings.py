@@ -95,6 +95,11 @@ def _like_held(
             f"--type {name}=TYPE reads it as another type"
         )
         return replace(reading, kind="string", is_inferred=False)
+    if kind == reading.kind == "string" and "string" not in held and not identifies:
+        survey.table.note(
+            f"column {brief(name)} was stored as text, though its values so far are of type "
+            f"{' and '.join(sorted(held))}; --type {name}=TYPE refuses a cell that doesn't fit"
+        )
     return reading
 
 

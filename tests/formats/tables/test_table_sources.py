@@ -260,3 +260,18 @@ def test_a_missing_library_is_named(db, put, monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     with fails(db, "pip install openpyxl", graphdb.NotFoundError):
         put(b"PK\x03\x04", "t.xlsx")
+
+
+def test_rows_that_were_taken_for_a_title_are_quoted(put):
+    (note,) = put("name\nAnn\nSmith, Bob\nJones, Al\n").notes
+    assert "above it: 'name', 'Ann';" in note
+
+
+@pytest.mark.parametrize(("index", "is_noted"), [(["Oslo", "Rome"], True), ([7, 3], False)])
+def test_an_unnamed_index_with_data_in_it_is_noted(db, index, is_noted):
+    pytest.importorskip("pyarrow")
+    frame = pytest.importorskip("pandas").DataFrame({"size": [1, 2]}, index=index)
+    frame.to_parquet("t.parquet")
+    for source in frame, "t.parquet":
+        notes = db.import_table(source, cls="City", dry_run=True).notes
+        assert ("the index has no name" in " ".join(notes)) == is_noted

@@ -223,3 +223,10 @@ def test_files_of_one_import_agree(db):
 def test_no_text_has_two_shapes(text):
     having = [s for s in shapes.SHAPES if not shapes.other_than(frozenset([s])).match(f"\n{text}")]
     assert not text or having == list(filter(None, [shapes.shape_of(text)]))
+
+
+def test_an_update_that_turns_numbers_into_text_says_so(put):
+    put("id,age\n1,5\n2,6\n", key="id")
+    assert not put("id,age\n1,5\n2,7\n", key="id").notes
+    notes = put("id,age\n1,5\n2,n/a\n", key="id").notes
+    assert "stored as text, though its values so far are of type integer" in " ".join(notes)
