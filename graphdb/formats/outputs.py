@@ -53,9 +53,11 @@ def output_directory(path: str, what: str) -> Iterator[str]:
     target = os.path.realpath(path)
     with writing_to(path):
         in_place = os.path.isdir(target)
-        if in_place and os.listdir(target):
+        if in_place and (entries := os.listdir(target)):
+            # It may be hidden, as is the draft of an export that was killed.
             raise ValidationError(
-                f"{path} is not empty; name a new directory, as nothing in it is overwritten"
+                f"{path} is not empty (it has {min(entries)!r}); name a new directory, "
+                "as nothing in it is overwritten"
             )
         home = target if in_place else os.path.dirname(target)
         draft = os.path.join(home, draft_name())

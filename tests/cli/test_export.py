@@ -36,7 +36,7 @@ def test_values_are_local_unless_they_are_asked_for(run, loaded):
     ("destination", "to", "message"),
     [
         (".", "jsonl", "is a directory"),
-        (".", "csv", "is not empty"),
+        (".", "csv", "is not empty (it has '.graphdb')"),
         ("nodes.csv", "csv", "name a directory"),
         ("-", "parquet", "name a directory"),
         (".graphdb/out", "jsonl", "is inside the database"),
@@ -57,3 +57,17 @@ def test_an_export_creates_no_database(run):
 def test_a_missing_library_says_what_to_install(run, loaded, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert "pip install pyarrow" in run("export", "out", "--to", "parquet", status=1).stderr
+
+
+def test_gzipped_terms_found_a_database(run, loaded):
+    run("export", "o.terms.gz", "--to", "terms")
+    run("init", "--db", "copy", "--bootstrap", "o.terms.gz")
+    assert "Person" in run("query", "SHOW CLASSES", "--db", "copy").stdout
+    Path("cut.gz").write_bytes(Path("o.terms.gz").read_bytes()[:-20])
+    assert "cut short" in run("init", "--db", "cut", "--bootstrap", "cut.gz", status=1).stderr
+
+
+@pytest.mark.parametrize(("to", "message"), [("terms", "init --bootstrap"), ("dot", "a drawing")])
+def test_import_says_why_it_does_not_read_an_export(run, loaded, to, message):
+    run("export", f"out.{to}", "--to", to)
+    assert message in run("import", f"out.{to}", status=1).stderr

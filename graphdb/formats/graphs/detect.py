@@ -14,6 +14,10 @@ _RDF_SUFFIXES = {"ttl", "nt", "n3", "nq", "trig", "rdf", "rdfs", "owl", "jsonld"
 _BY_SUFFIX = {"graphml": "graphml", "parquet": "parquet"} | dict.fromkeys(_RDF_SUFFIXES, "rdf")
 _JSON_SUFFIXES = {"json", "jsonl", "ndjson"}
 _SUFFIXES = {*_BY_SUFFIX, *_JSON_SUFFIXES, "csv", "tsv"}
+_ONLY_WRITTEN = {
+    "terms": "this is a bootstrap file; `graphdb init --bootstrap` founds a new database on it",
+    "dot": "DOT is a drawing, and can't be imported; export the graph as jsonl or graphml",
+}
 _BY_START = {
     "graphml": re.compile(r"\s*(?=<).*?<(\w+:)?graphml\b", re.DOTALL),
     "rdf": re.compile(
@@ -34,6 +38,8 @@ def format_of(source: Source) -> str:
             f"{source.name}: this is a workbook or a zip archive, not a graph; to import a sheet's "
             "rows, say what they are with --class or --relationship"
         )
+    if cause := _ONLY_WRITTEN.get(suffix_of(source.name)):
+        raise ValidationError(f"{source.name}: {cause}")
     if known := _BY_SUFFIX.get(suffix_of(source.name)):
         return known
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

@@ -43,7 +43,7 @@ def read_blueprint(path: str | os.PathLike[str] | None) -> Blueprint:
         raise BootstrapError(f"expected the path of a .terms file, not {type(path).__name__}")
     file = resources.files("graphdb.schemas") / "bootstrap.terms" if path is None else Path(path)
     try:
-        data = file.read_bytes()
+        data = _unpacked(file.read_bytes())
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise BootstrapError(f"{file}: can't read the file: {reason}") from None
@@ -51,6 +51,19 @@ def read_blueprint(path: str | os.PathLike[str] | None) -> Blueprint:
         return blueprint_of(_decode(data))
     except LineError as error:
         raise BootstrapError(f"{file}, {error}") from None
+
+
+def _unpacked(data: bytes) -> bytes:
+    """An export is gzipped if its name ends in `.gz`."""
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    import gzip
+    import zlib
+
+    try:
+        return gzip.decompress(data)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise ValueError("its gzip data is damaged or cut short") from None
 
 
 def blueprint_of(text: str) -> Blueprint:
