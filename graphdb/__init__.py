@@ -21,6 +21,7 @@ from graphdb.integrity import Finding, Report
 from graphdb.query import ParsedQuery, Result, Row, Stream
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
+from graphdb.values.rules import Implied, Predicate, Related, Required, Rule, Step, Violation
 from graphdb.values.special import UNKNOWN, Vector
 from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, LocalTime, Time
 
@@ -38,6 +39,7 @@ __all__ = [
     "Finding",
     "GraphDBError",
     "ImmutableError",
+    "Implied",
     "ImportReport",
     "LimitError",
     "LocalDateTime",
@@ -47,18 +49,24 @@ __all__ = [
     "Nref",
     "ParsedQuery",
     "Path",
+    "Predicate",
     "Project",
     "QueryError",
+    "Related",
     "Relationship",
     "Report",
+    "Required",
     "Result",
     "Row",
+    "Rule",
     "Snapshot",
+    "Step",
     "StorageError",
     "Stream",
     "Time",
     "ValidationError",
     "Vector",
+    "Violation",
     "open",
     "parse_query",
     "restore",

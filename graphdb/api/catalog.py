@@ -145,6 +145,11 @@ class Catalog:
         return editor
 
     def commit(self, editor: Editor) -> None:
+        if editor.ontology.names["rule"] and editor.tx.dirty and editor.tx.is_sound:
+            from graphdb.rules.enforcement import check_change
+
+            with translated(self.store.path):
+                check_change(editor, self.committed())
         if editor.tx.commit():
             self._committed = self.store.last_commit(), editor.ontology
 

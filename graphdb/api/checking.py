@@ -61,6 +61,7 @@ class _Check:
         self._report = Report()
         self._has_ontology = False
         self._trust_ontology = True
+        self._is_environment_sound = False
         self._loaded: tuple[int, Ontology] | None = None
 
     def run(self, only: str | None) -> Report:
@@ -74,6 +75,7 @@ class _Check:
                     self._visit(self._database.store_of(nref), f"project {nref}", nref)
             return self._report
         self._has_ontology, self._trust_ontology = True, checker.is_trustworthy(environment)
+        self._is_environment_sound = not environment.damage.totals
         ontology = self._newest_ontology()
         projects = dict(ontology.names["project"])
         if only is not None:
@@ -172,11 +174,13 @@ class _Check:
             checker.repair(tx, where)
             tx.commit()
 
-    # The ontology, from the records alone: the catalog can't load one that is damaged.
+    # The ontology. The catalog can't load a damaged one, so that comes from the records alone.
 
     def _ontology(self, tx: Transaction) -> Ontology:
         from graphdb.integrity.ontology import salvaged_ontology
 
+        if self._is_environment_sound:
+            return self._catalog.as_of(tx)
         if self._loaded is None or self._loaded[0] != tx.commit_number:
             self._loaded = tx.commit_number, salvaged_ontology(tx)
         return self._loaded[1]

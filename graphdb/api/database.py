@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from typing import TYPE_CHECKING
 
 from graphdb.api.catalog import Catalog
-from graphdb.errors import NotFoundError, StorageError, ValidationError
+from graphdb.errors import BootstrapError, NotFoundError, StorageError, ValidationError
 from graphdb.ontology import lookup, projects, scaffold
 from graphdb.ontology.model import Ontology
 from graphdb.storage import store
@@ -21,6 +20,7 @@ from graphdb.storage.locks import FileLock
 from graphdb.storage.mutex import mutex
 from graphdb.storage.store import Store
 from graphdb.storage.transaction import Transaction
+from graphdb.storage.writing import WriteTransaction
 
 if TYPE_CHECKING:
     from graphdb.api.sessions import Session
@@ -162,7 +162,15 @@ def _found(path: str, bootstrap_file: str | None, *, sync: bool) -> None:
     from graphdb.ontology.terms import default_blueprint, read_blueprint
 
     blueprint = default_blueprint() if bootstrap_file is None else read_blueprint(bootstrap_file)
-    for node in blueprint.nodes:
-        if node.kind == "instance" and node.parents == (scaffold.PROJECTS,):
-            store.create(project_path(path, node.nref), sync=sync)
-    store.create(environment_path(path), sync=sync, fill=partial(found, blueprint=blueprint))
+
+    def fill(tx: WriteTransaction) -> None:
+        ontology = found(tx, blueprint).ontology
+        if any(node.role in scaffold.INSTANCE_ROLES for node in blueprint.nodes):
+            from graphdb.rules.defining import flaws
+
+            for nref, flaw in flaws(ontology):
+                raise BootstrapError(f"{bootstrap_file}, line {blueprint.lines[nref]}: {flaw}")
+        for project in ontology.names["project"].values():
+            store.create(project_path(path, project), sync=sync)
+
+    store.create(environment_path(path), sync=sync, fill=fill)

@@ -8,12 +8,13 @@ from contextlib import AbstractContextManager
 from typing import Any, Literal, Self, TypeVar
 
 from graphdb.api import copying
-from graphdb.api.common import Common, as_list, as_mapping
+from graphdb.api.common import as_list, as_mapping
 from graphdb.api.copying import Progress
 from graphdb.api.database import Database
 from graphdb.api.extensions import extend
 from graphdb.api.handle import Handle, library_for
 from graphdb.api.project import Project
+from graphdb.api.rules import RuleKeeping
 from graphdb.api.sessions import Direct, Reading, Unborn
 from graphdb.errors import NotFoundError, ValidationError
 from graphdb.instances.copies import copy_node
@@ -94,7 +95,7 @@ def temporary(*, import_dir: FilePath | None = None) -> Environment:
     )
 
 
-class Environment(Common):
+class Environment(RuleKeeping):
     """The ontology that all projects of a database share. `graphdb.open` makes one.
 
     Each change commits by itself, unless it is inside `transaction()`. Repeating a declaration

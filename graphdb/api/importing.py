@@ -39,7 +39,7 @@ def run(
             if isinstance(cause := error.__context__, RowError) and cause.is_violation:
                 raise ViolationError(str(error)) from None
             raise
-        writer.check_constraints()
+        writer.finish()
         classes, attributes, relationships = (
             [name for name in writer.ontology.names[each] if name not in before.names[each]]
             for each in _NAMESPACES

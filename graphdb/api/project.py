@@ -11,6 +11,7 @@ from graphdb.api.common import as_list, as_mapping
 from graphdb.api.exchange import GraphExchange
 from graphdb.api.handle import Handle
 from graphdb.api.retries import retried
+from graphdb.api.rules import RuleChecking
 from graphdb.api.sessions import Access, Frozen
 from graphdb.api.table_import import TableImport
 from graphdb.errors import ValidationError
@@ -27,7 +28,7 @@ from graphdb.values.nrefs import Nref
 from graphdb.values.types import flag
 
 
-class Project(TableImport, GraphExchange):
+class Project(TableImport, GraphExchange, RuleChecking):
     """A set of instances under the environment's ontology. `Environment.project` gives one.
 
     Each call is a transaction of its own, unless it is inside `transaction()`. An open project
@@ -49,7 +50,7 @@ class Project(TableImport, GraphExchange):
         It gives an object with the project's methods. Calls on the project itself join in only
         from the same thread and asyncio task. A call that fails inside it, or a nested
         transaction, rolls back alone. A value that a constraint requires may be missing until the
-        commit.
+        commit, which is also when enforced rules are checked.
         """
         with self._access.transaction() as access:
             yield Project(self._handle, self.name, access)

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from functools import partial
 from types import TracebackType
 from typing import TYPE_CHECKING, Protocol
 
@@ -27,6 +28,7 @@ from graphdb.ontology.model import Ontology
 from graphdb.storage.empty import empty_transaction
 from graphdb.storage.failures import FAILURES, storage_error
 from graphdb.storage.guards import end_abandoned, guarded, holding
+from graphdb.storage.journal import Journal
 from graphdb.storage.locks import FileLock
 from graphdb.storage.store import Store
 from graphdb.storage.writing import WriteTransaction
@@ -34,19 +36,39 @@ from graphdb.values.nrefs import Home
 
 if TYPE_CHECKING:
     from graphdb.api.handle import Handle
+    from graphdb.rules.enforcement import Enforcement
 
 
 class Session:
     """An open write transaction on a project."""
 
     def __init__(
-        self, tx: WriteTransaction, gate: FileLock, incomplete: constraints.Incomplete | None
+        self,
+        tx: WriteTransaction,
+        gate: FileLock,
+        ontology: Ontology,
+        incomplete: constraints.Incomplete | None,
     ) -> None:
         self.owner = Owner.current()
         self.tx = tx
         self.gate = gate
         self.incomplete = incomplete  # None if it is only one statement.
         self.innermost: tuple[Owner, Joined] | None = None  # Of the nested transactions.
+        self._began_under = ontology
+        if ontology.names["rule"] and _enforcement(ontology).reads:
+            tx.journal = Journal()
+
+    def end_statement(self, first_nref: int, writer: GraphWriter) -> None:
+        """Instances from `first_nref` on get their parts. It is 0 if no rule makes any."""
+        if first_nref:
+            _enforcement(writer.ontology).parts.complete(writer, first_nref)
+            writer.check_constraints()
+        if self.incomplete is None:
+            self.check_rules(Graph(self.tx, writer.ontology, writer.home))
+
+    def check_rules(self, graph: Graph) -> None:
+        if graph.ontology.names["rule"] and self.tx.dirty:
+            _enforcement(graph.ontology).check(graph, self.tx.journal, self._began_under)
 
     def check_turn(self, access: Access) -> None:
         """A write inside another task's nested transaction would be rolled back with that."""
@@ -56,6 +78,12 @@ class Session:
             and not self.innermost[0].is_calling()
         ):
             raise BusyError("another asyncio task has a nested transaction open on this project")
+
+
+def _enforcement(ontology: Ontology) -> Enforcement:
+    from graphdb.rules.enforcement import Enforcement
+
+    return Enforcement.of(ontology)
 
 
 class Access(Protocol):
@@ -181,8 +209,12 @@ class Direct:
 
             writer = GraphWriter(session.tx, self.ontology(), self.home, edit, session.incomplete)
             try:
+                if writer.ontology.names["rule"]:
+                    creates = _enforcement(writer.ontology).parts.wholes
+                    first_nref = session.tx.last_nref() + 1 if creates else 0
+                    writer.apply_rules = partial(session.end_statement, first_nref)
                 yield writer
-                writer.check_constraints()
+                writer.finish()
             except FAILURES as error:
                 failed = editor.tx if editor and editor.tx.is_ruined() else session.tx
                 raise failed.store.failure(error) from None
@@ -225,15 +257,16 @@ class Direct:
             except StorageError:
                 self.ontology()  # Perhaps it was dropped.
                 raise
-            self.ontology()
-            session = Session(tx, gate, incomplete)
+            session = Session(tx, gate, self.ontology(), incomplete)
             try:
                 database.sessions[project] = session
                 yield session
-                if incomplete and tx.is_sound:
-                    graph = Graph(tx, self.ontology(), self.home)
-                    with Reading(graph, None):
-                        constraints.enforce(graph, constraints.surviving(graph, incomplete), None)
+                if incomplete is not None and tx.is_sound:
+                    with Reading(Graph(tx, self.ontology(), self.home), None) as graph:
+                        if incomplete:
+                            lacking = constraints.surviving(graph, incomplete)
+                            constraints.enforce(graph, lacking, None)
+                        session.check_rules(graph)
                 tx.commit()
             finally:
                 del database.sessions[project]

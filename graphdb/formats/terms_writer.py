@@ -7,6 +7,7 @@ format has no term for is refused, never left out.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import filterfalse
 from typing import Any, Final
 
 from graphdb.errors import StorageError
@@ -36,6 +37,7 @@ _SECTIONS: Final = {
     "Relationships and their groups": ("group", "label"),
     "Classes": ("class",),
     "Projects": ("project",),
+    "Rules": ("rule", *scaffold.RULE_PARTS),
     "Instances": ("instance",),
 }
 # The traits that founding works out for itself, and that no key in `KEYS` stands for.
@@ -45,6 +47,8 @@ _DERIVED: Final = {
     "group": {"role"},
     "label": {"role", "reciprocal", "second", "implicit"},
     "project": {"token"},
+    "engine": {"role", "reciprocal", "second"},
+    **{role: {"role"} for role in scaffold.INSTANCE_ROLES},
 }
 
 
@@ -86,7 +90,8 @@ class _Writer:
                 yield self._node(nref)
                 yield from self._structure(nref)
                 yield from self._declaration(nref)
-        labels = usage.connection_labels(self._tx)
+        # The engine's links are in the declarations.
+        labels = filterfalse(self._ontology.is_builtin, usage.connection_labels(self._tx))
         if edges := [edge for label in labels for edge in self._tx.edges(label)]:
             yield "\n%% Connections\n"
         for edge in sorted(edges, key=lambda edge: edge.id):
@@ -206,7 +211,7 @@ class _Writer:
         builtin = record.values.keys() - ontology.user_values(nref).keys()
         held = set(map(ontology.name, builtin - {scaffold.NAME_ATTRIBUTES[record.kind]}))
         held -= {key.engine_attribute for key in keys}
-        if subject == "scaffold":
+        if subject in ("scaffold", "engine"):
             held.discard(scaffold.TARGET_KIND)
         if nref in self._aliases and KEYS["aliases"] not in keys:
             held.add("aliases")

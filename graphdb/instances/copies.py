@@ -116,6 +116,8 @@ def _declaration(ontology: Ontology, nref: int) -> dict[str, Any]:
     implicit = {"implicit": "implicit" in traits}
     if namespace == "project":
         return {"strict": "strict" in traits}
+    if traits.get("role") in scaffold.INSTANCE_ROLES:
+        return dict(traits)
     if namespace == "class":
         return implicit | {"abstract": "abstract" in traits}
     if namespace == "property":

@@ -170,6 +170,10 @@ class Graph:
                 found.update(neighbours(label, row, node))
         return found
 
+    def reaches_ontology(self) -> bool:
+        """Whether a connection here may lead to a class, attribute or category."""
+        return not self.home.project or self.ontology.reaches_ontology()
+
     def connected_ontology(self) -> list[int]:
         """The classes, attributes and categories that connections here lead to."""
         labels = [n for n in connection_labels(self.tx) if not self.ontology.joins_instances(n)]

@@ -44,6 +44,8 @@ class GraphWriter(Graph):
     tx: WriteTransaction
     # Most writers never read an inherited value, and have nothing to keep in step.
     _lenders: Lenders | None = None
+    # Set where the ontology has rules, which are a layer above this one.
+    apply_rules: Callable[[GraphWriter], None] | None = None
 
     def __init__(
         self,
@@ -244,6 +246,13 @@ class GraphWriter(Graph):
         self._touch(edge)
 
     # Checks
+
+    def finish(self) -> None:
+        """End a statement: make the parts that rules call for, and check what can't wait."""
+        self.check_constraints()
+        if apply_rules := self.apply_rules:
+            self.apply_rules = None
+            apply_rules(self)
 
     def check_constraints(self, paced: Callable[[Iterable[Any]], Iterable[Any]] = iter) -> None:
         """Raise `ViolationError` if what was written since the last check breaks a constraint."""

@@ -7,9 +7,14 @@ from graphdb.integrity.audit import Audit
 from graphdb.integrity.census import Census
 from graphdb.integrity.constraints import check_constraints
 from graphdb.integrity.hierarchy import check_hierarchy
-from graphdb.integrity.ontology import check_ontology, check_vocabulary, salvaged_ontology
+from graphdb.integrity.ontology import (
+    check_ontology,
+    check_vocabulary,
+    salvaged_ontology,
+)
 from graphdb.integrity.pairs import check_pairs
 from graphdb.integrity.report import ENVIRONMENT
+from graphdb.integrity.rules import check_rules
 from graphdb.integrity.ties import warn_of_ties
 from graphdb.ontology.model import NAMESPACES, Ontology
 from graphdb.storage import rebuild, salvage
@@ -46,6 +51,7 @@ def examine(
     derived.check_log(audit)
     if audit.ontology and trust_ontology and not audit.damage.totals:
         warn_of_ties(audit, census, audit.ontology)
+        check_rules(audit)
     return audit
 
 

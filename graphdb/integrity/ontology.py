@@ -17,7 +17,7 @@ from graphdb.storage.transaction import Transaction
 from graphdb.values.nrefs import Home
 
 _CHOICES = {
-    "role": ("property", "label", "group"),
+    "role": ("property", "label", "group", "link", *scaffold.INSTANCE_ROLES),
     "type": references.DECLARABLE_TYPES,
     "inherit": tuple(depth.name.lower() for depth in Depth),
 }
@@ -73,7 +73,11 @@ def check_vocabulary(audit: Audit, census: Census) -> None:
                 continue
             said = f"the {namespace} name {name!r} leads to node {nref}"
             live = ontology.live(nref)
-            is_alias = live and namespace != "project" and ontology.namespace(nref) == namespace
+            is_alias = (
+                live
+                and namespace not in ("project", "rule")
+                and ontology.namespace(nref) == namespace
+            )
             if is_alias or nref in unreadable or (live and not _has_name(live)):
                 kept[name] = nref
             elif namespace == "project" and nref not in own.values() and _has_files(audit, nref):
@@ -97,7 +101,9 @@ def _own_names(ontology: Ontology) -> Iterator[tuple[Namespace, str, int]]:
             name = ontology.name(nref)
             if namespace := ontology.namespace(nref):
                 yield namespace, name, nref
-            elif record.parents == (-scaffold.LITERALS,) and name in scaffold.ENGINE_ATTRIBUTES:
+            elif (
+                record.parents == (-scaffold.LITERALS,) and name in scaffold.ENGINE_ATTRIBUTES
+            ) or record.traits.get("role") == "link":
                 yield "engine", name, nref
 
 

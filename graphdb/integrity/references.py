@@ -28,7 +28,10 @@ def flaw(audit: Audit, nref: int, kind: str, role: str | None = None) -> str | N
         return "was dropped"
     if record.kind != kind:
         return f"is of kind {record.kind}"
-    return None if role in (None, record.traits.get("role")) else f"is not a {role}"
+    actual = record.traits.get("role")
+    if actual == "link" and audit.is_environment:
+        actual = "label"
+    return None if role in (None, actual) else f"is not a {role}"
 
 
 def check_instances(audit: Audit, census: Census) -> None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Namespace, Ontology
-from graphdb.storage.keys import SECOND_ROW
+from graphdb.storage.keys import SECOND_ROW, Count
 from graphdb.storage.records import Record
 from graphdb.storage.transaction import Transaction
 from graphdb.storage.writing import WriteTransaction
@@ -106,6 +106,12 @@ class Editor:
                 self.tx.vocabulary(namespace).delete(name)
                 del terms[name]
 
+    def disconnect(self, nref: int) -> None:
+        """Remove a node's connections in the environment."""
+        labels = [label for _, label in self.tx.counted(Count.PAIRS) if label > scaffold.LAST]
+        for edge in self.tx.edges_at(self.ontology.node_id(nref), labels):
+            self.tx.unlink(edge)
+
     def remove(self, nref: int) -> None:
         """Delete an instance. Any other node leaves a tombstone for older snapshots to read."""
         self.remove_names(nref)
@@ -119,4 +125,6 @@ class Editor:
 
 
 def _without_blanks(traits: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in traits.items() if value not in (None, False)}
+    return {
+        name: value for name, value in traits.items() if value is not None and value is not False
+    }

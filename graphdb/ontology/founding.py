@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from graphdb.ontology import projects, scaffold
+from graphdb.ontology import links, projects, scaffold
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.model import Ontology
 from graphdb.ontology.terms import Blueprint, NodeSpec
@@ -15,7 +15,7 @@ from graphdb.storage.writing import WriteTransaction
 from graphdb.values.refs import EdgeRef
 
 
-def found(tx: WriteTransaction, blueprint: Blueprint) -> None:
+def found(tx: WriteTransaction, blueprint: Blueprint) -> Editor:
     tx.nrefs().set_floor(blueprint.floor)
     editor = Editor(tx, Ontology.load(tx), lambda _: iter(()))
     ids = {
@@ -42,6 +42,7 @@ def found(tx: WriteTransaction, blueprint: Blueprint) -> None:
         label = scaffold.INSTANCE if upper in record.classes else scaffold.CHILD_LABELS[record.kind]
         for _, pair_id in list(tx.rows_to(label, FIRST_ROW, ids[upper], ids[lower])):
             _write_values(tx, EdgeRef(pair_id, label, ids[upper], ids[lower]), downward, upward)
+    return editor
 
 
 def implied(ontology: Ontology, nref: int) -> dict[str, Any]:
@@ -57,9 +58,12 @@ def implied(ontology: Ontology, nref: int) -> dict[str, Any]:
 
 
 def stored(ontology: Ontology, nref: int, key: Key) -> Any:
-    """The trait or the engine's value that a key of a `declare` term stands for."""
+    """The trait, engine's value or link that a key of a `declare` term stands for."""
     if key.engine_attribute:
         return ontology.engine_value(nref, key.engine_attribute)
+    if key.link:
+        targets = list(ontology.linked(nref, key.link))
+        return next(iter(targets), None) if key.form == "node" else targets or None
     assert key.trait
     return ontology.trait(nref, key.trait)
 
@@ -73,6 +77,8 @@ def _traits(node: NodeSpec, *, is_declared: bool) -> dict[str, Any]:
         return {"role": "label", "implicit": True}  # Until a pair shows its reciprocal.
     if node.role in ("property", "group"):
         return {"role": node.role} if is_declared else {"role": node.role, "loaded": True}
+    if node.role in scaffold.INSTANCE_ROLES:
+        return {"role": node.role}
     return (
         projects.new_traits()
         if node.parents == (scaffold.PROJECTS,) and node.kind == "instance"
@@ -85,6 +91,12 @@ def _add_engine_attributes(editor: Editor, blueprint: Blueprint) -> None:
     for name in scaffold.ENGINE_ATTRIBUTES:
         nref = given.get(name) or editor.create("attribute", name, [scaffold.LITERALS])
         editor.add_name("engine", name, nref)
+    for name in scaffold.LINK_NAMES:
+        if name in given:
+            editor.add_name("engine", name, given[name])
+    for link, (reciprocal, _) in scaffold.LINKS.items():
+        if link in given or reciprocal in given:
+            links.declare(editor, link)
 
 
 def _pair_labels(editor: Editor, blueprint: Blueprint) -> None:
@@ -121,6 +133,8 @@ def _store(editor: Editor, nref: int, key: Key, value: Any) -> None:
         editor.set_traits(nref, **{key.trait: value})
     elif key.engine_attribute:
         editor.set_engine_value(nref, key.engine_attribute, value or None)
+    elif key.link:
+        links.put(editor, nref, key.link, [value] if key.form == "node" else value)
 
 
 def _write_values(

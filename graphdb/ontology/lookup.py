@@ -20,6 +20,7 @@ NOUNS: dict[Namespace, str] = {
     "property": "attribute",
     "relationship": "relationship",
     "project": "project",
+    "rule": "rule",
 }
 
 

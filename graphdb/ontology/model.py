@@ -3,7 +3,8 @@
 A committed version never changes, so threads and snapshots share it. What the model has no
 attribute for is in a record's `traits`:
 
-    role        of an attribute: "property", "label" or "group"; the engine's own have none
+    role        of an attribute: "property", "label", "group", or "link" for the engine's labels;
+                of an instance: one of `scaffold.INSTANCE_ROLES`, whose traits are in `rules`
     implicit    added by a write that mentioned it, and not declared since
     loaded      from the bootstrap file, which gives no types, so a declaration may add one
     dropped     a tombstone: it has no name in the vocabulary and no place in the hierarchy
@@ -18,15 +19,23 @@ from __future__ import annotations
 import enum
 import functools
 from collections.abc import Callable
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args
 
 from graphdb.ontology import scaffold
 from graphdb.storage.records import Record
 from graphdb.storage.transaction import Transaction
 from graphdb.values.nrefs import Home, Nref
 
-Namespace = Literal["class", "property", "relationship", "project", "engine"]
-NAMESPACES: tuple[Namespace, ...] = ("class", "property", "relationship", "project", "engine")
+Namespace = Literal["class", "property", "relationship", "project", "rule", "engine"]
+NAMESPACES: tuple[Namespace, ...] = get_args(Namespace)
+
+_BY_ROLE: dict[str | None, Namespace] = {
+    "property": "property",
+    "label": "relationship",
+    "group": "relationship",
+    "rule": "rule",
+}
+_NOUNS = {"label": "relationship", "group": "relationship group", "rule": "rule"}
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -64,6 +73,7 @@ class Ontology:
         self.home = home
         self.records = records  # By nref, tombstones included.
         self.names = names  # Aliases included.
+        self.links: dict[tuple[int, str], tuple[int, ...]] = {}  # By source and link.
         self.changed()
 
     @classmethod
@@ -72,18 +82,25 @@ class Ontology:
         names: dict[Namespace, dict[str, Any]] = {
             namespace: dict(tx.vocabulary(namespace).all()) for namespace in NAMESPACES
         }
-        return cls(Home(tx.store.identity, 0), records, names)
+        ontology = cls(Home(tx.store.identity, 0), records, names)
+        ontology.load_links(tx)
+        return ontology
+
+    def load_links(self, tx: Transaction) -> None:
+        for link in scaffold.LINKS.keys() & self.names["engine"].keys():
+            for edge in sorted(tx.edges(self.engine_attribute(link)), key=lambda edge: edge.id):
+                self.links[edge.start, link] = (*self.linked(edge.start, link), -edge.end)
 
     def reload(self, tx: Transaction) -> None:
         """Bring a draft back in step after a rollback."""
         loaded = Ontology.load(tx)
-        self.records, self.names = loaded.records, loaded.names
+        self.records, self.names, self.links = loaded.records, loaded.names, loaded.links
         self.changed()
 
     def copy(self) -> Ontology:
         names = {namespace: dict(terms) for namespace, terms in self.names.items()}
         draft = Ontology(self.home, dict(self.records), names)
-        draft.version = self.version
+        draft.version, draft.links = self.version, dict(self.links)
         return draft
 
     def changed(self) -> None:
@@ -117,19 +134,20 @@ class Ontology:
 
     def describe(self, nref: int) -> str:
         record = self.records[nref]
-        noun = {"label": "relationship", "group": "relationship group"}.get(
+        noun = _NOUNS.get(
             record.traits.get("role", ""), "project" if "token" in record.traits else record.kind
         )
         return f"{noun} {self.name(nref)!r}"
 
     def namespace(self, nref: int) -> Namespace | None:
         record = self.records[nref]
-        if record.kind == "attribute":
-            role = record.traits.get("role")
-            return None if role is None else "property" if role == "property" else "relationship"
-        return (
-            "class" if record.kind == "class" else "project" if "token" in record.traits else None
-        )
+        if record.kind == "class":
+            return "class"
+        return "project" if "token" in record.traits else _BY_ROLE.get(record.traits.get("role"))
+
+    def linked(self, nref: int, link: str) -> tuple[int, ...]:
+        """What one of the engine's own relationships leads to from an instance, in order."""
+        return self.links.get((nref, link), ())
 
     def engine_attribute(self, name: str) -> int:
         return self.names["engine"][name]

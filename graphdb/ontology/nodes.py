@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from graphdb.errors import ConstraintError, ImmutableError, ValidationError
-from graphdb.ontology import attributes, lookup, scaffold, usage
+from graphdb.ontology import attributes, links, lookup, scaffold, usage
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Ontology
@@ -73,7 +73,7 @@ def rename(editor: Editor, nref: int, name: Any) -> None:
         holder = ontology.names[namespace].get(name)
         if holder not in (None, nref):
             raise ValidationError(f"the name {name!r} is taken by {ontology.describe(holder)}")
-        if namespace == "project":
+        if namespace in ("project", "rule"):
             editor.remove_names(nref)
         if holder is None:
             editor.add_name(namespace, name, nref)
@@ -84,6 +84,12 @@ def delete(editor: Editor, nref: int, *, detach: bool, parts: bool) -> None:
     ontology = editor.ontology
     refuse_category(ontology, nref)
     lookup.refuse_builtin(ontology, nref, "deleted")
+    if (role := ontology.trait(nref, "role")) in scaffold.RULE_PARTS:
+        rule = ontology.describe(links.owner(ontology, nref))
+        raise ImmutableError(f"node {nref} is a part of {rule}, which can only be deleted whole")
+    if role in scaffold.INSTANCE_ROLES:
+        links.remove_node(editor, nref)
+        return
     doomed = [nref]
     if ontology.records[nref].kind == "instance" and parts:
         for each in doomed:
@@ -104,6 +110,8 @@ def _check_unused(editor: Editor, nref: int) -> None:
         raise ValidationError(f"can't {change} as a node; drop_project deletes it with its data")
     if ontology.records[nref].kind == "instance":
         return
+    users = (f"{ontology.describe(each)} names it" for each in links.users_of(ontology, nref))
+    usage.refuse_if_any(users, change)
     if namespace == "class":
         usage.refuse_if_any(usage.members(editor, nref), change)
     elif namespace == "relationship":
@@ -130,5 +138,4 @@ def _disconnect(editor: Editor, nref: int, detach: bool) -> None:
             f"can't delete {ontology.describe(nref)}: it has a {ontology.name(edges[0].label)} "
             "connection; detach=True deletes that too"
         )
-    for edge in edges:
-        tx.unlink(edge)
+    editor.disconnect(nref)

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
-from graphdb.ontology import lookup, scaffold, usage
+from graphdb.ontology import lookup, scaffold
 from graphdb.ontology.editor import Editor
 from graphdb.storage.keys import FIRST_ROW
 
@@ -31,6 +31,5 @@ def drop(editor: Editor, nref: int) -> None:
     lookup.existing(ontology, nref)  # Another process may have been quicker.
     for part, _ in list(editor.tx.rows(scaffold.CHILD, FIRST_ROW, nref)):
         editor.set_parents(part, [])
-    for edge in editor.tx.edges_at(nref, usage.connection_labels(editor.tx)):
-        editor.tx.unlink(edge)
+    editor.disconnect(nref)
     editor.remove(nref)

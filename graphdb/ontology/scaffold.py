@@ -10,6 +10,7 @@ PROJECTS: Final = 5
 NAMES: Final = 6
 LITERALS: Final = 7
 RELATIONSHIPS: Final = 8
+INSTANCE_RELATIONSHIPS: Final = 16
 NAME: Final = 20
 PARENT: Final = 27
 CHILD: Final = 28
@@ -36,6 +37,21 @@ TARGET_KIND: Final = "target_kind"
 RELATIONSHIP_AVP: Final = "relationship_avp"
 QUALIFYING_CHARACTERISTIC: Final = "qualifying_characteristic"
 ENGINE_ATTRIBUTES: Final = (TARGET_KIND, RELATIONSHIP_AVP, QUALIFYING_CHARACTERISTIC)
+
+# The relationships that it adds when they are first needed: reciprocal and target kind, by name.
+APPLIES_TO: Final = "applies_to"
+REFERS_TO: Final = "refers_to"
+LEADS_TO: Final = "leads_to"
+LINKS: Final = {
+    APPLIES_TO: ("subject_of", "class"),
+    REFERS_TO: ("referred_to_by", "attribute"),
+    LEADS_TO: ("led_to_by", "class"),
+}
+LINK_NAMES: Final = (*LINKS, *(reciprocal for reciprocal, _ in LINKS.values()))
+
+# The roles of the instances that the engine keeps in the environment.
+RULE_PARTS: Final = ("related", "required", "predicate", "implied", "step")
+INSTANCE_ROLES: Final = ("rule", *RULE_PARTS)
 
 
 class ScaffoldNode(NamedTuple):

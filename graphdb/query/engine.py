@@ -166,6 +166,10 @@ def _finish_writing(context: Updater, query: ParsedQuery) -> dict[str, int]:
     except GraphDBError as error:
         raise placed(error, query.text, query._first_write) from None
     context.graph.tx.end_batching()
+    try:
+        context.graph.finish()
+    except GraphDBError as error:
+        raise placed(error, query.text, query._first_write) from None
     return context.graph.stats
 
 

@@ -36,7 +36,7 @@ def written(query: tree.Syntax) -> Iterator[Mention]:
 
 def warnings(checked: Checked, ontology: Ontology) -> list[str]:
     found: dict[str | None, None] = {}
-    for namespace, name in dict.fromkeys(_named(checked)):
+    for namespace, name in dict.fromkeys(named(checked)):
         nref = ontology.names[namespace].get(name)
         if nref is not None:
             found[lookup.alias_notice(ontology, nref, name)] = None
@@ -65,7 +65,9 @@ def _keys(properties: tree.Expression | None, offset: int) -> Iterator[Mention]:
                 yield Mention("property", key, offset)
 
 
-def _named(checked: Checked) -> Iterator[tuple[Namespace, str]]:
+def named(checked: Checked) -> Iterator[tuple[Namespace, str]]:
+    """The labels and types, and the keys that are known to be those of a node or relationship."""
+
     def is_a(subject: tree.Expression, wanted: Type) -> bool:
         return isinstance(subject, tree.Variable) and checked.types.get(subject.name) == wanted
 

@@ -82,6 +82,7 @@ class Program:
                 tick,
                 writes=checked.writes,
                 profile=checked.profile,
+                in_environment=not graph.home.project,
                 arrays=arrays,
             )
             self.code = compile_plan(plan, source)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from graphdb.errors import StorageError
-from graphdb.storage import blocks, bulk_keys, edge_values, keys, packed_chunks
+from graphdb.storage import blocks, bulk_keys, edge_values, journal, keys, packed_chunks
 from graphdb.storage.arrays import Ints
 from graphdb.storage.keys import Count
 from graphdb.storage.records import (
@@ -40,6 +40,9 @@ def add_instances(
     _wrote_many(tx)
     tx.change.instances = True
     tx.tally((Count.INSTANCES,), len(nodes))
+    if tx.journal:
+        for cls in {cls for own in set(classes) for cls in own or (0,)}:
+            tx.journal.note((journal.EXISTENCE, cls), nodes)
     ids = np.arange(nodes.start, nodes.stop, dtype=np.int64)
     records = encode_instances(classes, {a: as_list(values) for a, values in columns.items()})
     tx.txn.cursor().putmulti(zip(bulk_keys.with_ids(keys.RECORDS, ids), records, strict=True))
@@ -101,6 +104,9 @@ def add_pairs(tx: WriteTransaction, label: int, starts: Ints, ends: Ints, ids: I
     """Write both rows of each pair. The ids ascend."""
     _wrote_many(tx)
     tx.change.labels.add(label)
+    if tx.journal:
+        for row, nodes in (keys.FIRST_ROW, starts), (keys.SECOND_ROW, ends):
+            tx.journal.note((row, label), np.unique(nodes)[: journal.MOST_NODES + 1].tolist())
     tx.tally((Count.PAIRS, label), len(ids))
     tx.tally((Count.LOOPS, label), int(np.count_nonzero(starts == ends)))
     _add_rows(tx, label, keys.FIRST_ROW, starts, ends, ids)

@@ -20,6 +20,7 @@ from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn
 from graphdb.storage.failures import FAILURES
 from graphdb.storage.guards import guarded
+from graphdb.storage.journal import Journal
 from graphdb.storage.keys import (
     ADJACENCY,
     FIRST_ROW,
@@ -62,6 +63,7 @@ class WriteTransaction(BufferedTransaction):
         self.constraints = constraints.read(txn)
         super().__init__(store, txn, Shared(), lease)
         self.change = changes.Change()
+        self.journal: Journal | None = None  # Kept only for a caller who sets one.
         self._deltas: dict[CountKey, int] = {}
         self._counted: dict[CountKey, list[CountKey]] = {}
         self.removals = 0
@@ -238,6 +240,8 @@ class WriteTransaction(BufferedTransaction):
 
     def put_record(self, node: int, old: Record | None, new: Record | None) -> None:
         """Create, replace or delete a record, with its membership rows and index entries."""
+        if self.journal:
+            self.journal.note_record(node, old, new)
         if node > 0 and new is not None and (batch := self._batch_with_room()):
             self.dirty = True
             self.writes += 1
@@ -294,8 +298,7 @@ class WriteTransaction(BufferedTransaction):
         old = self.edge_value(edge.label, edge.id, attribute, row)
         if old is None and value is None:
             return False
-        self.wrote()
-        self.change.touch_pair(edge)
+        self._wrote_pair(edge)
         self.change.edge_attributes.add(attribute)
         column = (edge.label, attribute, row)
         for each, delta in (old, -1), (value, 1):
@@ -339,9 +342,14 @@ class WriteTransaction(BufferedTransaction):
         self.change.instances = True
         self.deletions += delta < 0
 
-    def _tally_pair(self, edge: EdgeRef, delta: int) -> None:
+    def _wrote_pair(self, edge: EdgeRef) -> None:
         self.wrote()
         self.change.touch_pair(edge)
+        if self.journal:
+            self.journal.note_pair(edge)
+
+    def _tally_pair(self, edge: EdgeRef, delta: int) -> None:
+        self._wrote_pair(edge)
         self.change.labels.add(edge.label)
         self.tally((Count.PAIRS, edge.label), delta)
         if edge.start == edge.end:

@@ -27,6 +27,10 @@ _Plain = bool | int | str
 _TRAITS: dict[str, Any] = {
     **dict.fromkeys(("implicit", "loaded", "dropped", "second", "abstract", "strict"), bool),
     **dict.fromkeys(("role", "type", "inherit", "token"), str),
+    **dict.fromkeys(("enforced", "incoming", "create"), bool),
+    **dict.fromkeys(("min", "max", "min_paths", "support"), int),
+    **dict.fromkeys(("expression", "variable"), str),
+    "confidence": float,
     "reciprocal": records.Number,
     "declared": list[records.Number],
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Kind = Literal["category", "attribute", "class", "instance"]
-Role = Literal["label", "group", "property", "engine"]
+Role = str  # One of `keys.ROLES`, or of `scaffold.INSTANCE_ROLES`.
 Values = dict[int, object]
 
 
@@ -55,7 +55,7 @@ class Blueprint:
     `nodes` has categories, attributes, classes, then instances, each by nref, so a parent may come
     after its child. `structure_values` maps (parent or class, child or instance) to the values of
     the downward row and of the upward row, for the pairs that have any. `declarations` has
-    the entries of each `declare` term by nref, with None for `undefined`.
+    the entries of each `declare` term by nref, with None for `undefined`, and `lines` its line.
     """
 
     floor: int
@@ -64,3 +64,4 @@ class Blueprint:
     labels: tuple[LabelSpec, ...]
     structure_values: dict[tuple[int, int], tuple[Values, Values]] = field(default_factory=dict)
     declarations: dict[int, dict[str, Any]] = field(default_factory=dict)
+    lines: dict[int, int] = field(default_factory=dict)

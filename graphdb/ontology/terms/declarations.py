@@ -5,7 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from graphdb.ontology.scaffold import ENGINE_ATTRIBUTES, LITERALS, SCAFFOLD
+from graphdb.ontology.scaffold import (
+    ENGINE_ATTRIBUTES,
+    INSTANCE_RELATIONSHIPS,
+    LINK_NAMES,
+    LITERALS,
+    SCAFFOLD,
+)
 from graphdb.ontology.terms.hierarchy import Hierarchy
 from graphdb.ontology.terms.keys import KEYS, ROLES, Key
 from graphdb.ontology.terms.nodes import Node, NodeTable, read_name
@@ -40,6 +46,9 @@ class Declarations:
             node.nref: {key: _numbered(said.value) for key, said in entries.items()}
             for node, entries in self._entries.items()
         }
+
+    def lines(self) -> dict[int, int]:
+        return {node.nref: line for node, line in self._lines.items()}
 
     def check(self, subjects: Mapping[Node, str], hierarchy: Hierarchy) -> None:
         for node, entries in self._entries.items():
@@ -93,19 +102,30 @@ class Declarations:
                 return _distinct(name, term, (self._nodes.find(t, fault) for t in _items(term)))
             case "names":
                 return _distinct(name, term, map(read_name, _items(term)))
+            case "text":
+                return read_name(term)
+            case "count":
+                if type(term.value) is not int or term.value < 0:
+                    raise term.mismatch("an integer that is not negative")
+                return term.value
+            case "share":
+                if type(term.value) not in (int, float) or not 0 <= term.value <= 1:
+                    raise term.mismatch("a number from 0 to 1")
+                return float(term.value)
 
     def _check_engine_attribute(self, node: Node, line: int, hierarchy: Hierarchy) -> None:
-        if node.name not in ENGINE_ATTRIBUTES:
-            known = ", ".join(ENGINE_ATTRIBUTES)
+        if node.name not in (*ENGINE_ATTRIBUTES, *LINK_NAMES):
+            known = ", ".join((*ENGINE_ATTRIBUTES, *LINK_NAMES))
             raise LineError(line, f"the engine has no attribute {node.name!r}; it has {known}")
-        if self._nodes.scaffold(LITERALS) not in hierarchy.parents[node]:
-            raise LineError(line, f"the engine's {node} must have the parent {LITERALS}")
+        parent = INSTANCE_RELATIONSHIPS if node.name in LINK_NAMES else LITERALS
+        if self._nodes.scaffold(parent) not in hierarchy.parents[node]:
+            raise LineError(line, f"the engine's {node} must have the parent {parent}")
 
 
 def _check_subjects(node: Node, name: str, said: Said, subjects: Mapping[Node, str]) -> None:
     key = KEYS[name]
     if subjects[node] not in key.subjects:
-        wanted = "an attribute" if name == "role" else _any_of(key.subjects)
+        wanted = "an attribute or an instance" if name == "role" else _any_of(key.subjects)
         is_role = node.kind == "attribute" and key.subjects[-1] in ROLES
         hint = f"; role => {key.subjects[-1]} would make it one" if is_role else ""
         is_ = _any_of([subjects[node]])

@@ -14,7 +14,7 @@ from graphdb.values.types import TYPE_NAMES
 
 ROLES: Final = ("property", "label", "group", "engine")
 
-# What a node is to a declaration (an attribute's role, "project", or else its kind), and the
+# What a node is to a declaration (its role, "project", or else its kind), and the
 # namespace in which that makes its name unique.
 NAMESPACE_OF: Final[dict[str, Namespace]] = {
     "class": "class",
@@ -23,29 +23,32 @@ NAMESPACE_OF: Final[dict[str, Namespace]] = {
     "group": "relationship",
     "engine": "engine",
     "project": "project",
+    "rule": "rule",
 }
 
 
 class Key(NamedTuple):
     """`among` has the atoms of a choice, or what the nodes that the key names must be.
 
-    A key with neither `trait` nor `engine_attribute` has code of its own.
+    A key with no `trait`, `engine_attribute` or `link` has code of its own.
     """
 
     subjects: tuple[str, ...]
-    form: Literal["flag", "choice", "node", "nodes", "names"]
+    form: Literal["flag", "choice", "node", "nodes", "names", "count", "share", "text"]
     among: tuple[str, ...] = ()
     trait: str | None = None
     engine_attribute: str | None = None
+    link: str | None = None
     may_be_undefined: bool = False
     excludes: tuple[str, ...] = ()
 
 
+_ALL_ROLES: Final = (*ROLES, *scaffold.INSTANCE_ROLES)
 _TYPES: Final = tuple(name for name in TYPE_NAMES.values() if name != "unknown")
 _DEPTHS: Final = tuple(depth.name.lower() for depth in Depth)
 
 KEYS: Final = {
-    "role": Key(ROLES, "choice", ROLES),
+    "role": Key(_ALL_ROLES, "choice", _ALL_ROLES),
     "implicit": Key(
         ("class", "property"),
         "flag",
@@ -69,4 +72,19 @@ KEYS: Final = {
     ),
     "strict": Key(("project",), "flag", trait="strict"),
     "aliases": Key(("class", "property", "label", "group"), "names"),
+    "applies_to": Key(("rule",), "node", ("class",), link=scaffold.APPLIES_TO),
+    "enforced": Key(("rule",), "flag", trait="enforced"),
+    "support": Key(("rule",), "count", trait="support"),
+    "confidence": Key(("rule",), "share", trait="confidence"),
+    "refers_to": Key(
+        scaffold.RULE_PARTS, "nodes", ("property", "label", "group"), link=scaffold.REFERS_TO
+    ),
+    "leads_to": Key(("related", "predicate", "step"), "nodes", ("class",), link=scaffold.LEADS_TO),
+    "min": Key(("related",), "count", trait="min"),
+    "max": Key(("related",), "count", trait="max"),
+    "incoming": Key(("related", "step"), "flag", trait="incoming"),
+    "create": Key(("related",), "flag", trait="create"),
+    "expression": Key(("predicate",), "text", trait="expression"),
+    "variable": Key(("predicate",), "text", trait="variable"),
+    "min_paths": Key(("implied",), "count", trait="min_paths"),
 }

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Final
 
-from graphdb.ontology.scaffold import NAME, PROJECTS, RELATIONSHIPS, SCAFFOLD
+from graphdb.ontology.scaffold import (
+    CHILD,
+    INSTANCE_ROLES,
+    NAME,
+    PARENT,
+    PROJECTS,
+    RELATIONSHIPS,
+    SCAFFOLD,
+)
 from graphdb.ontology.terms.blueprint import Role
 from graphdb.ontology.terms.declarations import Said
 from graphdb.ontology.terms.hierarchy import Hierarchy
@@ -26,6 +34,11 @@ def assign_roles(
     """`labels` have a reciprocal and `keys` hold a value, each first on the given line."""
     under_relationships = hierarchy.descendants(nodes.scaffold(RELATIONSHIPS))
     roles: dict[Node, Role] = {}
+    for node, said in declared.items():
+        kind = "instance" if said.value in INSTANCE_ROLES else "attribute"
+        if node.kind != kind:
+            raise LineError(said.line, f"the role {said.value} is for an {kind}, not for {node}")
+        roles[node] = said.value
     for node in nodes:
         if node.kind != "attribute" or node.nref in SCAFFOLD:
             continue
@@ -54,13 +67,17 @@ def assign_roles(
 def subjects_of(
     nodes: NodeTable, hierarchy: Hierarchy, roles: Mapping[Node, Role]
 ) -> dict[Node, str]:
-    """What each node is: an attribute's role, "project", or else its kind."""
+    """What each node is: its role, "project", or else its kind."""
     projects = nodes.scaffold(PROJECTS)
     subjects: dict[Node, str] = {node: roles.get(node, node.kind) for node in nodes}
     for node in nodes:
         if node.kind == "instance" and projects in hierarchy.parents[node]:
             subjects[node] = "project"
-    return subjects | {nodes.scaffold(NAME): "property"}
+    return subjects | {
+        nodes.scaffold(NAME): "property",
+        nodes.scaffold(PARENT): "label",
+        nodes.scaffold(CHILD): "label",
+    }
 
 
 def check_names(subjects: Mapping[Node, str], aliases: Mapping[Node, Said]) -> None:

@@ -132,4 +132,5 @@ def _build(statements: Statements) -> Blueprint:
         tuple(pairs.labels.values()),
         hierarchy.values,
         declared.by_nref(),
+        declared.lines(),
     )

@@ -56,6 +56,7 @@ class Source:
         *,
         writes: bool,
         profile: bool,
+        in_environment: bool,
         arrays: Literal["auto", "always", "never"],
     ) -> None:
         self.tick = tick  # Raises once the query's time is up.
@@ -63,6 +64,7 @@ class Source:
         self.profile = profile
         self.ontology = ontology
         self.writes = writes
+        self.in_environment = in_environment  # Where the engine's own links lead to classes.
         self.forms: dict[str, Form] = {}
         self.instances: set[str] = set()  # The node variables that can't hold a class.
         self.labels: dict[str, int] = {}  # Of the relationship variables that have just one.

@@ -59,6 +59,7 @@ class StepWriter:
             isinstance(operator, op.Expand | op.Walk)
             and not operator.into
             and operator.source in source.instances
+            and not source.in_environment
             and joins_instances(operator.route, source.ontology)
         ):
             source.instances.add(operator.target)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct, field
 
+from graphdb.instances.graph import Graph
 from graphdb.instances.routes import Route
 from graphdb.ontology.model import Ontology
 from graphdb.query.planning import operators as op
@@ -61,10 +62,10 @@ def pattern_graph(
     patterns: tuple[tree.Pattern, ...],
     where: Expression | None,
     scope: Scope,
-    ontology: Ontology,
+    data: Graph,
     prepare: Callable[[Expression, Scope], Expression],
 ) -> PatternGraph:
-    graph = PatternGraph()
+    graph, ontology = PatternGraph(), data.ontology
     conditions: list[Expression] = []
     stand_ins: dict[str, str] = {}
 
@@ -93,7 +94,7 @@ def pattern_graph(
             for left, each, right in zip(ends, chain.relationships, ends[1:], strict=False)
         ]
         for link in links:
-            conditions.extend(_add_link(graph, link, scope, ontology))
+            conditions.extend(_add_link(graph, link, scope, data))
         if chain.variable:
             graph.new[chain.variable] = None
             steps = tuple(link.relationship for link in links)
@@ -113,9 +114,7 @@ def pattern_graph(
     return graph
 
 
-def _add_link(
-    graph: PatternGraph, link: Link, scope: Scope, ontology: Ontology
-) -> Iterator[Expression]:
+def _add_link(graph: PatternGraph, link: Link, scope: Scope, data: Graph) -> Iterator[Expression]:
     """Add a link to the graph, and give the conditions that come with it."""
     pattern, given = link.syntax, Variable(link.relationship, offset=link.syntax.offset)
     if pattern.length is None:
@@ -135,7 +134,7 @@ def _add_link(
         graph.new[link.relationship] = None
     graph.links.append(link)
     for end in link.left, link.right:
-        if _may_leave_instances(ontology, link.route_from(link.other_end(end))):
+        if _may_leave_instances(data, link.route_from(link.other_end(end))):
             graph.in_ontology.add(end)
 
 
@@ -153,9 +152,10 @@ def _route(ontology: Ontology, pattern: tree.RelationshipPattern) -> Route:
     return Route.named(ontology, [known[n] for n in pattern.types if n in known], pattern.direction)
 
 
-def _may_leave_instances(ontology: Ontology, route: Route) -> bool:
+def _may_leave_instances(data: Graph, route: Route) -> bool:
+    ontology = data.ontology
     if route.lanes is None:
-        return ontology.reaches_ontology()
+        return data.reaches_ontology()
     arriving = (
         label if row == FIRST_ROW else ontology.reciprocal(label) for label, row, _ in route.lanes
     )
