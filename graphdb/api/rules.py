@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from graphdb.api.common import Common
+from graphdb.api.common import Common, as_list
 from graphdb.errors import ValidationError
 from graphdb.instances.graph import Graph
 from graphdb.ontology import links, lookup, rules
@@ -41,7 +41,7 @@ class RuleKeeping(Common):
         With `enforce`, a commit that breaks the rule raises `ConstraintError`, as this does if
         existing data breaks it. Repeating a declaration can turn that on, but not off.
         """
-        return self.store_rule(Rule(name, cls, pattern), enforce=enforce)  # type: ignore[arg-type]
+        return self.store_rule(Rule(name, cls, as_list(pattern), enforce))
 
     def store_rule(self, rule: Rule[Named], *, enforce: bool | None = None) -> Nref:
         """`create_rule` for a proposal, or another database's rule. `enforce` overrides its own."""

@@ -19,12 +19,15 @@ WRONG = {
     "choice": [0, "other", b"none", ["none"]],
     "value": [2**63, {}, {1}, [None], [graphdb.UNKNOWN], np.datetime64("2024"), len],
     "fields": [0, "a", ["a", "a"], [1], {"a": "other"}, {"a": None}],
+    "count": [-1, True, 1.5, "1"],
     "path": [0, "", "a\0b", ["a"]],
 }
 # Each argument has a good value, and what sort of thing it is.
 VAN, BUS, FLAG = (1, "node"), (2, "node"), (False, "flag")
 NEW, CAR, SEATS = ("New", "name"), ("Car", "named"), ("seats", "named")
 VALUES = ({"new": 1}, "mapping")
+RULE, NAMED = ("named", "node"), [graphdb.Required("name")]
+LIMITED = {"instance": (1, "named"), "limit": (9, "count")}
 QUERY = {"text": ("RETURN $a", "name"), "params": ({"a": 1}, "mapping")}
 QUERY_OPTIONS = {"timeout": (9, "seconds"), "readonly": FLAG}
 ENVIRONMENT = {
@@ -70,6 +73,17 @@ ENVIRONMENT = {
     "subclasses": {"cls": ("Car", "node")},
     "ancestors": {"cls": ("Car", "node")},
     "inherited_attributes": {"cls": ("Car", "node")},
+    "create_rule": {
+        "name": NEW,
+        "cls": ("Car", "node"),
+        "pattern": (NAMED, "node"),
+        "enforce": FLAG,
+    },
+    "store_rule": {"rule": (graphdb.Rule("New", "Car", NAMED), "node"), "enforce": FLAG},
+    "enforce_rule": {"rule": RULE, "enforce": FLAG},
+    "drop_rule": {"rule": RULE},
+    "get_rule": {"rule": RULE},
+    "list_rules": {"cls": CAR},
 }
 PROJECT = {
     "create_instance": {
@@ -103,6 +117,8 @@ PROJECT = {
     "explain_value": {"instance": VAN, "attribute": SEATS},
     "query": QUERY | QUERY_OPTIONS,
     "stream": QUERY,
+    "check_rule": {"rule": RULE, **LIMITED},
+    "validate": LIMITED,
     "import_table": {
         "source": ([{"id": 1}], "path"),
         "cls": NEW,
@@ -131,7 +147,7 @@ def wrong_calls(arguments):
     for name, (_, sort) in arguments.items():
         for wrong in WRONG_ANYWHERE + WRONG[sort]:
             # A very long wait is still a wait, and an unknown attribute has no value.
-            if sort == "seconds" and type(wrong) is int and wrong > 0:
+            if sort in ("seconds", "count") and type(wrong) is int and wrong > 0:
                 continue
             yield name, good | {name: wrong}
 
@@ -157,6 +173,7 @@ def fleet(env, db, tmp_path, monkeypatch):
     van = db.create_instance("van", "Car", values={"seats": 2})
     db.add_relationship(van, "tows", db.create_instance("bus", "Car"))
     env.create_class("Taxi", "Car")
+    env.create_rule("named", "Car", NAMED)
 
 
 @pytest.mark.parametrize("method", ENVIRONMENT)

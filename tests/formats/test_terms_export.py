@@ -234,9 +234,9 @@ def test_the_format_knows_every_namespace_and_engine_attribute():
     [
         (lambda e, car: e.set_traits(car, sealed=True), "no key for sealed on class 'Car'"),
         (lambda e, car: e.set_traits(20, sealed=True), "no key for sealed on attribute 'name'"),
-        (lambda e, car: e.set_traits(car, role="rule"), "no place for class 'Car'"),
+        (lambda e, car: e.set_traits(car, role="future"), "no place for class 'Car'"),
         (lambda e, car: e.set_engine_value(car, "target_kind", "class"), "no key for target_kind"),
-        (lambda e, car: e.tx.vocabulary("rule").create("r", car) or e.tx.wrote(), "doesn't know"),
+        (lambda e, car: e.tx.vocabulary("future").create("r", car) or e.tx.wrote(), "doesn't know"),
         (lambda e, car: e.set_value(car, 99, 1), "node 99 is in use, but missing"),
         (lambda e, car: e.set_traits(car, implicit=True, abstract=True), "would not load"),
     ],

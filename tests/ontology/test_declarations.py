@@ -108,7 +108,7 @@ FAULTS = {
     "{declare, 100, #{implicit => true, type => date}}.": "is implicit, so it can't have type",
     "{declare, 200, #{type => string}}.": "type is for a property, but class 200",
     "{declare, 111, #{type => string}}.": "is a label; role => property would make it one",
-    "{declare, 200, #{role => label}}.": "role is for an attribute",
+    "{declare, 200, #{role => label}}.": "the role label is for an attribute",
     "{declare, 301, #{strict => true}}.": "strict is for a project",
     '{declare, 300, #{aliases => ["x"]}}.': "aliases is for a class or",
     '{declare, 200, #{aliases => ["Car"]}}.': "duplicate class name 'Car'",

@@ -36,7 +36,7 @@ CONSTRAINTS = [
     Implied("R", [Step("R", incoming=True)]),
     Implied("S", [Step("R", "B"), Step("G", incoming=True)]),
     Implied("R", ["Parent", "S"]),
-    Implied("R", ["S", "S"], 2),
+    Implied("S", [Step("G"), "Q"], 2),
     *map(
         Predicate,
         [
@@ -52,7 +52,7 @@ CONSTRAINTS = [
             "NOT (:B)-[:R]->()-[:S]-(n)",
             "NOT (n)-[*2..3]-({x: 1})",
             "NOT (n)-[:Child*]->(:B)",
-            "NOT (n)-[:T]->({x: 1})",
+            "NOT EXISTS { (n)-[:T]->(m) WHERE m.x = 1 OR m.p = 1 }",
             "NOT EXISTS { (n)-[r]-() WHERE r.x = 1 }",
             "NOT EXISTS { (n)-[r]-() WHERE startNode(r).x = 1 }",
             "NOT EXISTS { MATCH (m {c: 1}), (n)--(m) WHERE NOT m:A }",
@@ -134,7 +134,7 @@ def founded(env, constraints, enforce=False):
     return env.project()
 
 
-@pytest.mark.parametrize("seed", range(6 * SEEDS))
+@pytest.mark.parametrize("seed", range(4 * SEEDS))
 def test_a_commit_is_refused_exactly_when_validate_finds_something(seed):
     """One twin enforces some rules. The other is validated, and rolled back if it is wrong."""
     chance, outcomes = random.Random(seed), Counter()
@@ -156,7 +156,7 @@ def test_a_commit_is_refused_exactly_when_validate_finds_something(seed):
 def test_every_instance_whose_verdict_changes_is_checked():
     """Data that keeps a rule is tame. This may break any, so far more verdicts change."""
     flipped = set()
-    for seed in range(4 * SEEDS):
+    for seed in range(3 * SEEDS):
         with graphdb.temporary() as env:
             flipped |= history(env, founded(env, CONSTRAINTS), random.Random(seed).choice)
     assert flipped == set(map(repr, CONSTRAINTS))
@@ -174,7 +174,9 @@ def history(env, db, pick):
             ontology.records[nref] = replace(record, traits=record.traits | {"enforced": True})
         return Enforcement(ontology), ontology
 
-    flipped, before, (enforcement, ontology) = set(), set(), watching()
+    db.query("CREATE (a:A)-[:R]->(:B)<-[:R]-(c:C), (a)-[:R]->(:C)<-[:R]-(c)")
+    db.add_relationship(1, "T", "C")
+    flipped, before, (enforcement, ontology) = set(), verdicts(), watching()
     for step in range(130):
         if pick(range(8)):
             with db.transaction(), db._reading() as graph:

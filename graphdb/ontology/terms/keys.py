@@ -77,7 +77,10 @@ KEYS: Final = {
     "support": Key(("rule",), "count", trait="support"),
     "confidence": Key(("rule",), "share", trait="confidence"),
     "refers_to": Key(
-        scaffold.RULE_PARTS, "nodes", ("property", "label", "group"), link=scaffold.REFERS_TO
+        scaffold.RULE_PARTS,
+        "nodes",
+        ("property", "label", "group", "part-of label"),
+        link=scaffold.REFERS_TO,
     ),
     "leads_to": Key(("related", "predicate", "step"), "nodes", ("class",), link=scaffold.LEADS_TO),
     "min": Key(("related",), "count", trait="min"),

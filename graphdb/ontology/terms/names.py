@@ -73,11 +73,8 @@ def subjects_of(
     for node in nodes:
         if node.kind == "instance" and projects in hierarchy.parents[node]:
             subjects[node] = "project"
-    return subjects | {
-        nodes.scaffold(NAME): "property",
-        nodes.scaffold(PARENT): "label",
-        nodes.scaffold(CHILD): "label",
-    }
+    subjects |= dict.fromkeys(map(nodes.scaffold, (PARENT, CHILD)), "part-of label")
+    return subjects | {nodes.scaffold(NAME): "property"}
 
 
 def check_names(subjects: Mapping[Node, str], aliases: Mapping[Node, Said]) -> None:

@@ -137,7 +137,7 @@ class Planner:
         self, patterns: tuple[tree.Pattern, ...], where: Expression | None, wanted: set[str]
     ) -> tuple[str, ...]:
         statistics, scope = self._statistics, self._scope
-        graph = pattern_graph(patterns, where, scope, statistics.ontology, self._prepare)
+        graph = pattern_graph(patterns, where, scope, statistics.graph, self._prepare)
         joins = JoinPlanner(graph, statistics, scope, wanted, optimise=self._optimise)
         operators = joins.plan(self._rows)
         self._operators += operators
