@@ -89,7 +89,7 @@ class Common(abc.ABC):
         from graphdb.api import commands
 
         try:
-            return commands.run(self, command, result.scalar())
+            return commands.run(self, command, query.text, result.scalar())
         except GraphDBError as error:
             raise placed(error, query.text, command.offset, detailed=False) from None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from graphdb.api.commands import rules
 from graphdb.api.commands.names import Names
 from graphdb.errors import ValidationError
 from graphdb.ontology import attributes, classes, lookup, nodes, projects, scaffold
@@ -21,6 +22,7 @@ _DECLARES: dict[type[commands.Declaration], commands.Subject] = {
     commands.CreateGroup: "relationship",
     commands.CreateRelationship: "relationship",
     commands.CreateProject: "project",
+    commands.CreateRule: "rule",
 }
 
 
@@ -28,6 +30,7 @@ def apply(
     editor: Editor,
     names: Names,
     command: Command,
+    text: str,
     values: dict[str, Any],
     create_files: Callable[[int], None],
 ) -> None:
@@ -56,6 +59,12 @@ def apply(
         case commands.CreateProject():
             name = lookup.checked_name(command.name, "project")
             projects.declare(editor, name, command.strict or None, create_files)
+        case commands.CreateRule():
+            rules.create(editor, names, command, text)
+        case commands.AlterEnforced():
+            rules.alter(editor, names, command)
+        case commands.Drop(subject="rule"):
+            rules.drop(editor, names, command)
         case commands.SetValues():
             _set_values(editor, names, names.get(command.subject, command.name), values)
         case commands.Rename():

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from graphdb.api.commands.show import Rows, Table, aliases, pair_count, shown
 from graphdb.instances.graph import Graph
+from graphdb.ontology import rules
 from graphdb.ontology.model import Ontology
 from graphdb.storage import constraints
 from graphdb.storage.constraints import Constraint
@@ -37,6 +38,16 @@ def _class(graph: Graph, cls: int) -> Rows:
     for each in _constraints(graph):
         if each.subject in lineage:
             yield each.name, "constraint", each.kind, None, None, name(each.subject)
+    for rule in sorted(rules.all_rules(ontology), key=lambda each: each.name):
+        if rule.cls in lineage:
+            yield (
+                rule.name,
+                "rule",
+                "enforced" if rule.enforced else None,
+                None,
+                None,
+                name(rule.cls),
+            )
 
 
 def _attribute(graph: Graph, attribute: int) -> Rows:

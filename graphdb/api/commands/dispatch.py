@@ -34,7 +34,7 @@ def needs_project(command: Command) -> bool:
     return isinstance(command, commands.CreateConstraint)
 
 
-def run(target: Common, command: Command, values: dict[str, Any]) -> Result:
+def run(target: Common, command: Command, text: str, values: dict[str, Any]) -> Result:
     """Run a statement on an environment or project. `values` is its evaluated map, if any."""
     warnings: list[str] = []
     with target._reading() as graph:
@@ -52,13 +52,17 @@ def run(target: Common, command: Command, values: dict[str, Any]) -> Result:
     if isinstance(command, commands.CreateIndex):
         warnings.append(_BY_COLUMN if command.on_relationship else _INDEXED)
     else:
-        _write(cast("Environment | Project", target), command, values, warnings)
+        _write(cast("Environment | Project", target), command, text, values, warnings)
     return Result([], [], warnings, None)
 
 
 @retried
 def _write(
-    target: Environment | Project, command: Command, values: dict[str, Any], warnings: list[str]
+    target: Environment | Project,
+    command: Command,
+    text: str,
+    values: dict[str, Any],
+    warnings: list[str],
 ) -> None:
     handle, database = target._handle, target._handle.database
     handle.check_writable()
@@ -80,7 +84,12 @@ def _write(
             database.catalog.change(
                 handle.timeout,
                 lambda editor: changes.apply(
-                    editor, Names(editor.ontology, warnings), command, values, database.create_files
+                    editor,
+                    Names(editor.ontology, warnings),
+                    command,
+                    text,
+                    values,
+                    database.create_files,
                 ),
             )
 

@@ -12,6 +12,7 @@ NAMESPACES: dict[Subject, Namespace] = {
     "attribute": "property",
     "relationship": "relationship",
     "project": "project",
+    "rule": "rule",
 }
 
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from graphdb.instances.copies import detached
 from graphdb.instances.graph import Graph
-from graphdb.ontology import scaffold
+from graphdb.ontology import rules, scaffold
 from graphdb.ontology.model import Namespace, Ontology
+from graphdb.rules import spelling
 from graphdb.storage import constraints
 from graphdb.storage.keys import Count
 from graphdb.values.special import UNKNOWN
@@ -111,6 +112,13 @@ def _projects(graph: Graph) -> Rows:
         yield name, bool(ontology.trait(nref, "strict")), _values(ontology, nref)
 
 
+def _rules(graph: Graph) -> Rows:
+    for each in rules.all_rules(graph.ontology):
+        rule = rules.by_name(graph.ontology, each)
+        pattern = spelling.pattern(rule)
+        yield rule.name, rule.cls, pattern, rule.enforced, rule.support, rule.confidence
+
+
 def _nothing(graph: Graph) -> Rows:
     return iter(())
 
@@ -140,6 +148,6 @@ _TABLES: dict[str, tuple[str, Callable[[Graph], Rows]]] = {
     ),
     "constraints": ("name kind on label properties", _constraints),
     "projects": ("name strict values", _projects),
-    "rules": ("name kind class definition", _nothing),
+    "rules": ("name class pattern enforced support confidence", _rules),
     "indexes": ("name on label properties", _nothing),
 }

@@ -32,9 +32,11 @@ _NAMED_AFTER: dict[str, Namespace] = {
     **dict.fromkeys(["ATTRIBUTE", "HAS", "SET", "REMOVE"], "property"),
     **dict.fromkeys(["RELATIONSHIP", "RECIPROCAL", "GROUP", "IN"], "relationship"),
     "PROJECT": "project",
+    "RULE": "rule",
 }
 _ONTOLOGY_STATEMENT = re.compile(
     r"(ALTER|DROP|DESCRIBE|CREATE) (ABSTRACT )?(CLASS|ATTRIBUTE|RELATIONSHIP|PROJECT)\b"
+    r"|(ALTER|DROP) RULE\b"
 )
 
 

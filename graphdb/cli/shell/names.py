@@ -41,5 +41,5 @@ def caption(graph: Graph, node: int) -> str:
 def keywords() -> tuple[frozenset[str], frozenset[str]]:
     """The grammar's keywords, and those of them that can begin a statement."""
     grammar = tables.load()
-    every = frozenset(word for moves in grammar.moves for word in moves if word.isupper())
+    every = tables.keywords()
     return every, every.intersection(grammar.moves[grammar.start])

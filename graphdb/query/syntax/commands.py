@@ -1,12 +1,13 @@
-"""The statements that are not queries: those on the ontology, projects and constraints."""
+"""The statements that are not queries: those on the ontology, projects, constraints and rules."""
 
 from __future__ import annotations
 
 from typing import Literal
 
-from graphdb.query.syntax.tree import Command, MapOf
+from graphdb.query.syntax.tree import Command, LabelTerm, MapOf, Syntax
+from graphdb.values.rules import Constraint
 
-Subject = Literal["class", "attribute", "relationship", "project"]
+Subject = Literal["class", "attribute", "relationship", "project", "rule"]
 
 
 class _DeclarationOptions(Command, frozen=True, kw_only=True):
@@ -139,6 +140,29 @@ class CreateConstraint(Command, frozen=True):
     label: str
     keys: tuple[str, ...]
     kind: Literal["unique", "not null", "key"]
+
+
+class Requirement(Syntax, frozen=True):
+    """One constraint of a rule. A predicate's `offset` is where its own text starts."""
+
+    constraint: Constraint[str]
+
+
+class CreateRule(Declaration, frozen=True):
+    """`CREATE RULE name FOR (n:Car) REQUIRE ... [ENFORCED] [SUPPORT 120] [CONFIDENCE 0.98]`"""
+
+    cls: LabelTerm
+    requirements: tuple[Requirement, ...]
+    enforced: bool
+    support: int | None
+    confidence: float | None
+
+
+class AlterEnforced(Command, frozen=True):
+    """`ALTER RULE name [NOT] ENFORCED`"""
+
+    name: str
+    enforced: bool
 
 
 class CreateIndex(Command, frozen=True):

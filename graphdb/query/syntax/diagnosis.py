@@ -11,7 +11,7 @@ _UNSUPPORTED_INDEXES = frozenset(["FULLTEXT", "LOOKUP", "VECTOR"])
 _STATEMENTS = frozenset(["EXPLAIN", "PROFILE", "ALTER", "DROP", "SHOW", "DESCRIBE", "CYPHER"])
 _DECLARATIONS = frozenset(
     {"ABSTRACT", "CLASS", "ATTRIBUTE", "NAME", "RELATIONSHIP", "STRICT", "PROJECT", "CONSTRAINT"}
-    | {"INDEX", "RANGE", "TEXT", "POINT", "BTREE"}
+    | {"INDEX", "RANGE", "TEXT", "POINT", "BTREE", "RULE"}
 )
 _CLAUSES = frozenset(
     {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}
@@ -31,7 +31,7 @@ _OPERANDS = frozenset(
 
 # Terminals that are named as one: the phrase, those that show it applies, and all that it covers.
 _GROUPS: tuple[tuple[str, set[str], frozenset[str]], ...] = (
-    ("an expression", {"string"}, _OPERANDS),
+    ("an expression", {"TRUE"}, _OPERANDS),
     ("an operator", {"AND", "*"}, _OPERATORS),
     ("a label or type", {"!"}, frozenset(["name", "!", "%", "(", ":"])),
     ("a pattern", {"SHORTESTPATH"}, frozenset(["(", "name", "SHORTESTPATH", "ALLSHORTESTPATHS"])),
@@ -42,6 +42,8 @@ _GROUPS: tuple[tuple[str, set[str], frozenset[str]], ...] = (
 _PHRASES = {
     "name": "a name",
     "integer": "an integer",
+    "float": "a float",
+    "string": "a string",
     "parameter": "a parameter",
     "end": "the end of the query",
     "ORDER": "ORDER BY",

@@ -51,7 +51,7 @@ class Lookahead:
         if kind == "name":
             word = token.word
             if word in acceptable:
-                decide = self._is_keyword if "string" in acceptable else self._is_keyword_not_name
+                decide = self._is_keyword if "TRUE" in acceptable else self._is_keyword_not_name
                 if "name" not in acceptable or decide(index):
                     return word
             if "function" in acceptable and self._is_function(index):

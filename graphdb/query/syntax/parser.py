@@ -18,6 +18,7 @@ from graphdb.query.syntax import (
     label_actions,
     limits,
     predicate_actions,
+    rule_actions,
     tables,
 )
 from graphdb.query.syntax.diagnosis import diagnose
@@ -27,7 +28,14 @@ from graphdb.query.syntax.tree import Statement
 
 Reduction = tuple[str, int, tuple[int, ...], Callable[..., Any] | None]
 
-_ACTIONS = (actions, command_actions, expression_actions, label_actions, predicate_actions)
+_ACTIONS = (
+    actions,
+    command_actions,
+    expression_actions,
+    label_actions,
+    predicate_actions,
+    rule_actions,
+)
 
 
 class Parser:

@@ -6,6 +6,7 @@ change to the grammar. Lark's own cache is a pickle, which would run whatever wa
 
 from __future__ import annotations
 
+import functools
 import pkgutil
 
 import msgspec
@@ -38,3 +39,8 @@ def load() -> Tables:
     data = pkgutil.get_data(__name__, FILE)
     assert data is not None
     return msgspec.json.decode(data, type=Tables)
+
+
+@functools.cache
+def keywords() -> frozenset[str]:
+    return frozenset(word for moves in load().moves for word in moves if word.isupper())
