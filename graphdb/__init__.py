@@ -21,7 +21,16 @@ from graphdb.integrity import Finding, Report
 from graphdb.query import ParsedQuery, Result, Row, Stream
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.nrefs import Nref
-from graphdb.values.rules import Implied, Predicate, Related, Required, Rule, Step, Violation
+from graphdb.values.rules import (
+    Implied,
+    Predicate,
+    Related,
+    Required,
+    Rule,
+    Step,
+    Suggestion,
+    Violation,
+)
 from graphdb.values.special import UNKNOWN, Vector
 from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, LocalTime, Time
 
@@ -63,6 +72,7 @@ __all__ = [
     "Step",
     "StorageError",
     "Stream",
+    "Suggestion",
     "Time",
     "ValidationError",
     "Vector",

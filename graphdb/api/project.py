@@ -10,6 +10,7 @@ from typing import Any, Self
 from graphdb.api.common import as_list, as_mapping
 from graphdb.api.exchange import GraphExchange
 from graphdb.api.handle import Handle
+from graphdb.api.learning import RuleLearning
 from graphdb.api.retries import retried
 from graphdb.api.rules import RuleChecking
 from graphdb.api.sessions import Access, Frozen
@@ -28,7 +29,7 @@ from graphdb.values.nrefs import Nref
 from graphdb.values.types import flag
 
 
-class Project(TableImport, GraphExchange, RuleChecking):
+class Project(TableImport, GraphExchange, RuleChecking, RuleLearning):
     """A set of instances under the environment's ontology. `Environment.project` gives one.
 
     Each call is a transaction of its own, unless it is inside `transaction()`. An open project

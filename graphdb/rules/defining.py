@@ -94,13 +94,9 @@ def resolved(ontology: Ontology, rule: Rule[Any]) -> Rule[int]:
     if not given:
         raise ValidationError("a rule's pattern needs at least one constraint")
     pattern = [_constraint(ontology, each, enforced) for each in given]
-    support = None if rule.support is None else _count(rule.support, "support", 0)
-    confidence = native(rule.confidence)
-    if confidence is not None and (
-        type(confidence) not in (int, float) or not 0 <= confidence <= 1
-    ):
-        raise ValidationError(f"confidence must be from 0 to 1, not {brief(confidence)}")
-    return Rule(name, cls, pattern, enforced, support, confidence and float(confidence))
+    support = None if rule.support is None else checked_count(rule.support, "support", 0)
+    confidence = None if rule.confidence is None else checked_share(rule.confidence, "confidence")
+    return Rule(name, cls, pattern, enforced, support, confidence)
 
 
 def _constraint(ontology: Ontology, given: object, enforced: bool) -> Constraint[int]:
@@ -120,15 +116,15 @@ def _constraint(ontology: Ontology, given: object, enforced: bool) -> Constraint
             return Implied(
                 _step(ontology, Step(given.relationship)).relationship,
                 [_step(ontology, step) for step in rules.steps(given)],
-                _count(given.min_paths, "min_paths", 1),
+                checked_count(given.min_paths, "min_paths", 1),
             )
     raise ValidationError(f"expected a Related, Required, Predicate or Implied, got {brief(given)}")
 
 
 def _related(ontology: Ontology, given: Related[Any]) -> Related[int]:
     step, create = _step(ontology, given), flag(given.create, "create")
-    most = None if given.max is None else _count(given.max, "max", 0)
-    least = int(most is None) if given.min is None else _count(given.min, "min", 0)
+    most = None if given.max is None else checked_count(given.max, "max", 0)
+    least = int(most is None) if given.min is None else checked_count(given.min, "min", 0)
     if most is not None and least > most:
         raise ValidationError(f"min ({least}) is above max ({most})")
     if create:
@@ -173,8 +169,15 @@ def _named(ontology: Ontology, namespace: Namespace, given: Any) -> int:
         raise
 
 
-def _count(given: object, argument: str, least: int) -> int:
+def checked_count(given: object, argument: str, least: int) -> int:
     number = native(given)
     if type(number) is not int or not least <= number < INT64_MAX:
         raise ValidationError(f"{argument} must be an integer from {least} up, not {brief(given)}")
     return number
+
+
+def checked_share(given: object, argument: str) -> float:
+    number = native(given)
+    if type(number) not in (int, float) or not 0 <= number <= 1:
+        raise ValidationError(f"{argument} must be from 0 to 1, not {brief(given)}")
+    return float(number)

@@ -98,3 +98,17 @@ class Violation(Struct, frozen=True):
         name, nref = self.instance.name, self.instance.nref
         who = f"instance {nref} ({name!r:.80})" if isinstance(name, str) else f"instance {nref}"
         return f"{who} breaks rule {self.rule!r}: expected {self.expected}, found {self.found}"
+
+
+class Suggestion(Struct, frozen=True):
+    """A relationship that a stored rule would have an instance gain.
+
+    It leads to `target`, or from it if `incoming`, which is only so for a nameless reciprocal.
+    """
+
+    relationship: str
+    target: Node
+    confidence: float
+    reason: str
+    rule: str
+    incoming: bool = False

@@ -20,6 +20,7 @@ WRONG = {
     "value": [2**63, {}, {1}, [None], [graphdb.UNKNOWN], np.datetime64("2024"), len],
     "fields": [0, "a", ["a", "a"], [1], {"a": "other"}, {"a": None}],
     "count": [-1, True, 1.5, "1"],
+    "share": [-0.1, 1.5, float("nan"), True, "1", None],
     "path": [0, "", "a\0b", ["a"]],
 }
 # Each argument has a good value, and what sort of thing it is.
@@ -119,6 +120,12 @@ PROJECT = {
     "stream": QUERY,
     "check_rule": {"rule": RULE, **LIMITED},
     "validate": LIMITED,
+    "learn_rules": {"min_support": (1, "count"), "min_confidence": (1, "share"), "cls": CAR},
+    "suggest_relationships": {
+        "instance": VAN,
+        "relationship": ("tows", "named"),
+        "limit": (9, "count"),
+    },
     "import_table": {
         "source": ([{"id": 1}], "path"),
         "cls": NEW,

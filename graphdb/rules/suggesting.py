@@ -1,0 +1,140 @@
+"""Applying the stored rules to an instance, to name the relationships that it may lack."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from graphdb.errors import ValidationError
+from graphdb.instances.copies import copy_node
+from graphdb.instances.graph import Graph
+from graphdb.ontology import rules, scaffold
+from graphdb.rules.checking import Way
+from graphdb.rules.leads import Leads, Scout
+from graphdb.rules.walks import Walker, reverse
+from graphdb.values.rules import Implied, Related, Rule, Step, Suggestion
+from graphdb.values.types import brief
+
+GUESSES = 100  # For each relationship, where there is no limit.
+
+
+class _Candidate(NamedTuple):
+    """These sort best first."""
+
+    doubt: float
+    weakness: float
+    incoming: bool
+    target: int
+    source: int  # Which leads it is from, and its place there.
+    place: int
+
+
+def suggest(
+    graph: Graph, node: int, relationship: int | None, limit: int | None
+) -> list[Suggestion]:
+    """Best first. `relationship` may be a group."""
+    if limit is not None and (type(limit) is not int or limit < 0):
+        raise ValidationError(f"limit must be a count, not {brief(limit)}")
+    ontology, stored = graph.ontology, rules.all_rules(graph.ontology)
+
+    def is_wanted(step: Step[int]) -> bool:
+        if relationship is None or step.relationship == relationship:
+            return True
+        is_group = ontology.trait(relationship, "role") == "group"
+        return is_group and (
+            ontology.first_label(step.relationship) in ontology.labels_named_by(relationship)
+        )
+
+    walker = Walker(graph)
+    scout, leads = Scout(walker, node, is_wanted), list[Leads]()
+    constraints = [(rule, each) for rule in stored for each in rule.pattern]
+    for rule, each in constraints:
+        leads += scout.implied(rule, each) if isinstance(each, Implied) else ()
+    for rule, each in constraints:
+        leads += scout.related(rule, each) if isinstance(each, Related) else ()
+    ranked = _ranked(leads, _Room(walker, node, stored), GUESSES if limit is None else None)
+    return list(islice(ranked, limit and min(limit, 1 << 62)))
+
+
+def _ranked(leads: list[Leads], room: _Room, most_guesses: int | None) -> Iterator[Suggestion]:
+    graph, seen, guesses = room.graph, set(), Counter[Step[int]]()
+
+    def candidates(source: int, each: Leads) -> Iterator[_Candidate]:
+        places = room.open_places(each)
+        # Rounded, so that the order in which strengths were added up decides nothing.
+        keys = -each.confidences[places].round(9), -each.strengths[places].round(9)
+        for at in np.lexsort((each.targets[places], *keys[::-1])):
+            if each.is_guess and guesses[each.step] == most_guesses:
+                return
+            place, doubt, weakness = int(places[at]), float(keys[0][at]), float(keys[1][at])
+            target = int(each.targets[place])
+            yield _Candidate(doubt, weakness, each.step.incoming, target, source, place)
+
+    for best in heapq.merge(*(candidates(*each) for each in enumerate(leads))):
+        each = leads[best.source]
+        key = each.step.relationship, best.target
+        is_spare = each.is_guess and guesses[each.step] == most_guesses
+        if key in seen or is_spare or not room.far_end_allows(each.step, best.target):
+            continue
+        seen.add(key)
+        guesses[each.step] += each.is_guess
+        yield Suggestion(
+            graph.ontology.name(each.step.relationship),
+            copy_node(graph, best.target),
+            float(each.confidences[best.place]),
+            f"By rule {each.rule.name!r}: {each.explain(best.place)}.",
+            each.rule.name,
+            each.step.incoming,
+        )
+
+
+class _Room:
+    """Which relationships the instance could be given, within every stored maximum."""
+
+    def __init__(self, walker: Walker, node: int, stored: list[Rule[int]]) -> None:
+        self.graph, self._walker, self._node = walker.graph, walker, node
+        ontology = self.graph.ontology
+        self._maxima = [
+            (ontology.family(rule.cls), Way.of(ontology, each), each.max)
+            for rule in stored
+            for each in rule.pattern
+            if isinstance(each, Related) and each.max is not None
+        ]
+
+    def open_places(self, leads: Leads) -> np.ndarray:
+        """Those of the targets that it has not got, and that its own maxima leave room for."""
+        way, node = Way.of(self.graph.ontology, leads.step), self._node
+        had = np.append(self._walker.rows(way, np.array([node]))[1], node)
+        is_open = ~np.isin(leads.targets, had)
+        for targets in self._full(node, way):
+            is_open &= targets is not None and ~self._walker.among(leads.targets, targets)
+        return is_open.nonzero()[0]
+
+    def far_end_allows(self, step: Step[int], target: int) -> bool:
+        graph, node, ontology = self.graph, self._node, self.graph.ontology
+        label = ontology.reciprocal(step.relationship) if step.incoming else step.relationship
+        kind = "instance" if target > 0 else ontology.records[-target].kind
+        if kind != ontology.target_kind(label):
+            return False
+        if label in (scaffold.CHILD, scaffold.PARENT):
+            whole, part = (node, target) if label == scaffold.CHILD else (target, node)
+            if graph.parent(part) or graph.contains(part, whole):
+                return False
+        full = self._full(target, reverse(Way.of(ontology, step))) if target > 0 else ()
+        return not any(targets is None or graph.is_a(node, targets) for targets in full)
+
+    def _full(self, node: int, way: Way) -> Iterator[frozenset[int] | None]:
+        """The classes to which the node may have no more along the way. None stands for all."""
+        rows = {lane[:2] for lane in way.route.lanes or ()}
+        for family, counted, most in self._maxima:
+            if (
+                any(lane[:2] in rows for lane in counted.route.lanes or ())
+                and self.graph.is_a(node, family)
+                and len(list(islice(counted.ends(self.graph, node), most))) == most
+            ):
+                yield counted.targets
