@@ -20,6 +20,7 @@ UNNEEDED = {
     "graphdb.query.arrays",
     "graphdb.query.procedures",
     "graphdb.query.runtime.temporal_functions",
+    "graphdb.rules.procedures",
 }
 
 

@@ -1,4 +1,4 @@
-"""The functions and procedures that open databases have registered."""
+"""The functions and procedures that the layers above queries, and open databases, add."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ import weakref
 from graphdb.api.handle import Handle
 from graphdb.errors import QueryError
 from graphdb.query import ParsedQuery, prepare
-from graphdb.query.runtime.library import BUILT_IN
+from graphdb.query.runtime.library import BUILT_IN, PROCEDURES
 from graphdb.query.runtime.signatures import Library
+
+PROCEDURES.include("graphdb.rules.procedures")
 
 _extended: weakref.WeakSet[Handle] = weakref.WeakSet()
 

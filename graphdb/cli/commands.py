@@ -25,6 +25,7 @@ from graphdb.cli.options import (
     start,
 )
 from graphdb.cli.output import write_rows
+from graphdb.cli.rules import rules
 from graphdb.cli.shell import shell
 from graphdb.cli.terminal import say
 from graphdb.errors import ValidationError
@@ -122,4 +123,15 @@ def _read_stdin() -> str:
         raise ValidationError("the query on standard input must be UTF-8 text") from None
 
 
-commands: list[click.Command] = [init, query, shell, import_, export, check, backup, dump, restore]
+commands: list[click.Command] = [
+    init,
+    query,
+    shell,
+    import_,
+    export,
+    rules,
+    check,
+    backup,
+    dump,
+    restore,
+]

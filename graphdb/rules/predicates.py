@@ -107,6 +107,8 @@ def _refuse_more_than_an_expression(statement: tree.Statement, predicate: Predic
         if isinstance(part, tree.Parameter | tree.LoadCsv):
             what = "a parameter" if isinstance(part, tree.Parameter) else "LOAD CSV"
             raise ValidationError(f"a predicate can't use {what}: {brief(predicate.expression)}")
+        if isinstance(part, tree.ProcedureCall) and part.name.startswith("rules."):
+            raise ValidationError(f"a predicate can't call {part.name}(), which may check it again")
 
 
 def _is_unsteady(call: tree.Call) -> bool:

@@ -11,6 +11,12 @@ from graphdb.query.syntax.parser import parse
 from graphdb.values.rules import Constraint, Implied, Predicate, Related, Required, Rule, Step
 from graphdb.values.spelling import as_name
 
+PROPOSAL_COLUMNS = "name", "class", "pattern", "support", "confidence", "statement"
+
+
+def proposal_row(rule: Rule[str]) -> tuple[object, ...]:
+    return rule.name, rule.cls, pattern(rule), rule.support, rule.confidence, statement(rule)
+
 
 def statement(rule: Rule[str]) -> str:
     words = ["CREATE RULE", as_name(rule.name), pattern(rule)]

@@ -14,6 +14,14 @@ explains what the commands share.
 """
 
 
+def names(group):
+    """Each command below the group as it is typed, such as `rules` and `rules list`."""
+    found = []
+    for name, child in getattr(group, "commands", {}).items():
+        found += [name, *(f"{name} {rest}" for rest in names(child))]
+    return found
+
+
 def sections(command, name, parent=None):
     context = click.Context(command, parent, name, terminal_width=96, max_content_width=96)
     yield f"\n## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"

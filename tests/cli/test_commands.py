@@ -33,10 +33,11 @@ def founded_on_those_terms(path):
         return env.create_class("Probe") >= 70000
 
 
-@pytest.mark.parametrize("name", main.commands)
+@pytest.mark.parametrize("name", reference.names(main))
 def test_each_command_has_an_example_and_is_in_the_guide(run, name):
-    assert f"Example:\n    graphdb {name} " in run(name, "--help").stdout
+    assert f"Example:\n    graphdb {name} " in run(*name.split(), "-h").stdout
     assert f"| `{name}` |" in DOCS.read_text()
+    assert f"\n## graphdb {name}\n" in reference.page()
 
 
 def test_the_reference_is_what_the_help_says():

@@ -30,6 +30,12 @@ OFFERS = {
     "UNW": ["UNWIND"],
     "MATCH (n) whe": ["when", "where"],
     "CREATE CLASS Van EXTENDS Car, Carg": ["`Cargo bike`"],
+    "CREATE RUL": ["RULE", "RULES"],
+    "CREATE RULE r FOR (n:Car) REQUIRE (n)-[:MADE": ["MADE_BY"],
+    "CREATE RULE r FOR (n:Car) REQUIRE n.color IS NOT NULL ENF": ["ENFORCED"],
+    "ALTER RULE ": ["`has color`"],
+    "DROP RULE `has c": ["`has color`"],
+    "CALL rules.v": ["rules.validate"],
     "RETURN 'n.": [],
     "RETURN 1 // n.": [],
     ":ro": [":rollback"],
@@ -52,6 +58,7 @@ def test_by_context(offers, other):
     other.project("depot").query("CREATE (:Car {color: 1}), (:`Cargo bike`)")
     other.query("CREATE RELATIONSHIP GROUP Supply")
     other.query("CREATE RELATIONSHIP MAKES RECIPROCAL MADE_BY IN Supply")
+    other.query("CREATE RULE `has color` FOR (n:Car) REQUIRE n.color IS NOT NULL")
     Path("setup.cypher").touch()
     assert {text: offers(text) for text in OFFERS} == OFFERS
     for text in OFFERS:  # No half of one is an error either.

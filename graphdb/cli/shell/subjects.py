@@ -20,18 +20,29 @@ class Subject(NamedTuple):
     notice: str = ""
 
 
+def instance(db: Project, argument: str) -> int:
+    """As `find`, where only an instance will do."""
+    return _find(db, argument, []).nref
+
+
 def find(db: Project, argument: str, others: Sequence[Namespace] = ()) -> Subject:
     """A number is an instance's nref, and text in quotes its name. Backticks rule instances out.
 
     A bare name is first a class, then an instance, then one in the `others`.
     """
+    return _find(db, argument, ["class", *others])
+
+
+def _find(db: Project, argument: str, namespaces: list[Namespace]) -> Subject:
     if (digits := argument.removeprefix("#")).isascii() and digits.isdigit() and len(digits) < 20:
         return Subject("instance", int(db.get_node(int(digits)).nref))
     name = unquoted(argument)
     quote = "" if name == argument else argument[0]
-    spaces: list[Namespace] = [] if quote in ("'", '"') else ["class", *others]
+    spaces = [] if quote in ("'", '"') else namespaces
     query = "MATCH (n {name: $name}) RETURN id(n) AS nref ORDER BY nref"
-    instances = [] if quote == "`" else [row[0] for row in db.query(query, {"name": name})]
+    instances = (
+        [] if quote == "`" and spaces else [row[0] for row in db.query(query, {"name": name})]
+    )
     with db._reading() as graph:
         ontology = graph.ontology
         found = [Subject(s, nref) for s in spaces if (nref := names.named(ontology, s, name))]
@@ -52,4 +63,4 @@ def find(db: Project, argument: str, others: Sequence[Namespace] = ()) -> Subjec
             raise ValidationError("\n".join(lines))
         known = (each for space in spaces for each in names.current_names(ontology, space))
         hint = did_you_mean(name, known) or "; an instance also goes by its nref, id(n)"
-    raise NotFoundError(f"nothing is named {name!r}{hint}")
+    raise NotFoundError(f"{'nothing' if namespaces else 'no instance'} is named {name!r}{hint}")

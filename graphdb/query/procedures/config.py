@@ -1,4 +1,4 @@
-"""The config map of an algorithm: its keys checked, and its names looked up."""
+"""The config map of a procedure: its keys checked, and its names looked up."""
 
 from __future__ import annotations
 
@@ -39,24 +39,19 @@ class Selection(NamedTuple):
     weighting: Weighting | None
 
 
-class Config:
+class Options:
     """A key whose value is null counts as left out."""
 
     def __init__(
-        self, context: Context, procedure: str, given: dict[str, Any] | None, *own_keys: str
+        self, context: Context, procedure: str, given: dict[str, Any] | None, *known: str
     ) -> None:
         self._context = context
         self._procedure = procedure
         self._given = given or {}
-        known = (*_SHARED_KEYS, *own_keys)
         for key in self._given:
             if key not in known:
                 hint = did_you_mean(key, known) or f"; it takes {', '.join(known)}"
                 raise argument_error(f"{procedure}() has no setting {brief(key)}{hint}")
-
-    def selection(self, *, weighted: bool) -> Selection:
-        weighting = self._weighting()
-        return Selection(self._classes(), self._lanes(), weighting if weighted else None)
 
     def number(self, key: str, most: float = math.inf) -> float | None:
         value = self._given.get(key)
@@ -73,16 +68,48 @@ class Config:
             return value
         raise self._refusal(key, "an integer of 1 or more", value)
 
+    def text(self, key: str) -> str | None:
+        value = self._given.get(key)
+        if value is None or type(value) is str:
+            return value
+        raise self._refusal(key, "a string", value)
+
+    def find(self, namespace: Namespace, name: str) -> int | None:
+        ontology = self._context.graph.ontology
+        nref = ontology.names[namespace].get(name)
+        if nref is None:
+            self.warn(lookup.unknown_notice(ontology, namespace, name))
+        else:
+            self.warn(lookup.alias_notice(ontology, nref, name))
+        return nref
+
     def warn(self, notice: str | None) -> None:
         # A procedure is called once for each row that reaches it.
         if notice and notice not in self._context.warnings:
             self._context.warnings.append(notice)
 
+    def _refusal(self, key: str, wanted: str, value: object, hint: str = "") -> QueryError:
+        message = f"the {key!r} of {self._procedure}() must be {wanted}, not {shown(value)}"
+        return argument_error(message + hint)
+
+
+class Config(Options):
+    """The options of an algorithm, which choose its part of the graph."""
+
+    def __init__(
+        self, context: Context, procedure: str, given: dict[str, Any] | None, *own_keys: str
+    ) -> None:
+        super().__init__(context, procedure, given, *_SHARED_KEYS, *own_keys)
+
+    def selection(self, *, weighted: bool) -> Selection:
+        weighting = self._weighting()
+        return Selection(self._classes(), self._lanes(), weighting if weighted else None)
+
     def _classes(self) -> frozenset[int] | None:
-        label = self._text("label")
+        label = self.text("label")
         if label is None:
             return None
-        cls = self._find("class", label)
+        cls = self.find("class", label)
         return frozenset() if cls is None else self._context.graph.ontology.family(cls)
 
     def _lanes(self) -> tuple[Lane, ...]:
@@ -94,7 +121,7 @@ class Config:
             for name in given if type(given) is list else [given]:
                 if type(name) is not str:
                     raise self._refusal("relationships", "a name or a list of names", name)
-                if nref := self._find("relationship", name):
+                if nref := self.find("relationship", name):
                     nrefs.append(nref)
                     labels = ontology.labels_named_by(nref)
                     if labels and not any(map(ontology.joins_instances, labels)):
@@ -103,7 +130,7 @@ class Config:
         return tuple(lane for lane in graph.lanes(route) if ontology.joins_instances(lane.label))
 
     def _direction(self) -> Direction:
-        given = self._text("direction")
+        given = self.text("direction")
         if given is None:
             return "out"
         if given.lower() not in _DIRECTIONS:
@@ -112,31 +139,12 @@ class Config:
         return _DIRECTIONS[given.lower()]
 
     def _weighting(self) -> Weighting | None:
-        name, default = self._text("weight"), self.number("defaultWeight")
+        name, default = self.text("weight"), self.number("defaultWeight")
         if name is not None:
-            return Weighting(name, self._find("property", name), default)
+            return Weighting(name, self.find("property", name), default)
         if default is not None:
             raise argument_error(f"{self._procedure}() takes 'defaultWeight' only with 'weight'")
         return None
-
-    def _text(self, key: str) -> str | None:
-        value = self._given.get(key)
-        if value is None or type(value) is str:
-            return value
-        raise self._refusal(key, "a string", value)
-
-    def _find(self, namespace: Namespace, name: str) -> int | None:
-        ontology = self._context.graph.ontology
-        nref = ontology.names[namespace].get(name)
-        if nref is None:
-            self.warn(lookup.unknown_notice(ontology, namespace, name))
-        else:
-            self.warn(lookup.alias_notice(ontology, nref, name))
-        return nref
-
-    def _refusal(self, key: str, wanted: str, value: object, hint: str = "") -> QueryError:
-        message = f"the {key!r} of {self._procedure}() must be {wanted}, not {shown(value)}"
-        return argument_error(message + hint)
 
 
 def shown(value: object) -> str:

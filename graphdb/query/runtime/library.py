@@ -9,7 +9,7 @@ from typing import TypeVar
 from graphdb.query.runtime import signatures
 from graphdb.query.runtime.aggregates import AGGREGATES
 
-__all__ = ["AGGREGATES", "BUILT_IN", "FUNCTIONS"]
+__all__ = ["AGGREGATES", "BUILT_IN", "FUNCTIONS", "PROCEDURES"]
 
 T = TypeVar("T")
 
@@ -20,6 +20,11 @@ class _Registered(Mapping[str, T]):
     def __init__(self, table: dict[str, T], *modules: str) -> None:
         self._table = table
         self._modules = modules
+        self._filled = False
+
+    def include(self, module: str) -> None:
+        """Add a module of a higher layer, which this one can't name."""
+        self._modules += (module,)
         self._filled = False
 
     def __getitem__(self, name: str) -> T:
@@ -51,9 +56,9 @@ FUNCTIONS = _Registered(
     "graphdb.query.runtime.type_functions",
     "graphdb.query.runtime.vector_functions",
 )
-_PROCEDURES = _Registered(
+PROCEDURES = _Registered(
     signatures.PROCEDURES,
     "graphdb.query.procedures.algorithms",
     "graphdb.query.procedures.catalog",
 )
-BUILT_IN = signatures.Library(FUNCTIONS, _PROCEDURES)
+BUILT_IN = signatures.Library(FUNCTIONS, PROCEDURES)
