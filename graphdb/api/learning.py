@@ -5,12 +5,16 @@ from __future__ import annotations
 from graphdb.api.common import Common
 from graphdb.ontology import lookup
 from graphdb.ontology.lookup import Named, NodeArgument
-from graphdb.values.rules import Rule, Suggestion
+from graphdb.values.rules import MIN_CONFIDENCE, MIN_SUPPORT, Rule, Suggestion
 
 
 class RuleLearning(Common):
     def learn_rules(
-        self, min_support: int = 20, min_confidence: float = 0.9, *, cls: Named | None = None
+        self,
+        min_support: int = MIN_SUPPORT,
+        min_confidence: float = MIN_CONFIDENCE,
+        *,
+        cls: Named | None = None,
     ) -> list[Rule[str]]:
         """Patterns that recur here, best first, as proposals for `Environment.store_rule`.
 

@@ -2,18 +2,31 @@
 
 from __future__ import annotations
 
+import math
 import sys
+from collections.abc import Sequence
 
 import click
 
+from graphdb import Project
 from graphdb.cli import databases
 from graphdb.cli.options import db_option, format_option, help_option, project_option, report, start
-from graphdb.cli.output import write_rows
+from graphdb.cli.output import Rows, write_rows
 from graphdb.cli.terminal import counted
-from graphdb.values.rules import MIN_CONFIDENCE, MIN_SUPPORT, SUGGESTIONS, Violation
+from graphdb.errors import NotFoundError
+from graphdb.ontology import lookup
+from graphdb.values.rules import MIN_CONFIDENCE, MIN_SUPPORT, Violation
 
 _POSITIVE = click.IntRange(min=1)
 _NO_RULES = "There are no rules; CREATE RULE or `graphdb rules learn --store` adds some"
+
+_show_option = click.option(
+    "--show",
+    metavar="PROPERTY",
+    default="name",
+    show_default=True,
+    help="The property to print beside each instance's nref.",
+)
 
 
 @click.group()
@@ -54,10 +67,11 @@ def list_(db: str | None, project: str, format_: str) -> None:
 @db_option
 @project_option
 @click.option("--limit", metavar="N", type=_POSITIVE, help="Stop after this many violations.")
+@_show_option
 @format_option
 @help_option
 def check(
-    names: tuple[str, ...], db: str | None, project: str, limit: int | None, format_: str
+    names: tuple[str, ...], db: str | None, project: str, limit: int | None, show: str, format_: str
 ) -> None:
     """List the instances that break the rules.
 
@@ -69,13 +83,15 @@ def check(
     """
     found: list[Violation] = []
     with databases.reading(start(db), project) as target, target.snapshot() as snapshot:
+        show = _property(snapshot, show)
         chosen = list(dict.fromkeys(names)) or [row[0] for row in snapshot.query("SHOW RULES")]
         for name in chosen:
             # One more than is shown tells whether there are more.
             found += snapshot.check_rule(name, limit=limit and limit + 1 - len(found))
     shown = found[:limit]
-    rows = [(v.rule, v.instance.nref, v.instance.name, v.expected, v.found) for v in shown]
-    write_rows(format_, ("rule", "nref", "name", "expected", "found"), rows, sys.stdout)
+    rows = [(v.rule, v.instance.nref, v.instance[show], v.expected, v.found) for v in shown]
+    columns = "rule", "nref", f"instance.{show}", "expected", "found"
+    write_rows(format_, columns, rows, sys.stdout)
     if not chosen:
         report(_NO_RULES)
     elif not found:
@@ -85,6 +101,15 @@ def check(
         whole = f"{violations} of {counted(broken, 'rule')}, out of {len(chosen):,} checked"
         report(whole if len(shown) == len(found) else f"Stopped at {violations}; there are more")
         click.get_current_context().exit(1)
+
+
+def _property(target: Project, name: str) -> str:
+    """Its current name, which is the one that a node's values are under."""
+    with target._reading() as graph:
+        ontology = graph.ontology
+        if name not in ontology.names["property"]:
+            raise NotFoundError(lookup.unknown_notice(ontology, "property", name))
+        return ontology.name(ontology.names["property"][name])
 
 
 def _share(_: click.Context, __: click.Parameter, share: float) -> float:
@@ -113,7 +138,9 @@ def _share(_: click.Context, __: click.Parameter, share: float) -> float:
     show_default=True,
     help="What share of all its cases those must be, from 0 to 1.",
 )
-@click.option("--class", "cls", metavar="NAME", help="Learn only about this class.")
+@click.option(
+    "--class", "cls", metavar="NAME", help="Learn only about this class and its subclasses."
+)
 @click.option("--store", is_flag=True, help="Store the rules, all or none, without enforcing them.")
 @format_option
 @help_option
@@ -149,11 +176,8 @@ def learn(
         outcome = f"Stored {counted(new, 'new rule')}"
         if new < len(proposals):
             outcome += f", and updated the figures of {len(proposals) - new:,}"
-    # A table has no room to say the pattern twice.
-    columns = spelling.PROPOSAL_COLUMNS[: -1 if format_ == "table" else None]
-    rows = [spelling.proposal_row(proposal)[: len(columns)] for proposal in proposals]
     try:
-        write_rows(format_, columns, rows, sys.stdout)
+        _write_ranked(format_, spelling.PROPOSAL_COLUMNS, map(spelling.proposal_row, proposals))
     finally:
         report(outcome)
 
@@ -167,14 +191,21 @@ def learn(
     "--limit",
     metavar="N",
     type=_POSITIVE,
-    default=SUGGESTIONS,
+    default=10,
     show_default=True,
     help="How many suggestions to give.",
 )
+@_show_option
 @format_option
 @help_option
 def suggest(
-    instance: str, db: str | None, project: str, relationship: str | None, limit: int, format_: str
+    instance: str,
+    db: str | None,
+    project: str,
+    relationship: str | None,
+    limit: int,
+    show: str,
+    format_: str,
 ) -> None:
     """Suggest relationships that an instance lacks.
 
@@ -188,14 +219,23 @@ def suggest(
     from graphdb.cli.shell import subjects
 
     with databases.reading(start(db), project) as target:
-        nref = subjects.instance(target, instance)
+        nref, show = subjects.instance(target, instance), _property(target, show)
         found = target.suggest_relationships(nref, relationship=relationship, limit=limit)
         has_rules = bool(found or target.query("SHOW RULES"))
-    columns = "relationship", "incoming", "nref", "name", "confidence", "reason", "rule"
+    columns = "relationship", "incoming", "nref", f"target.{show}", "confidence", "reason", "rule"
     rows = [
-        (s.relationship, s.incoming, s.target.nref, s.target.name, s.confidence, s.reason, s.rule)
+        (s.relationship, s.incoming, s.target.nref, s.target[show], s.confidence, s.reason, s.rule)
         for s in found
     ]
-    write_rows(format_, columns, rows, sys.stdout)
+    _write_ranked(format_, columns, rows)
     if not has_rules:
         report(_NO_RULES)
+
+
+def _write_ranked(format_: str, columns: Sequence[str], rows: Rows) -> None:
+    """A table is for people, and leaves out the last column, which another one says too."""
+    if format_ == "table":
+        columns, at = columns[:-1], columns.index("confidence")
+        # Rounded down, so that only a rule without exceptions has 1.0.
+        rows = [(*r[:at], math.floor(r[at] * 1000) / 1000, *r[at + 1 : -1]) for r in rows]
+    write_rows(format_, columns, rows, sys.stdout)

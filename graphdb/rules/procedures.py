@@ -15,7 +15,7 @@ from graphdb.query.runtime.exchange import imported
 from graphdb.query.runtime.failures import argument_error
 from graphdb.query.runtime.signatures import Field, Type, procedure
 from graphdb.values.refs import NodeRef
-from graphdb.values.rules import MIN_CONFIDENCE, MIN_SUPPORT, SUGGESTIONS, Rule
+from graphdb.values.rules import MIN_CONFIDENCE, MIN_SUPPORT, Rule
 
 if TYPE_CHECKING:
     from graphdb.query.runtime.context import Context
@@ -87,7 +87,7 @@ def suggest(context: Context, node: NodeRef | None, given: dict[str, Any] | None
 
     graph = _project(context)
     options = Options(context, "rules.suggest", given, "relationship", "limit")
-    name, limit = options.text("relationship"), options.count("limit") or SUGGESTIONS
+    name, limit = options.text("relationship"), options.count("limit")
     relationship = None if name is None else options.find("relationship", name)
     if node is None or node.id < 0 or (name is not None and relationship is None):
         return []

@@ -16,10 +16,9 @@ from graphdb.values.nrefs import Nref
 
 N = TypeVar("N", covariant=True)
 
-# The defaults of learning and suggesting, in Python, in queries and on the command line.
+# The defaults of learning, in Python, in queries and on the command line.
 MIN_SUPPORT = 20
 MIN_CONFIDENCE = 0.9
-SUGGESTIONS = 10
 
 
 class _Along(Struct, Generic[N], frozen=True, repr_omit_defaults=True):

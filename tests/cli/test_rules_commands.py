@@ -55,7 +55,7 @@ def test_list(ruled):
 def test_check_fails_on_a_violation(ruled):
     rows, summary = ruled("check", status=1)
     assert summary == "4 violations of 2 rules, out of 3 checked"
-    assert rows[0] == {"rule": "one maker", "nref": 34, "name": "Car"} | {
+    assert rows[0] == {"rule": "one maker", "nref": 34, "instance.name": "Car"} | {
         "expected": "exactly 1 MADE_BY to a Company",
         "found": "none",
     }
@@ -67,6 +67,13 @@ def test_check_fails_on_a_violation(ruled):
 def test_check_says_whether_its_limit_hid_any(ruled, limit):
     rows, summary = ruled("check", "--limit", str(limit), status=1)
     assert (len(rows), "there are more" in summary) == (min(limit, 4), limit < 4)
+
+
+def test_another_property_can_stand_for_an_instance(run, ruled):
+    run("shell", input="MATCH (n) SET n.code = -id(n); ALTER ATTRIBUTE code RENAME TO tag")
+    assert ruled("check", "--show", "code", status=1)[0][0]["instance.tag"] == -34
+    assert all(r["target.tag"] == -r["nref"] for r in ruled("suggest", "34", "--show", "tag")[0])
+    assert "did you mean 'seats'" in ruled("check", "--show", "seat", status=1)[1]
 
 
 def test_check_refuses_an_unknown_rule_even_past_its_limit(ruled):
@@ -93,6 +100,12 @@ def test_learn_stores_only_when_told_to(run, rules):
     assert rules("list", "--db", "twin")[0] == stored
 
 
+def test_a_table_is_short(run, rules):
+    header, _, *lines = run("rules", "learn").stdout.splitlines()
+    assert header.split()[::2] == ["name", "class", "pattern", "support", "confidence"]
+    assert {line.split()[-1] for line in lines if "MADE_BY" in line} == {"0.937"}  # 30 of 32
+
+
 def test_learn_takes_its_thresholds_and_a_class(rules):
     assert rules("learn", "--min-support", "99")[0] == []
     rows, _ = rules("learn", "--min-support", "2", "--min-confidence", "1", "--class", "Company")
@@ -117,7 +130,7 @@ def test_a_wrong_command_line(run, command):
 
 def test_suggest_takes_an_nref_or_a_name(ruled):
     rows, _ = ruled("suggest", "34")
-    assert {(row["relationship"], row["name"], row["rule"]) for row in rows} == {
+    assert {(row["relationship"], row["target.name"], row["rule"]) for row in rows} == {
         ("MADE_BY", f"maker {number}", "one maker") for number in (1, 2, 3)
     }
     assert ruled("suggest", "Car")[0] == rows  # The class of that name is not meant.

@@ -9,6 +9,7 @@ import graphdb
 from graphdb.cli.settings import Settings
 from graphdb.cli.shell.completion import ShellCompleter
 from graphdb.cli.shell.display import Display
+from graphdb.cli.shell.highlighting import Highlighter
 from graphdb.cli.shell.interpreter import Interpreter
 from graphdb.cli.shell.session import Session
 
@@ -73,3 +74,10 @@ def test_a_database_that_appears_or_is_replaced_is_seen(offers):
             env.create_class(name)
         assert offers("MATCH (n:") == [name]
         shutil.rmtree(".graphdb")
+
+
+def test_a_rule_is_highlighted():
+    text = "CREATE RULE 'r' FOR (n:Car) REQUIRE n.support > 0 ENFORCED SUPPORT 3"
+    styled = Highlighter().lex_document(Document(text))(0)
+    keywords = [part for style, part in styled if style == "class:keyword"]
+    assert keywords == ["CREATE", "RULE", "FOR", "REQUIRE", "ENFORCED", "SUPPORT"]

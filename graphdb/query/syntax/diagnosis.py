@@ -75,6 +75,8 @@ def diagnose(text: str, tokens: list[Token], taken: list[str], tables: Tables) -
         return _batching(text, token, "IN TRANSACTIONS")
     if token.word == "USING" and tokens[index + 1].word == "PERIODIC":
         return _batching(text, token, "USING PERIODIC COMMIT")
+    if taken[:2] == ["CREATE", "RULE"] and (advice := _rule_advice(tokens, index, expected)):
+        return syntax_error(text, token.start, advice)
     if taken[-1:] == [";"] and token.kind == "name":
         return syntax_error(text, token.start, "expected one statement but found another after ';'")
     if token.kind in ("..", "-") and {"]", "parameter"} <= expected and "string" not in expected:
@@ -110,6 +112,20 @@ def _unsupported(text: str, token: Token, clause: str) -> QueryError:
 def _batching(text: str, token: Token, phrase: str) -> QueryError:
     message = f"{phrase} is not supported: a statement is one transaction, so leave it out"
     return syntax_error(text, token.start, message)
+
+
+def _rule_advice(tokens: list[Token], index: int, expected: set[str]) -> str | None:
+    """For what would be right in a CREATE CONSTRAINT, and for a name of several words."""
+    token, previous = tokens[index], tokens[index - 1]
+    if index == 3 and previous.word == "FOR":
+        return "a rule needs a name, before FOR"
+    if index == 3 and token.kind == "name" and any(each.word == "FOR" for each in tokens[4:]):
+        return "a name of several words needs quotes or backticks"
+    if expected == {"REQUIRE"} and token.kind in ("-", "<"):
+        return "a rule is for the members of a class, as in FOR (n:Car)"
+    if previous.word == "IS" and token.word in ("UNIQUE", "KEY", "NODE"):
+        return "a rule looks at one instance at a time; CREATE CONSTRAINT makes values unique"
+    return None
 
 
 def _was_keyword(name: Token, following: Token) -> bool:
