@@ -19,7 +19,7 @@ from graphdb.errors import (
 )
 from graphdb.integrity import Finding, Report
 from graphdb.query import ParsedQuery, Result, Row, Stream
-from graphdb.values.entities import Explanation, Node, Path, Relationship
+from graphdb.values.entities import Explanation, Node, Path, Relationship, Template
 from graphdb.values.nrefs import Nref
 from graphdb.values.rules import (
     Implied,
@@ -73,6 +73,7 @@ __all__ = [
     "StorageError",
     "Stream",
     "Suggestion",
+    "Template",
     "Time",
     "ValidationError",
     "Vector",

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from graphdb.api.handle import Handle
 from graphdb.api.retries import retried
 from graphdb.errors import GraphDBError, ValidationError
+from graphdb.instances import connections
 from graphdb.instances.copies import copy_row, rows_from
 from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
+from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
+from graphdb.ontology.templates import TemplateArgument
 from graphdb.query import ParsedQuery, Result, engine, prepare
 from graphdb.query.failures import placed
 from graphdb.values.entities import Relationship
 from graphdb.values.types import brief, flag
+
+R = TypeVar("R")
 
 _FLIPS = {"outgoing": (0,), "incoming": (1,), "both": (0, 1)}
 
@@ -45,11 +50,16 @@ class Common(abc.ABC):
         self.update_node_avps(node, {attribute: value})
 
     def get_relationships(
-        self, nref: Named, direction: Literal["outgoing", "incoming", "both"] = "outgoing"
+        self,
+        nref: Named,
+        direction: Literal["outgoing", "incoming", "both"] = "outgoing",
+        *,
+        template: TemplateArgument | None = None,
     ) -> list[Relationship]:
         """The rows that start at the node, end at it, or both.
 
-        A pair has a row each way, and hierarchy and membership are pairs too.
+        A pair has a row each way, and hierarchy and membership are pairs too. `template` keeps just
+        the connections made under that one.
         """
         flips = _FLIPS.get(direction) if isinstance(direction, str) else None
         if flips is None:
@@ -58,6 +68,8 @@ class Common(abc.ABC):
             )
         with self._reading() as graph:
             own = list(rows_from(graph, self._node(graph, nref)))
+            if is_under := connections.under(graph, template):
+                own = [(edge, row) for edge, row in own if is_under(edge)]
             # Both rows of a self-loop are outgoing, and incoming too.
             rows = {(edge, row ^ flip): None for flip in flips for edge, row in own}
             return [copy_row(graph, edge, row) for edge, row in rows]
@@ -99,6 +111,13 @@ class Common(abc.ABC):
     ) -> Result:
         with self._writing() as writer:
             return engine.run(writer, query, params, timeout, self._handle.library)
+
+
+class Editing(Common):
+    """The base of the environment's groups of methods."""
+
+    @abc.abstractmethod
+    def _change(self, apply: Callable[[Editor], R]) -> R: ...
 
 
 def as_mapping(given: Mapping[Any, Any] | None, argument: str) -> Mapping[Any, Any]:

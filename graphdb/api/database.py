@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from graphdb.api.catalog import Catalog
 from graphdb.errors import BootstrapError, NotFoundError, StorageError, ValidationError
-from graphdb.ontology import lookup, projects, scaffold
+from graphdb.ontology import lookup, projects, scaffold, templates
 from graphdb.ontology.model import Ontology
 from graphdb.storage import store
 from graphdb.storage.cache import ArrayCache
@@ -166,9 +166,9 @@ def _found(path: str, bootstrap_file: str | None, *, sync: bool) -> None:
     def fill(tx: WriteTransaction) -> None:
         ontology = found(tx, blueprint).ontology
         if any(node.role in scaffold.INSTANCE_ROLES for node in blueprint.nodes):
-            from graphdb.rules.defining import flaws
+            from graphdb.rules import defining
 
-            for nref, flaw in flaws(ontology):
+            for nref, flaw in (*templates.flaws(ontology), *defining.flaws(ontology)):
                 raise BootstrapError(f"{bootstrap_file}, line {blueprint.lines[nref]}: {flaw}")
         for project in ontology.names["project"].values():
             store.create(project_path(path, project), sync=sync)

@@ -16,6 +16,7 @@ from graphdb.api.handle import Handle, library_for
 from graphdb.api.project import Project
 from graphdb.api.rules import RuleKeeping
 from graphdb.api.sessions import Direct, Reading, Unborn
+from graphdb.api.templates import TemplateKeeping
 from graphdb.errors import NotFoundError, ValidationError
 from graphdb.instances.copies import copy_node
 from graphdb.instances.graph import Graph
@@ -95,7 +96,7 @@ def temporary(*, import_dir: FilePath | None = None) -> Environment:
     )
 
 
-class Environment(RuleKeeping):
+class Environment(RuleKeeping, TemplateKeeping):
     """The ontology that all projects of a database share. `graphdb.open` makes one.
 
     Each change commits by itself, unless it is inside `transaction()`. Repeating a declaration

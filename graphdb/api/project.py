@@ -15,6 +15,7 @@ from graphdb.api.retries import retried
 from graphdb.api.rules import RuleChecking
 from graphdb.api.sessions import Access, Frozen
 from graphdb.api.table_import import TableImport
+from graphdb.api.templates import Viewing
 from graphdb.errors import ValidationError
 from graphdb.instances import connections
 from graphdb.instances.copies import copy_node, copy_row, detached
@@ -22,6 +23,7 @@ from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import lookup, scaffold
 from graphdb.ontology.lookup import Named, NodeArgument
+from graphdb.ontology.templates import TemplateArgument
 from graphdb.query import ParsedQuery, Stream, engine, prepare
 from graphdb.storage.guards import guarded
 from graphdb.values.entities import Explanation, Node, Path, Relationship
@@ -29,7 +31,7 @@ from graphdb.values.nrefs import Nref
 from graphdb.values.types import flag
 
 
-class Project(TableImport, GraphExchange, RuleChecking, RuleLearning):
+class Project(TableImport, GraphExchange, RuleChecking, RuleLearning, Viewing):
     """A set of instances under the environment's ontology. `Environment.project` gives one.
 
     Each call is a transaction of its own, unless it is inside `transaction()`. An open project
@@ -172,15 +174,19 @@ class Project(TableImport, GraphExchange, RuleChecking, RuleLearning):
         *,
         values: Mapping[Any, Any] | None = None,
         reciprocal_values: Mapping[Any, Any] | None = None,
+        template: TemplateArgument | None = None,
     ) -> Relationship:
         """Write a pair of rows, and return the one from source to target.
 
         The label's `target_kind` says whether the target is an instance or a node of the
         environment. `reciprocal` must agree with the declared one, or declares it if none is.
+        `template` is the context that the pair belongs to, and one of its ends must have it.
         """
         both = as_mapping(values, "values"), as_mapping(reciprocal_values, "reciprocal_values")
         with self._writing() as writer:
-            edge, row = connections.add(writer, source, characterization, target, reciprocal, *both)
+            edge, row = connections.add(
+                writer, source, characterization, target, reciprocal, *both, template
+            )
             return copy_row(writer, edge, row)
 
     @retried
@@ -189,27 +195,36 @@ class Project(TableImport, GraphExchange, RuleChecking, RuleLearning):
         source: Relationship | Named,
         characterization: Named | None = None,
         target: Named | None = None,
+        *,
+        template: TemplateArgument | None = None,
     ) -> None:
         """Remove a pair, given either of its rows or its id, which takes a scan to find.
 
-        Given a source, a label and a target, it removes every such pair. Raises `NotFoundError`
-        if there is none.
+        Given a source, a label and a target, it removes every such pair, or just those under
+        `template`. Raises `NotFoundError` if there is none.
         """
         with self._writing() as writer:
-            for edge in connections.find(writer, source, characterization, target):
+            for edge in connections.find(writer, source, characterization, target, template):
                 writer.disconnect(edge)
 
     def find_path(
-        self, start: NodeArgument, end: NodeArgument, via: Named | Sequence[Named] | None = None
+        self,
+        start: NodeArgument,
+        end: NodeArgument,
+        via: Named | Sequence[Named] | None = None,
+        *,
+        template: TemplateArgument | None = None,
     ) -> Path | None:
         """A shortest path between two instances, or None.
 
         It follows the relationships or groups in `via`, each in its own direction. Without `via`
-        it follows any connection either way, and no part-of link.
+        it follows any connection either way, and no part-of link. `template` keeps it to the
+        connections made under that one.
         """
         with self._reading() as graph:
             names = None if via is None else as_list(via)
-            return connections.find_path(graph, graph.instance(start), graph.instance(end), names)
+            ends = graph.instance(start), graph.instance(end)
+            return connections.find_path(graph, *ends, names, template)
 
     # Inheritance
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import abc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
-from graphdb.api.common import Common, as_list
+from graphdb.api.common import Common, Editing, as_list
 from graphdb.errors import ValidationError
 from graphdb.instances.graph import Graph
 from graphdb.ontology import links, lookup, rules
@@ -19,15 +18,10 @@ from graphdb.values.nrefs import Nref
 from graphdb.values.rules import Constraint, Rule, Violation
 from graphdb.values.types import brief, flag
 
-R = TypeVar("R")
-
 RuleArgument = Named | Rule[Any]
 
 
-class RuleKeeping(Common):
-    @abc.abstractmethod
-    def _change(self, apply: Callable[[Editor], R]) -> R: ...
-
+class RuleKeeping(Editing):
     def create_rule(
         self,
         name: str,

@@ -38,6 +38,7 @@ _SECTIONS: Final = {
     "Classes": ("class",),
     "Projects": ("project",),
     "Rules": ("rule", *scaffold.RULE_PARTS),
+    "Templates": ("template", "selection"),
     "Instances": ("instance",),
 }
 # The traits that founding works out for itself, and that no key in `KEYS` stands for.

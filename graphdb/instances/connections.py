@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from graphdb.errors import NotFoundError, ValidationError
+from graphdb.instances import contexts
 from graphdb.instances.copies import copy_node, copy_row
 from graphdb.instances.graph import Graph
 from graphdb.instances.paths import Search, nodes_along
 from graphdb.instances.routes import Route, lanes_along
 from graphdb.instances.writer import GraphWriter
-from graphdb.ontology import attributes, lookup, scaffold
+from graphdb.ontology import attributes, lookup, scaffold, templates
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Namespace
+from graphdb.ontology.templates import TemplateArgument
 from graphdb.ontology.usage import connection_labels
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
 from graphdb.values.entities import Path, Relationship, number_of
@@ -30,12 +33,15 @@ def add(
     reciprocal: Named | None,
     values: Mapping[Any, Any],
     reciprocal_values: Mapping[Any, Any],
+    template: TemplateArgument | None = None,
 ) -> tuple[EdgeRef, int]:
     """Write a pair. Returns it, and which of its rows leads from the source."""
     label = writer.mention("relationship", characterization)
     if reciprocal is not None:
         _agree_on_reciprocal(writer, label, reciprocal)
     edge = writer.connect(label, *_ends(writer, source, label, target))
+    if template is not None:
+        contexts.put_under(writer, edge, templates.named(writer.ontology, template))
     row = FIRST_ROW if label == edge.label else SECOND_ROW
     writer.set_edge_values(edge, row, writer.mention_values(values))
     writer.set_edge_values(edge, 1 - row, writer.mention_values(reciprocal_values))
@@ -43,7 +49,11 @@ def add(
 
 
 def find(
-    graph: Graph, source: Relationship | Named, characterization: Named | None, target: Named | None
+    graph: Graph,
+    source: Relationship | Named,
+    characterization: Named | None,
+    target: Named | None,
+    template: TemplateArgument | None,
 ) -> list[EdgeRef]:
     """The pairs that a row, an id, or a source, label and target stand for."""
     if characterization is not None and target is not None and not isinstance(source, Relationship):
@@ -64,12 +74,24 @@ def find(
         found, what = _with_id(edges, source), f"relationship {brief(source)}"
     else:
         raise ValidationError(f"expected a relationship or its id, got the node {brief(source)}")
+    if template is not None:
+        found = list(filter(under(graph, template), found))
+        what += f" under {graph.ontology.describe(templates.named(graph.ontology, template))}"
     if not found:
         raise NotFoundError(f"there is no {what}")
     return found
 
 
-def find_path(graph: Graph, start: int, end: int, via: list[Named] | None) -> Path | None:
+def under(graph: Graph, template: TemplateArgument | None) -> Callable[[EdgeRef], bool] | None:
+    """The test for the pairs of one template, if one is given."""
+    if template is None:
+        return None
+    return partial(contexts.is_under, graph, template=templates.named(graph.ontology, template))
+
+
+def find_path(
+    graph: Graph, start: int, end: int, via: list[Named] | None, template: TemplateArgument | None
+) -> Path | None:
     ontology = graph.ontology
     if via is None:
         labels = filter(ontology.joins_instances, connection_labels(graph.tx))
@@ -77,7 +99,8 @@ def find_path(graph: Graph, start: int, end: int, via: list[Named] | None) -> Pa
     else:
         names = [lookup.named(ontology, "relationship", each) for each in via]
         route = Route.named(ontology, names, "out")
-    trail = next(Search(graph, route, (0, None)).shortest(start, end), None)
+    search = Search(graph, route, (0, None), allow=under(graph, template))
+    trail = next(search.shortest(start, end), None)
     if trail is None:
         return None
     nodes = nodes_along(start, trail)

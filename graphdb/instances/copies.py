@@ -63,7 +63,14 @@ def copy_row(graph: Graph, edge: EdgeRef, row: int = FIRST_ROW) -> Relationship:
     values = [_detached_values(graph.edge_properties(edge, reciprocal=r)) for r in (False, True)]
     other = 1 - row
     return Relationship(
-        edge.id, names[row], names[other], ends[row], ends[other], values[row], values[other]
+        edge.id,
+        names[row],
+        names[other],
+        ends[row],
+        ends[other],
+        values[row],
+        values[other],
+        graph.edge_template(edge),
     )
 
 

@@ -14,7 +14,7 @@ from graphdb.instances.routes import Lane, Route, lanes_along
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Ontology
 from graphdb.ontology.usage import connection_labels
-from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, Count
+from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, TEMPLATE_ROW, Count
 from graphdb.storage.records import Record
 from graphdb.storage.transaction import Transaction
 from graphdb.values.entities import Node, number_of
@@ -77,6 +77,11 @@ class Graph:
 
     def edge_properties(self, edge: EdgeRef, *, reciprocal: bool = False) -> dict[str, Any]:
         return self.by_name(self.tx.edge_values(edge, SECOND_ROW if reciprocal else FIRST_ROW))
+
+    def edge_template(self, edge: EdgeRef) -> str | None:
+        if not self.ontology.names["template"]:
+            return None
+        return next(map(self.ontology.name, self.tx.edge_values(edge, TEMPLATE_ROW)), None)
 
     # Classes
 

@@ -20,7 +20,7 @@ from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.ontology.violations import Holder
-from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
+from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, TEMPLATE_ROW
 from graphdb.storage.records import Record
 from graphdb.storage.writing import WriteTransaction
 from graphdb.values.nrefs import Home
@@ -244,6 +244,13 @@ class GraphWriter(Graph):
         if lenders:
             lenders.follow_other_write()
         self._touch(edge)
+
+    def set_edge_template(self, edge: EdgeRef, template: int) -> None:
+        if lenders := self._lenders:
+            lenders.catch_up()
+        self.tx.set_edge_value(edge, template, TEMPLATE_ROW, True)
+        if lenders:
+            lenders.follow_other_write()
 
     # Checks
 

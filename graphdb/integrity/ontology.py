@@ -75,7 +75,7 @@ def check_vocabulary(audit: Audit, census: Census) -> None:
             live = ontology.live(nref)
             is_alias = (
                 live
-                and namespace not in ("project", "rule")
+                and namespace not in ("project", "rule", "template")
                 and ontology.namespace(nref) == namespace
             )
             if is_alias or nref in unreadable or (live and not _has_name(live)):

@@ -19,7 +19,7 @@ from graphdb.integrity.tuples import among, differences, fingerprint, first_of_e
 from graphdb.ontology import scaffold
 from graphdb.storage import rebuild, salvage
 from graphdb.storage.arrays import Ints
-from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, Count
+from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, TEMPLATE_ROW, Count
 from graphdb.storage.writing import WriteTransaction
 from graphdb.values.types import TYPE_CODES
 
@@ -166,11 +166,12 @@ def _check_ids(audit: Audit, ids: dict[int, Ints]) -> None:
 def _check_values(audit: Audit, ids: dict[int, Ints]) -> None:
     column, misfits, none = None, frozenset[type](), np.empty(0, np.int64)
     for current, first, chunk in salvage.chunks(audit.tx.txn, audit.damage.add):
-        label, attribute, _ = current
+        label, attribute, row = current
         if current != column:
             column = current
             holder = f"a pair under {audit.name('label', label)}"
-            references.check_attribute(audit, attribute, holder)
+            check = references.check_template if row == TEMPLATE_ROW else references.check_attribute
+            check(audit, attribute, holder)
             misfits = references.misfit_types(audit, attribute)
         if chunk is None:
             audit.uncountable.add(Count.EDGE_VALUES)

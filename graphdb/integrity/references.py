@@ -57,6 +57,11 @@ def check_attribute(audit: Audit, attribute: int, holder: str) -> None:
         audit.damage.add("references", f"{holder} {what}")
 
 
+def check_template(audit: Audit, template: int, holder: str) -> None:
+    if why := flaw(audit, template, "instance", "template"):
+        audit.damage.add("references", f"{holder} has the template {template}, which {why}")
+
+
 def misfit_types(audit: Audit, attribute: int) -> frozenset[type]:
     """The types that the attribute's declaration refuses."""
     record = audit.ontology.live(attribute) if audit.ontology else None

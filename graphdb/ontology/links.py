@@ -65,6 +65,6 @@ def users_of(ontology: Ontology, nref: int) -> list[int]:
 
 
 def owner(ontology: Ontology, nref: int) -> int:
-    while ontology.trait(nref, "role") in scaffold.RULE_PARTS and ontology.records[nref].parents:
+    while ontology.trait(nref, "role") in scaffold.PARTS and ontology.records[nref].parents:
         nref = abs(ontology.records[nref].parents[0])
     return nref

@@ -21,6 +21,12 @@ NOUNS: dict[Namespace, str] = {
     "relationship": "relationship",
     "project": "project",
     "rule": "rule",
+    "template": "template",
+}
+_DECLARING = {
+    "class": "create_class",
+    "property": "create_literal_attribute",
+    "relationship": "create_relationship_attribute",
 }
 
 
@@ -62,6 +68,16 @@ def named(ontology: Ontology, namespace: Namespace, given: Named) -> int:
         wanted = "a literal attribute" if namespace == "property" else f"a {namespace}"
         raise ValidationError(f"expected {wanted}, got the {ontology.describe(nref)}")
     return nref
+
+
+def declared(ontology: Ontology, namespace: Namespace, given: Named) -> int:
+    """The same for a rule or a template, in which a misspelt name would go unnoticed if added."""
+    try:
+        return named(ontology, namespace, given)
+    except NotFoundError as error:
+        if isinstance(given, str) and not str(error).endswith("?"):
+            raise NotFoundError(f"{error}; {_DECLARING[namespace]} declares one") from None
+        raise
 
 
 def label(ontology: Ontology, given: Named) -> int:

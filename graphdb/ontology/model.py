@@ -26,7 +26,7 @@ from graphdb.storage.records import Record
 from graphdb.storage.transaction import Transaction
 from graphdb.values.nrefs import Home, Nref
 
-Namespace = Literal["class", "property", "relationship", "project", "rule", "engine"]
+Namespace = Literal["class", "property", "relationship", "project", "rule", "template", "engine"]
 NAMESPACES: tuple[Namespace, ...] = get_args(Namespace)
 
 _BY_ROLE: dict[str | None, Namespace] = {
@@ -34,8 +34,14 @@ _BY_ROLE: dict[str | None, Namespace] = {
     "label": "relationship",
     "group": "relationship",
     "rule": "rule",
+    "template": "template",
 }
-_NOUNS = {"label": "relationship", "group": "relationship group", "rule": "rule"}
+_NOUNS = {
+    "label": "relationship",
+    "group": "relationship group",
+    "rule": "rule",
+    "template": "template",
+}
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from graphdb.errors import ConstraintError, ImmutableError, ValidationError
-from graphdb.ontology import attributes, links, lookup, scaffold, usage
+from graphdb.ontology import attributes, links, lookup, scaffold, templates, usage
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Ontology
@@ -73,7 +73,7 @@ def rename(editor: Editor, nref: int, name: Any) -> None:
         holder = ontology.names[namespace].get(name)
         if holder not in (None, nref):
             raise ValidationError(f"the name {name!r} is taken by {ontology.describe(holder)}")
-        if namespace in ("project", "rule"):
+        if namespace in ("project", "rule", "template"):
             editor.remove_names(nref)
         if holder is None:
             editor.add_name(namespace, name, nref)
@@ -84,9 +84,12 @@ def delete(editor: Editor, nref: int, *, detach: bool, parts: bool) -> None:
     ontology = editor.ontology
     refuse_category(ontology, nref)
     lookup.refuse_builtin(ontology, nref, "deleted")
-    if (role := ontology.trait(nref, "role")) in scaffold.RULE_PARTS:
-        rule = ontology.describe(links.owner(ontology, nref))
-        raise ImmutableError(f"node {nref} is a part of {rule}, which can only be deleted whole")
+    if (role := ontology.trait(nref, "role")) in scaffold.PARTS:
+        whole = ontology.describe(links.owner(ontology, nref))
+        raise ImmutableError(f"node {nref} is a part of {whole}, which can only be deleted whole")
+    if role == "template":
+        templates.drop(editor, nref)
+        return
     if role in scaffold.INSTANCE_ROLES:
         links.remove_node(editor, nref)
         return

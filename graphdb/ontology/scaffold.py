@@ -51,7 +51,8 @@ LINK_NAMES: Final = (*LINKS, *(reciprocal for reciprocal, _ in LINKS.values()))
 
 # The roles of the instances that the engine keeps in the environment.
 RULE_PARTS: Final = ("related", "required", "predicate", "implied", "step")
-INSTANCE_ROLES: Final = ("rule", *RULE_PARTS)
+PARTS: Final = (*RULE_PARTS, "selection")
+INSTANCE_ROLES: Final = ("rule", "template", *PARTS)
 
 
 class ScaffoldNode(NamedTuple):

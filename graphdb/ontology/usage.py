@@ -13,7 +13,7 @@ from graphdb.ontology.editor import Editor
 from graphdb.ontology.violations import Inspector, describe_instance
 from graphdb.storage import constraints, edge_values
 from graphdb.storage.constraints import Constraint
-from graphdb.storage.keys import Count
+from graphdb.storage.keys import TEMPLATE_ROW, Count
 from graphdb.storage.transaction import Transaction
 from graphdb.values.types import TYPE_CODES, brief
 
@@ -42,6 +42,13 @@ def pairs(editor: Editor, label: int) -> Examples:
     for where, tx in editor.databases():
         for edge in tx.edges(label):
             yield f"{where} has a {name} from {abs(edge.start)} to {abs(edge.end)}"
+
+
+def pairs_under(editor: Editor, template: int) -> Examples:
+    for where, tx in editor.databases():
+        for key in _in_use(tx, Count.EDGE_VALUES):
+            if key[2:4] == (template, TEMPLATE_ROW):
+                yield f"{where} has {tx.count(*key):,} {editor.ontology.name(key[1])} under it"
 
 
 def connections_from_projects(editor: Editor, nref: int) -> Examples:

@@ -85,6 +85,10 @@ def named(checked: Checked) -> Iterator[tuple[Namespace, str]]:
                 yield from (("property", key) for _, key, _ in _keys(value, 0))
             case tree.Call("resolve" | "origin", (_, tree.Literal(str(key)))):
                 yield "property", key
+            case tree.RelationshipPattern(template=tree.Literal(str(name))) | tree.Call(
+                "isunder" | "view", (_, tree.Literal(str(name)))
+            ):
+                yield "template", name
 
 
 def _compared_with_type(query: tree.Syntax) -> Iterator[str]:

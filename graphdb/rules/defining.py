@@ -6,22 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from graphdb.errors import GraphDBError, NotFoundError, ValidationError
+from graphdb.errors import GraphDBError, ValidationError
 from graphdb.ontology import lookup, rules, scaffold
 from graphdb.ontology.editor import Editor
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.model import Ontology
 from graphdb.rules import predicates, wording
 from graphdb.rules.parts import PartRules
 from graphdb.values.rules import Constraint, Implied, Predicate, Related, Required, Rule, Step
 from graphdb.values.types import INT64_MAX, brief, check_text, flag, native
 
 LONGEST_PATH = 8
-
-_DECLARING = {
-    "class": "create_class",
-    "property": "create_literal_attribute",
-    "relationship": "create_relationship_attribute",
-}
 
 
 def declare(editor: Editor, given: Rule[Any]) -> int:
@@ -89,7 +83,7 @@ def flaw(ontology: Ontology, nref: int) -> str | None:
 def resolved(ontology: Ontology, rule: Rule[Any]) -> Rule[int]:
     """The rule by nrefs, with both of each relationship's bounds spelled out."""
     name, enforced = lookup.checked_name(rule.name, "rule"), flag(rule.enforced, "enforce")
-    cls = _named(ontology, "class", rule.cls)
+    cls = lookup.declared(ontology, "class", rule.cls)
     given = rule.pattern if isinstance(rule.pattern, list | tuple) else [rule.pattern]
     if not given:
         raise ValidationError("a rule's pattern needs at least one constraint")
@@ -104,7 +98,7 @@ def _constraint(ontology: Ontology, given: object, enforced: bool) -> Constraint
         case Related():
             return _related(ontology, given)
         case Required():
-            return Required(_named(ontology, "property", given.attribute))
+            return Required(lookup.declared(ontology, "property", given.attribute))
         case Predicate():
             return _predicate(ontology, given, enforced)
         case Implied():
@@ -140,8 +134,8 @@ def _related(ontology: Ontology, given: Related[Any]) -> Related[int]:
 
 
 def _step(ontology: Ontology, given: Step[Any] | Related[Any]) -> Step[int]:
-    target = None if given.target is None else _named(ontology, "class", given.target)
-    relationship = _named(ontology, "relationship", given.relationship)
+    target = None if given.target is None else lookup.declared(ontology, "class", given.target)
+    relationship = lookup.declared(ontology, "relationship", given.relationship)
     return Step(relationship, target, incoming=flag(given.incoming, "incoming"))
 
 
@@ -157,16 +151,6 @@ def _predicate(ontology: Ontology, given: Predicate, enforced: bool) -> Predicat
             "answer changes"
         )
     return predicate
-
-
-def _named(ontology: Ontology, namespace: Namespace, given: Any) -> int:
-    """An unknown name is not added: a rule about a misspelt one would hold of everything."""
-    try:
-        return lookup.named(ontology, namespace, given)
-    except NotFoundError as error:
-        if isinstance(given, str) and not str(error).endswith("?"):
-            raise NotFoundError(f"{error}; {_DECLARING[namespace]} declares one") from None
-        raise
 
 
 def checked_count(given: object, argument: str, least: int) -> int:

@@ -159,7 +159,7 @@ def _meaning(ontology: Ontology, reads: Reads, old: Ontology) -> list[Any]:
         if any(attribute in reads.ontology.bindings() for attribute in reads.attributes)
         else None,
         {(space, name): ontology.names[space].get(name) for space, name in reads.names},
-        list(map(ontology.name, is_named)) if reads.reads_names else None,
+        [*map(ontology.name, is_named), ontology.names["template"]] if reads.reads_names else None,
     ]
 
 

@@ -71,6 +71,7 @@ class _Reader:
         route = Route(None, direction)  # type: ignore[arg-type]
         if step.types:
             route = self._reads.route(self._known("relationship", step.types), direction)
+        self._reads.reads_names |= step.template is not None
         if step.length is None:
             self._reads.rows(place, route)
             return beyond(place, Hop(route))
@@ -112,7 +113,7 @@ class _Reader:
                 self._reads.reads_names = True
                 for place in self._where(subject):
                     self._reads.members(place, None)
-            case tree.Call("type" | "reciprocal"):
+            case tree.Call("type" | "reciprocal" | "template" | "isunder"):
                 self._reads.reads_names = True
 
     def _where(self, subject: tree.Expression) -> Iterable[Place]:

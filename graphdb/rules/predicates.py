@@ -114,7 +114,7 @@ def _refuse_more_than_an_expression(statement: tree.Statement, predicate: Predic
 def _is_unsteady(call: tree.Call) -> bool:
     kind, _, method = call.name.partition(".")
     if kind not in _CLOCKS:
-        return call.name == "timestamp" or not is_deterministic(tree.Call(call.name, ()))
+        return call.name in ("timestamp", "view") or not is_deterministic(tree.Call(call.name, ()))
     match method, call.arguments:
         case "statement" | "transaction" | "realtime", _:
             return True

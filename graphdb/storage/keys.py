@@ -34,6 +34,8 @@ UNIQUE_PAIRS = AUXILIARY + b"U"
 
 FIRST_ROW: Final = 0
 SECOND_ROW: Final = 1
+# Among relationships' values only: true under a template's nref, for the pairs made under it.
+TEMPLATE_ROW: Final = 2
 
 # A value key's tag is the code of its type. Floats file as integers, and vectors as lists.
 UNKNOWN_TAG, BOOLEAN_TAG, NUMBER_TAG, STRING_TAG, BYTES_TAG, LIST_TAG = (

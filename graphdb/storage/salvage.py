@@ -206,7 +206,7 @@ def chunks(txn: Txn, fault: Fault) -> Iterator[tuple[EdgeColumn, int, dict[int, 
         label, attribute, row, number = _CHUNK_KEY.unpack_from(key)
         first = number << edge_values.CHUNK_BITS
         where = f"attribute {attribute} under label {label}"
-        if row > keys.SECOND_ROW or not 0 <= first <= INT64_MAX:
+        if row > keys.TEMPLATE_ROW or not 0 <= first <= INT64_MAX:
             _unknown(key, fault)
         elif len(key) > _CHUNK_KEY.size:
             if key not in large:

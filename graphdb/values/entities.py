@@ -59,7 +59,8 @@ class Relationship(Struct, frozen=True, eq=False):
     """One row of a pair. Both rows have the same `id`.
 
     `type` labels this row and `reciprocal` the other; the nameless side of an implicit
-    relationship is None. `properties` are this row's values.
+    relationship is None. `properties` are this row's values. `template` names the context that
+    the pair was made under, if any.
     """
 
     id: int
@@ -69,6 +70,7 @@ class Relationship(Struct, frozen=True, eq=False):
     end: Nref
     properties: dict[str, Any]
     reciprocal_properties: dict[str, Any]
+    template: str | None = None
 
     def __getitem__(self, name: str) -> Any:
         return self.properties.get(name)
@@ -97,6 +99,15 @@ class Path:
 
     nodes: list[Node]
     relationships: list[Relationship]
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    """A context, with the attributes that it picks for each class that declares it."""
+
+    nref: Nref
+    name: str
+    attributes: dict[str, list[str]]
 
 
 @dataclass(frozen=True, slots=True)

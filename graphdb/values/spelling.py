@@ -20,6 +20,7 @@ _FIELDS = {
         "end",
         "properties",
         "reciprocal_properties",
+        "template",
     ),
     Path: ("nodes", "relationships"),
 }
@@ -72,7 +73,8 @@ def as_literal(value: Any) -> str:
             return f"({value.kind} {as_name(str(value.name))})"
         return f"({_entity(value.labels, value.properties)})"
     if isinstance(value, Relationship):
-        return f"[{_entity([value.type] if value.type else [], value.properties)}]"
+        types = [value.type] if value.type else []
+        return f"[{_entity(types, value.properties, value.template)}]"
     if isinstance(value, Path):
         return _path(value)
     return str(value)
@@ -88,8 +90,10 @@ def as_name(name: str) -> str:
     return name if name.isidentifier() else "`" + name.replace("`", "``") + "`"
 
 
-def _entity(labels: list[str], properties: Mapping[str, Any]) -> str:
+def _entity(labels: list[str], properties: Mapping[str, Any], template: str | None = None) -> str:
     head = "".join(f":{as_name(label)}" for label in labels)
+    if template is not None:
+        head = f"{head} UNDER {as_name(template)}".lstrip()
     return f"{head} {as_literal(properties)}".lstrip() if properties else head
 
 

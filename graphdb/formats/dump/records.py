@@ -67,7 +67,7 @@ class Pairs(Line, tag="pairs"):
 class PairValues(Line, tag="pair_values"):
     label: Number
     attribute: Number
-    row: Literal[0, 1]
+    row: Annotated[int, Meta(ge=0, le=2)]
     values: Annotated[list[tuple[Number, Any]], Meta(min_length=1)]  # By pair id.
 
 

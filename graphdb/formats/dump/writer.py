@@ -73,7 +73,7 @@ def _pair_values(tx: Transaction) -> Iterator[records.Content]:
     for column in contents.edge_columns(tx):
         label, attribute, row = column
         for values in _lines_of(contents.edge_column(tx, column)):
-            yield records.PairValues(label, attribute, 1 if row else 0, values)
+            yield records.PairValues(label, attribute, row, values)
 
 
 def _lines_of(values: Iterator[tuple[int, Any]]) -> Iterator[list[tuple[int, Any]]]:

@@ -43,6 +43,7 @@ class Edge(Struct):
     reciprocal_values: dict[str, Any] = {}
     id: int = 0
     place: int | str = 0
+    template: str | None = None
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

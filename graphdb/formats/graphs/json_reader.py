@@ -80,7 +80,11 @@ def _element(job: Job, given: Any, line: int) -> Vertex | Edge:
         if not (label := _field(given, "label", str, "a name")):
             raise ValidationError("the relationship has no label")
         values = _values(job, given, "properties"), _values(job, given, "reciprocal_properties")
-        return Edge(label, _end(given, "start"), _end(given, "end"), *values, place=line)
+        ends, template = (
+            (_end(given, "start"), _end(given, "end")),
+            _field(given, "template", str, "a name"),
+        )
+        return Edge(label, *ends, *values, place=line, template=template or None)
     if type(given) is dict and given.get("format") == "graphdb dump":
         raise ValidationError("this is a dump of a whole database; `graphdb restore` reads it")
     raise ValidationError(

@@ -23,7 +23,7 @@ def write(view: View, destination: str) -> None:
                 "properties": _values(vertex.values),
             }
             file.write(encode(line) + b"\n")
-        for edge in view.edges(everything=True):
+        for edge in view.edges(everything=True, templates=True):
             line = {
                 "type": "relationship",
                 "id": str(edge.id),
@@ -34,6 +34,8 @@ def write(view: View, destination: str) -> None:
             }
             if edge.reciprocal_values:
                 line["reciprocal_properties"] = _values(edge.reciprocal_values)
+            if edge.template:
+                line["template"] = edge.template
             file.write(encode(line) + b"\n")
 
 

@@ -65,9 +65,14 @@ class Loader:
         for element in elements:
             if isinstance(element, Vertex):
                 self._add_vertex(where, element)
-            elif element.reciprocal_values or OntologyEnd in (
-                type(element.start),
-                type(element.end),
+            elif (
+                element.reciprocal_values
+                or element.template
+                or OntologyEnd
+                in (
+                    type(element.start),
+                    type(element.end),
+                )
             ):
                 self._special.append((where, element))
             elif not self._add_edge(where, element):
@@ -142,9 +147,13 @@ class Loader:
             label = writer.mention("relationship", edge.type)
             source = self._end(start, writer.ontology.reciprocal(label), edge)
             target = self._end(end, label, edge)
-            connections.add(
-                writer, source, label, target, None, edge.values, edge.reciprocal_values
-            )
+            if edge.template and edge.template not in writer.ontology.names["template"]:
+                raise NotFoundError(
+                    f"there is no template {edge.template!r}; declare it, or found the database "
+                    "on the ontology's `terms` export"
+                )
+            values = edge.values, edge.reciprocal_values
+            connections.add(writer, source, label, target, None, *values, edge.template)
             writer.check_constraints()
         except (ValidationError, NotFoundError) as error:
             raise RowError(0, error) from None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from graphdb.formats.graphs.elements import Edge, OntologyEnd, Vertex
+from graphdb.formats.graphs.elements import Edge, OntologyEnd, Vertex, unused_name
 from graphdb.formats.job import Progress
 from graphdb.instances.graph import Graph
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, Count
@@ -62,11 +62,12 @@ class View:
     def edge_types(self) -> list[str]:
         return [self._name(label) for label in self._labels]
 
-    def edges(self, *, everything: bool = False) -> Iterator[Edge]:
-        """Those of one type together."""
+    def edges(self, *, everything: bool = False, templates: bool = False) -> Iterator[Edge]:
+        """Those of one type together. A template is a value, unless the format has `templates`."""
         graph, tx = self.graph, self.graph.tx
         left_out = self._left_out["edges"] = Counter()
         self.edge_count = 0
+        template_key = unused_name("template", graph.ontology.names["property"])
         for label in self._labels:
             type_ = self._name(label)
             if not (everything or graph.ontology.joins_instances(label)):
@@ -83,7 +84,11 @@ class View:
                     left_out[f"values on the reciprocal side of {type_}"] += len(back)
                     back = {}
                 values = forth_of(edge.id)
-                yield Edge(type_, self._end(edge.start), self._end(edge.end), values, back, edge.id)
+                if (template := graph.edge_template(edge)) and not templates:
+                    values[template_key] = template
+                    self.note(f"a relationship's template is written as its value {template_key!r}")
+                ends = self._end(edge.start), self._end(edge.end)
+                yield Edge(type_, *ends, values, back, edge.id, template=template)
         self._progress(self._total, self._total)
 
     def _reader(self, label: int, row: int) -> Callable[[int], dict[str, Any]]:

@@ -40,7 +40,7 @@ class _Writer:
         yield "\n"
         yield from map(self._vertex, view.vertices(everything=True))
         yield "\n"
-        yield from map(self._edge, view.edges(everything=True))
+        yield from map(self._edge, view.edges(everything=True, templates=True))
         self._left_out["constraints"] = len(constraints.read(self._graph.tx.txn))
         self._count_environment()
         for what, count in (+self._left_out).items():
@@ -89,6 +89,8 @@ class _Writer:
         ontology, glossary = self._graph.ontology, self._glossary
         label = ontology.names["relationship"][edge.type]
         start, end, near, far = edge.start, edge.end, edge.values, edge.reciprocal_values
+        if edge.template:
+            self._left_out[f"the templates of {edge.type} relationships"] += 1
         if (leading := glossary.leading(label)) != label:
             start, end, near, far = end, start, far, near
         if not isinstance(start, int) or (isinstance(end, OntologyEnd) and end.kind != "class"):

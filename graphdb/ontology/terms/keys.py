@@ -24,6 +24,7 @@ NAMESPACE_OF: Final[dict[str, Namespace]] = {
     "engine": "engine",
     "project": "project",
     "rule": "rule",
+    "template": "template",
 }
 
 
@@ -72,12 +73,12 @@ KEYS: Final = {
     ),
     "strict": Key(("project",), "flag", trait="strict"),
     "aliases": Key(("class", "property", "label", "group"), "names"),
-    "applies_to": Key(("rule",), "node", ("class",), link=scaffold.APPLIES_TO),
+    "applies_to": Key(("rule", "selection"), "node", ("class",), link=scaffold.APPLIES_TO),
     "enforced": Key(("rule",), "flag", trait="enforced"),
     "support": Key(("rule",), "count", trait="support"),
     "confidence": Key(("rule",), "share", trait="confidence"),
     "refers_to": Key(
-        scaffold.RULE_PARTS,
+        scaffold.PARTS,
         "nodes",
         ("property", "label", "group", "part-of label"),
         link=scaffold.REFERS_TO,

@@ -195,6 +195,8 @@ def _bind_path(
 def _check_properties(element: Element, scope: Scope, clause: str) -> Element:
     if element.label_test or element.where:
         element = replace(element, label_test=None, where=None)  # They are the MATCH's by now.
+    if isinstance(element, RelationshipPattern) and element.template:
+        ExpressionChecker(scope).check(element.template)
     if element.properties is None:
         return element
     if isinstance(element.properties, tree.Parameter) and clause != "CREATE":

@@ -21,10 +21,12 @@ class UpdateWriter:
             case op.CreateNode(node, labels, properties):
                 created = f"graph.create({self._classes(labels)}, {self._values(properties)})"
                 body.emit(f"{source.declare(node, Form.NODE)} = {created}")
-            case op.CreateRelationship(relationship, name, start, end, properties):
+            case op.CreateRelationship(relationship, name, start, end, properties, template):
                 label = source.ontology.names["relationship"][name]
                 ends = ", ".join(map(expressions.node_id, (start, end)))
                 created = f"context.connect({label}, {ends}, {self._values(properties)})"
+                if template:
+                    created = f"context.put_under({created}, {expressions.value(template)})"
                 body.emit(f"{source.declare(relationship, Form.EDGE)} = {created}")
             case op.Assign(assignment):
                 body.emit(self._assignment(assignment))

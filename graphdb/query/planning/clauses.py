@@ -286,7 +286,13 @@ class Planner:
             name = str(step.variable)
             self._add(
                 op.CreateRelationship(
-                    name, step.types[0], source, target, properties, offset=step.offset
+                    name,
+                    step.types[0],
+                    source,
+                    target,
+                    properties,
+                    step.template,
+                    offset=step.offset,
                 )
             )
             scope.bind([name])

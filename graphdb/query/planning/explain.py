@@ -89,8 +89,9 @@ def _describe(operator: op.Operator) -> tuple[str, str]:
             return name, " ".join(f"{word} {show(count)}" for word, count in parts if count)
         case op.CreateNode(node, labels, properties):
             return name, f"({':'.join((show_name(node), *labels))}{_spaced(properties)})"
-        case op.CreateRelationship(_, type_, source, target, properties):
-            return name, f"({show(source)})-[:{type_}{_spaced(properties)}]->({show(target)})"
+        case op.CreateRelationship(_, type_, source, target, properties, template):
+            detail = f"{type_}{f' UNDER {show(template)}' if template else ''}{_spaced(properties)}"
+            return name, f"({show(source)})-[:{detail}]->({show(target)})"
         case op.Assign(assignment):
             removes = isinstance(assignment, tree.SetLabels) and assignment.remove
             return "Remove" if removes else "Set", show(assignment)

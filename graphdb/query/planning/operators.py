@@ -344,6 +344,7 @@ class CreateRelationship(Write):
     source: tree.Variable
     target: tree.Variable
     properties: Expression | None
+    template: Expression | None
 
     def binds(self) -> tuple[str, ...]:
         return (self.relationship,)

@@ -119,10 +119,10 @@ def _add_link(graph: PatternGraph, link: Link, scope: Scope, data: Graph) -> Ite
     pattern, given = link.syntax, Variable(link.relationship, offset=link.syntax.offset)
     if pattern.length is None:
         link.bound = given.name in scope.bound
-        yield from _property_tests(given, pattern.properties)
+        yield from _pair_tests(given, pattern)
     else:
         pair = Variable(scope.fresh(), offset=pattern.offset)
-        tests = list(_property_tests(pair, pattern.properties))
+        tests = list(_pair_tests(pair, pattern))
         if given.name in scope.bound:
             link.relationship = scope.fresh(given.name)
             tests.append(tree.Comparison("IN", pair, given, offset=pattern.offset))
@@ -136,6 +136,12 @@ def _add_link(graph: PatternGraph, link: Link, scope: Scope, data: Graph) -> Ite
     for end in link.left, link.right:
         if _may_leave_instances(data, link.route_from(link.other_end(end))):
             graph.in_ontology.add(end)
+
+
+def _pair_tests(pair: Variable, pattern: tree.RelationshipPattern) -> Iterator[Expression]:
+    yield from _property_tests(pair, pattern.properties)
+    if template := pattern.template:
+        yield tree.Call("isunder", (pair, template), offset=template.offset)
 
 
 def _property_tests(subject: Variable, properties: Expression | None) -> Iterator[Expression]:

@@ -9,7 +9,7 @@ from graphdb.instances.graph import Graph
 from graphdb.ontology import scaffold
 from graphdb.query.runtime.aggregates import AGGREGATES
 from graphdb.query.runtime.signatures import Field, Function, Procedure, Type, procedure
-from graphdb.storage.keys import Count
+from graphdb.storage.keys import TEMPLATE_ROW, Count
 from graphdb.values.special import UNKNOWN, Unknown
 from graphdb.values.types import TYPE_CODES
 
@@ -36,7 +36,7 @@ def relationship_types(context: Context) -> list[tuple[str]]:
 def property_keys(context: Context) -> list[tuple[str]]:
     graph, ontology, unknown = context.graph, context.graph.ontology, TYPE_CODES[Unknown]
     used = {key[1] for key in _in_use(graph, Count.VALUES) if key[-1] != unknown}
-    used |= {key[2] for key in _in_use(graph, Count.EDGE_VALUES) if key[-1] != unknown}
+    used |= {key[2] for key in _in_use(graph, Count.EDGE_VALUES) if key[3] != TEMPLATE_ROW}
     for cls in _populated(graph):
         used |= {a for a, value in ontology.bound_values((cls,)).items() if value is not UNKNOWN}
     return _names(graph, (a for a in used if a == scaffold.NAME or not ontology.is_builtin(a)))

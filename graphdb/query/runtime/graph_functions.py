@@ -1,10 +1,11 @@
-"""The functions that read the graph: labels, properties, paths and inherited values."""
+"""The functions that read the graph: labels, properties, paths, inherited values, templates."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 from graphdb.errors import QueryError
+from graphdb.instances import contexts
 from graphdb.query.runtime.operators import type_name
 from graphdb.query.runtime.signatures import Type, function
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
@@ -110,3 +111,28 @@ def origin(context: Context, node: Any, name: Any) -> dict[str, Any] | None:
     ]
     winner = maps[0] if maps else {"value": None, "level": None, "source": None}
     return {**winner, "shadowed": maps[1:]}
+
+
+@function("template", Type.RELATIONSHIP, returns=Type.STRING, contextual=True)
+def template_of(context: Context, edge: Any) -> str | None:
+    given = _given("template", edge, "a relationship", EdgeRef)
+    return context.graph.edge_template(edge) if given else None
+
+
+@function("isUnder", Type.RELATIONSHIP, Type.STRING, returns=Type.BOOLEAN, contextual=True)
+def is_under(context: Context, edge: Any, name: Any) -> bool | None:
+    if not (
+        _given("isUnder", edge, "a relationship", EdgeRef)
+        and _given("isUnder", name, "a template's name", str)
+    ):
+        return None
+    template = context.graph.ontology.names["template"].get(name)
+    return template is not None and contexts.is_under(context.graph, edge, template)
+
+
+@function("view", Type.NODE, Type.STRING, returns=Type.MAP, contextual=True)
+def view(context: Context, node: Any, name: Any) -> dict[str, Any] | None:
+    if not (_given("view", node, "a node", NodeRef) and _given("view", name, "a name", str)):
+        return None
+    template = context.graph.ontology.names["template"].get(name)
+    return None if template is None else contexts.view(context.graph, node.id, template)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from graphdb.errors import QueryError, ValidationError
+from graphdb.instances import contexts
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import lookup
 from graphdb.query.runtime.context import Context
@@ -58,6 +59,12 @@ class Updater(Context):
         edge = self.graph.connect(label, source, target)
         if values:
             self.graph.set_edge_values(edge, FIRST_ROW, values)
+        return edge
+
+    def put_under(self, edge: EdgeRef, name: Any) -> EdgeRef:
+        if type(name) is not str:
+            raise type_error(f"UNDER takes a template's name, not {type_name(name)}")
+        contexts.put_under(self.graph, edge, lookup.named(self.graph.ontology, "template", name))
         return edge
 
     def set_values(self, subject: Any, changes: dict[int, Any]) -> None:

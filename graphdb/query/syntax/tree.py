@@ -211,6 +211,7 @@ class RelationshipPattern(Syntax, frozen=True):
     length: tuple[int, int | None] | None  # The least and the most hops, if it has a `*`.
     label_test: LabelTerm | None = None
     where: Expression | None = None
+    template: Literal | Parameter | None = None  # The name after UNDER.
 
 
 class Pattern(Syntax, frozen=True):
