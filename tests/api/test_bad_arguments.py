@@ -28,6 +28,7 @@ VAN, BUS, FLAG = (1, "node"), (2, "node"), (False, "flag")
 NEW, CAR, SEATS = ("New", "name"), ("Car", "named"), ("seats", "named")
 VALUES = ({"new": 1}, "mapping")
 RULE, NAMED = ("named", "node"), [graphdb.Required("name")]
+TEMPLATE, UNDER = ("fleet", "node"), {"template": (None, "named")}
 LIMITED = {"instance": (1, "named"), "limit": (9, "count")}
 QUERY = {"text": ("RETURN $a", "name"), "params": ({"a": 1}, "mapping")}
 QUERY_OPTIONS = {"timeout": (9, "seconds"), "readonly": FLAG}
@@ -39,7 +40,7 @@ ENVIRONMENT = {
     "drop_project": {"name": ("default", "name")},
     "get_node": {"nref": (1, "node")},
     "children": {"nref": (1, "node")},
-    "get_relationships": {"nref": (1, "node"), "direction": ("both", "choice")},
+    "get_relationships": {"nref": (1, "node"), "direction": ("both", "choice"), **UNDER},
     "set_value": {"node": ("Car", "node"), "attribute": ("new", "named"), "value": (1, "value")},
     "update_node_avps": {"node": ("Car", "node"), "mapping": VALUES},
     "delete_node": {"nref": ("Taxi", "node"), "detach": FLAG, "parts": FLAG},
@@ -85,6 +86,10 @@ ENVIRONMENT = {
     "drop_rule": {"rule": RULE},
     "get_rule": {"rule": RULE},
     "list_rules": {"cls": CAR},
+    "create_template": {"name": NEW, "cls": ("Car", "node"), "attributes": SEATS, "replace": FLAG},
+    "drop_template": {"template": TEMPLATE, "cls": CAR},
+    "get_template": {"template": TEMPLATE},
+    "list_templates": {"cls": CAR},
 }
 PROJECT = {
     "create_instance": {
@@ -98,7 +103,7 @@ PROJECT = {
     "children": {"nref": VAN},
     "compositional_ancestors": {"instance": VAN},
     "instances": {"cls": ("Car", "node")},
-    "get_relationships": {"nref": VAN, "direction": ("both", "choice")},
+    "get_relationships": {"nref": VAN, "direction": ("both", "choice"), **UNDER},
     "set_value": {"node": VAN, "attribute": ("new", "named"), "value": (1, "value")},
     "update_node_avps": {"node": VAN, "mapping": VALUES},
     "set_classes": {"instance": VAN, "classes": ("New", "named")},
@@ -111,9 +116,16 @@ PROJECT = {
         "reciprocal": ("other", "named"),
         "values": VALUES,
         "reciprocal_values": VALUES,
+        **UNDER,
     },
-    "remove_relationship": {"source": VAN, "characterization": ("tows", "node"), "target": BUS},
-    "find_path": {"start": VAN, "end": BUS, "via": ("tows", "named")},
+    "remove_relationship": {
+        "source": VAN,
+        "characterization": ("tows", "node"),
+        "target": BUS,
+        **UNDER,
+    },
+    "find_path": {"start": VAN, "end": BUS, "via": ("tows", "named"), **UNDER},
+    "view": {"instance": VAN, "template": TEMPLATE},
     "resolve_value": {"instance": VAN, "attribute": SEATS},
     "explain_value": {"instance": VAN, "attribute": SEATS},
     "query": QUERY | QUERY_OPTIONS,
@@ -181,6 +193,7 @@ def fleet(env, db, tmp_path, monkeypatch):
     db.add_relationship(van, "tows", db.create_instance("bus", "Car"))
     env.create_class("Taxi", "Car")
     env.create_rule("named", "Car", NAMED)
+    env.create_template("fleet", "Car", "seats")
 
 
 @pytest.mark.parametrize("method", ENVIRONMENT)

@@ -143,7 +143,11 @@ def test_one_in_use_is_renamed_but_not_dropped(env, db, pair):
         ("()-[r]->()<-[under]-() WHERE under.k = 0", [1, 2]),
         ("()-[r]->()<-[under UNDER billing]-()", [1, 2]),
         ("()-[r]->(c) WHERE (c)-[*2 UNDER billing]-()", []),
-        ("(a)-[r]->(b), p = shortestPath((b)-[* UNDER maintenance]-(a))", [0, 2]),
+        (
+            "p = shortestPath((:Car)-[* UNDER maintenance]-(:Company)) "
+            "UNWIND relationships(p) AS r",
+            [1],
+        ),
         ("()-[r]->() WHERE NOT isUnder(r, $t)", [1, 2]),
     ],
 )
@@ -214,8 +218,8 @@ def test_dumps_keep_templates(env, db, pair, tmp_path):
 
 
 def test_terms_and_json_lines_keep_templates(env, db, pair, tmp_path):
-    db.export(tmp_path / "o.terms", format="terms")
-    db.export(tmp_path / "g.jsonl", format="jsonl")
+    db.export(tmp_path / "o.terms", "terms")
+    db.export(tmp_path / "g.jsonl", "jsonl")
     with graphdb.open(tmp_path / "copy", bootstrap_file=tmp_path / "o.terms") as copy:
         assert [(t.name, t.attributes) for t in copy.list_templates()] == [
             (t.name, t.attributes) for t in env.list_templates()
@@ -227,7 +231,7 @@ def test_terms_and_json_lines_keep_templates(env, db, pair, tmp_path):
 
 
 def test_other_exports_write_it_as_a_value(db, pair, tmp_path):
-    report = db.export(tmp_path / "out", format="csv")
+    report = db.export(tmp_path / "out", "csv")
     assert "its value 'template'" in " ".join(report.notes)
     with (tmp_path / "out" / "edges.csv").open() as file:
         header, *rows = csv.reader(file)
@@ -236,7 +240,7 @@ def test_other_exports_write_it_as_a_value(db, pair, tmp_path):
 
 
 def test_an_unsound_template_in_a_bootstrap_file(db, tmp_path):
-    db.export(path := tmp_path / "o.terms", format="terms")
+    db.export(path := tmp_path / "o.terms", "terms")
     path.write_text(path.read_text().replace("role => template", "role => selection", 1))
     with pytest.raises(graphdb.BootstrapError, match=r"line \d+: .* must have the role template"):
         graphdb.open(tmp_path / "copy", bootstrap_file=path)

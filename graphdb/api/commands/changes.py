@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from graphdb.api.commands import rules
+from graphdb.api.commands import rules, templates
 from graphdb.api.commands.names import Names
 from graphdb.errors import ValidationError
 from graphdb.ontology import attributes, classes, lookup, nodes, projects, scaffold
@@ -35,6 +35,8 @@ def apply(
     create_files: Callable[[int], None],
 ) -> None:
     match command:
+        case commands.CreateTemplate() | commands.AlterTemplate() | commands.DropTemplate():
+            templates.apply(editor, names, command)
         case commands.Declaration(if_not_exists=True) if _is_declared(editor, names, command):
             pass
         case commands.CreateClass():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from graphdb.api.commands.show import Rows, Table, aliases, pair_count, shown
 from graphdb.instances.graph import Graph
-from graphdb.ontology import rules
+from graphdb.ontology import rules, templates
 from graphdb.ontology.model import Ontology
 from graphdb.storage import constraints
 from graphdb.storage.constraints import Constraint
@@ -38,6 +38,10 @@ def _class(graph: Graph, cls: int) -> Rows:
     for each in _constraints(graph):
         if each.subject in lineage:
             yield each.name, "constraint", each.kind, None, None, name(each.subject)
+    for template in sorted(set(ontology.names["template"].values()), key=name):
+        for holder in filter(lineage.__contains__, templates.selections(ontology, template)):
+            picks = templates.copy(ontology, template).attributes[name(holder)]
+            yield name(template), "template", None, None, picks, name(holder)
     for rule in sorted(rules.all_rules(ontology), key=lambda each: each.name):
         if rule.cls in lineage:
             yield (

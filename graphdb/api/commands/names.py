@@ -13,6 +13,7 @@ NAMESPACES: dict[Subject, Namespace] = {
     "relationship": "relationship",
     "project": "project",
     "rule": "rule",
+    "template": "template",
 }
 
 

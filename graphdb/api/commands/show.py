@@ -7,7 +7,7 @@ from typing import Any
 
 from graphdb.instances.copies import detached
 from graphdb.instances.graph import Graph
-from graphdb.ontology import rules, scaffold
+from graphdb.ontology import rules, scaffold, templates
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.rules import spelling
 from graphdb.storage import constraints
@@ -119,6 +119,12 @@ def _rules(graph: Graph) -> Rows:
         yield rule.name, rule.cls, pattern, rule.enforced, rule.support, rule.confidence
 
 
+def _templates(graph: Graph) -> Rows:
+    for nref in set(graph.ontology.names["template"].values()):
+        template = templates.copy(graph.ontology, nref)
+        yield from ((template.name, *each) for each in sorted(template.attributes.items()))
+
+
 def _nothing(graph: Graph) -> Rows:
     return iter(())
 
@@ -149,5 +155,6 @@ _TABLES: dict[str, tuple[str, Callable[[Graph], Rows]]] = {
     "constraints": ("name kind on label properties", _constraints),
     "projects": ("name strict values", _projects),
     "rules": ("name class pattern enforced support confidence", _rules),
+    "templates": ("name class attributes", _templates),
     "indexes": ("name on label properties", _nothing),
 }

@@ -33,9 +33,11 @@ _NAMED_AFTER: dict[str, Namespace] = {
     **dict.fromkeys(["RELATIONSHIP", "RECIPROCAL", "GROUP", "IN"], "relationship"),
     "PROJECT": "project",
     "RULE": "rule",
+    "TEMPLATE": "template",
+    "FOR": "class",
 }
 _ONTOLOGY_STATEMENT = re.compile(
-    r"(ALTER|DROP|DESCRIBE|CREATE) (ABSTRACT )?(CLASS|ATTRIBUTE|RELATIONSHIP|PROJECT)\b"
+    r"(ALTER|DROP|DESCRIBE|CREATE) (ABSTRACT )?(CLASS|ATTRIBUTE|RELATIONSHIP|PROJECT|TEMPLATE)\b"
     r"|(ALTER|DROP) RULE\b"
 )
 
@@ -105,6 +107,8 @@ class ShellCompleter(Completer):
             yield from self._after_dot(typed.removesuffix(word), word, nesting)
         elif nesting.expects_key:
             yield from self._ontology("property", word)
+        elif nesting.last == "UNDER" and nesting.inside == "relationship":
+            yield from self._ontology("template", word)
         elif nesting.last == "CALL":
             yield from _words(_procedures(), word, "procedure")
         elif namespace := _namespace(nesting):

@@ -370,11 +370,15 @@ def undirected(at: Span, detail: list[Any] | None) -> tree.RelationshipPattern:
 def _relationship(
     at: Span, direction: tree.Direction, detail: list[Any] | None
 ) -> tree.RelationshipPattern:
-    name, label, length, properties, where = detail or (None, None, None, None, None)
+    name, label, length, template, properties, where = detail or (None,) * 6
     types, test = split_types(label)
     return tree.RelationshipPattern(
-        name, types, direction, properties, length, test, where, offset=at.start
+        name, types, direction, properties, length, test, where, template, offset=at.start
     )
+
+
+def template_name(at: Span, name: str) -> tree.Literal:
+    return tree.Literal(name, offset=at.start)
 
 
 def quantified(

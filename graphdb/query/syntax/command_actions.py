@@ -159,6 +159,31 @@ def describe(at: Span, subject: Any, name: str) -> Command:
     return commands.Describe(subject.lower(), name, offset=at.start)
 
 
+# Templates
+
+
+def sure_name(at: Span, name: str) -> NewName:
+    return NewName(name, if_not_exists=False)
+
+
+def create_template(at: Span, new: NewName, cls: str, attributes: list[str] | None) -> Command:
+    return commands.CreateTemplate(
+        new.name, cls, tuple(attributes or ()), if_not_exists=new.if_not_exists, offset=at.start
+    )
+
+
+def alter_template(at: Span, name: str, cls: str, attributes: list[str] | None) -> Command:
+    return commands.AlterTemplate(name, cls, tuple(attributes or ()), offset=at.start)
+
+
+def rename_template(at: Span, name: str, new_name: str) -> Command:
+    return commands.Rename("template", name, new_name, offset=at.start)
+
+
+def drop_template(at: Span, name: str, cls: str | None, if_exists: bool) -> Command:
+    return commands.DropTemplate(name, cls, if_exists, offset=at.start)
+
+
 # Constraints and indexes
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from graphdb.query.syntax.tree import Command, LabelTerm, MapOf, Syntax
 from graphdb.values.rules import Constraint
 
-Subject = Literal["class", "attribute", "relationship", "project", "rule"]
+Subject = Literal["class", "attribute", "relationship", "project", "rule", "template"]
 
 
 class _DeclarationOptions(Command, frozen=True, kw_only=True):
@@ -165,6 +165,29 @@ class AlterEnforced(Command, frozen=True):
     enforced: bool
 
 
+class CreateTemplate(Declaration, frozen=True):
+    """`CREATE TEMPLATE billing FOR Car [HAS plate, rate]`"""
+
+    cls: str
+    attributes: tuple[str, ...]
+
+
+class AlterTemplate(Command, frozen=True):
+    """`ALTER TEMPLATE billing FOR Car [HAS plate, rate]`"""
+
+    name: str
+    cls: str
+    attributes: tuple[str, ...]
+
+
+class DropTemplate(Command, frozen=True):
+    """`DROP TEMPLATE billing [FOR Car] [IF EXISTS]`"""
+
+    name: str
+    cls: str | None
+    if_exists: bool
+
+
 class CreateIndex(Command, frozen=True):
     """`CREATE INDEX [name] [IF NOT EXISTS] FOR (n:Car) ON (n.a, n.b)`"""
 
@@ -175,7 +198,14 @@ class Show(Command, frozen=True):
     """`SHOW CLASSES`"""
 
     what: Literal[
-        "classes", "attributes", "relationships", "rules", "constraints", "projects", "indexes"
+        "classes",
+        "attributes",
+        "relationships",
+        "rules",
+        "templates",
+        "constraints",
+        "projects",
+        "indexes",
     ]
 
 

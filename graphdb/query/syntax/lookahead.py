@@ -95,6 +95,9 @@ class Lookahead:
             if following == "parameter":
                 following = self._kind(index + 2)
             return following not in (")", "]", ":", "{", "*") and next_word != "WHERE"
+        if word == "UNDER":  # Or it is the relationship's variable, and one of these follows it.
+            is_clause = next_word in ("UNDER", "WHERE") and self._kind(index + 2) not in ("]", "{")
+            return following in ("name", "parameter") and not is_clause
         if word == "SEEK":
             return following == "name"
         if word == "GROUP":
