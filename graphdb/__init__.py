@@ -20,6 +20,7 @@ from graphdb.errors import (
 from graphdb.integrity import Finding, Report
 from graphdb.query import ParsedQuery, Result, Row, Stream
 from graphdb.values.entities import Explanation, Node, Path, Relationship, Template
+from graphdb.values.languages import Names
 from graphdb.values.nrefs import Nref
 from graphdb.values.rules import (
     Implied,
@@ -53,6 +54,7 @@ __all__ = [
     "LimitError",
     "LocalDateTime",
     "LocalTime",
+    "Names",
     "Node",
     "NotFoundError",
     "Nref",

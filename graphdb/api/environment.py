@@ -13,6 +13,7 @@ from graphdb.api.copying import Progress
 from graphdb.api.database import Database
 from graphdb.api.extensions import extend
 from graphdb.api.handle import Handle, library_for
+from graphdb.api.naming import Naming
 from graphdb.api.project import Project
 from graphdb.api.rules import RuleKeeping
 from graphdb.api.sessions import Direct, Reading, Unborn
@@ -22,7 +23,7 @@ from graphdb.instances.copies import copy_node
 from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
 from graphdb.integrity import Report
-from graphdb.ontology import attributes, classes, lookup, nodes, projects
+from graphdb.ontology import attributes, classes, languages, lookup, nodes, projects
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Namespace, Ontology
@@ -30,6 +31,7 @@ from graphdb.query.extensions import Fields, with_function, with_procedure
 from graphdb.storage.guards import guarded
 from graphdb.storage.layout import remove_tree
 from graphdb.values.entities import Node
+from graphdb.values.languages import revised
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import FilePath, brief, checked_path, flag, seconds
 
@@ -96,7 +98,7 @@ def temporary(*, import_dir: FilePath | None = None) -> Environment:
     )
 
 
-class Environment(RuleKeeping, TemplateKeeping):
+class Environment(Naming, RuleKeeping, TemplateKeeping):
     """The ontology that all projects of a database share. `graphdb.open` makes one.
 
     Each change commits by itself, unless it is inside `transaction()`. Repeating a declaration
@@ -195,7 +197,8 @@ class Environment(RuleKeeping, TemplateKeeping):
         self._handle.check_open()
         create, strict = flag(create, "create"), None if strict is None else flag(strict, "strict")
         name, ontology = lookup.checked_name(name, "project"), self._catalog.current()
-        nref = ontology.names["project"].get(name)
+        nref = ontology.holder("project", name)
+        name = name if nref is None else ontology.name(nref)
         if nref is None and create and self._handle.readonly and name == "default":
             return Project(self._handle, name, Unborn(self._handle, name))
         if nref is None and (self._handle.readonly or not create):
@@ -216,6 +219,21 @@ class Environment(RuleKeeping, TemplateKeeping):
         self._handle.check_writable()
         name = lookup.checked_name(name, "project")
         self._handle.database.drop_project(name, self._handle.timeout)
+
+    # Languages
+
+    def languages(self) -> list[str]:
+        """The tags of the languages, sorted. The first name in a language adds its node under 4."""
+        self._handle.check_open()
+        return sorted(self._catalog.current().languages())
+
+    def _set_names(self, node: Named, tag: str, name: object, aliases: object) -> None:
+        def change(editor: Editor) -> None:
+            nref = lookup.any_node(editor.ontology, node)
+            names = revised(editor.ontology.translations.get(nref, {}), tag, name, aliases)
+            languages.set_names(editor, nref, tag, names)
+
+        self._change(change)
 
     # Any node
 

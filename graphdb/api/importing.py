@@ -41,7 +41,11 @@ def run(
             raise
         writer.finish()
         classes, attributes, relationships = (
-            [name for name in writer.ontology.names[each] if name not in before.names[each]]
+            [
+                name
+                for name in writer.ontology.names[each]
+                if name not in before.names[each] and (each, name) not in writer.ontology.translated
+            ]
             for each in _NAMESPACES
         )
         report = ImportReport(writer.stats, classes, attributes, relationships, job.notes, dry_run)

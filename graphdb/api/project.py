@@ -11,13 +11,14 @@ from graphdb.api.common import as_list, as_mapping
 from graphdb.api.exchange import GraphExchange
 from graphdb.api.handle import Handle
 from graphdb.api.learning import RuleLearning
+from graphdb.api.naming import Naming
 from graphdb.api.retries import retried
 from graphdb.api.rules import RuleChecking
 from graphdb.api.sessions import Access, Frozen
 from graphdb.api.table_import import TableImport
 from graphdb.api.templates import Viewing
 from graphdb.errors import ValidationError
-from graphdb.instances import connections
+from graphdb.instances import connections, naming
 from graphdb.instances.copies import copy_node, copy_row, detached
 from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
@@ -27,11 +28,12 @@ from graphdb.ontology.templates import TemplateArgument
 from graphdb.query import ParsedQuery, Stream, engine, prepare
 from graphdb.storage.guards import guarded
 from graphdb.values.entities import Explanation, Node, Path, Relationship
+from graphdb.values.languages import revised
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import flag
 
 
-class Project(TableImport, GraphExchange, RuleChecking, RuleLearning, Viewing):
+class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Viewing):
     """A set of instances under the environment's ontology. `Environment.project` gives one.
 
     Each call is a transaction of its own, unless it is inside `transaction()`. An open project
@@ -250,6 +252,13 @@ class Project(TableImport, GraphExchange, RuleChecking, RuleLearning, Viewing):
         if not found:
             return Explanation(None, None, None)
         return Explanation(found[0].value, found[0].level, found[0].source, found[1:])
+
+    @retried
+    def _set_names(self, node: NodeArgument, tag: str, name: object, aliases: object) -> None:
+        with self._writing() as writer:
+            instance = writer.instance(node)
+            names = revised(naming.translations_of(writer, instance), tag, name, aliases)
+            naming.set_names(writer, instance, tag, names)
 
     def _reading(self) -> AbstractContextManager[Graph]:
         return self._access.reading()

@@ -21,6 +21,7 @@ from graphdb.ontology.terms.keys import KEYS, NAMESPACE_OF, Key
 from graphdb.ontology.terms.reader import blueprint_of
 from graphdb.ontology.terms.spelling import quoted, spell
 from graphdb.ontology.terms.term import LineError
+from graphdb.ontology.terms.translations import spell_translations
 from graphdb.storage import salvage
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
 from graphdb.values.refs import EdgeRef
@@ -114,7 +115,7 @@ class _Writer:
                 subject = self._subjects.get(nref, "")
                 if namespace not in NAMESPACE_OF.values() or not subject:
                     raise _refusal(f"the format has no term for the {namespace} name {name!r}")
-                if name != self._ontology.name(nref):
+                if self._ontology.is_former_name(nref, name):
                     aliases.setdefault(nref, []).append(name)
         return aliases
 
@@ -177,7 +178,7 @@ class _Writer:
 
     def _declaration(self, nref: int) -> Iterator[str]:
         subject = self._subjects[nref]
-        keys = {name: key for name, key in KEYS.items() if subject in key.subjects}
+        keys = {name: key for name, key in KEYS.items() if subject in (key.subjects or [subject])}
         self._refuse_unknown(nref, keys.values())
         unsaid = implied(self._ontology, nref)
         entries, named = [], []
@@ -199,6 +200,8 @@ class _Writer:
                 return ontology.reciprocal(nref) if ontology.first_label(nref) == nref else None
             case "aliases":
                 return self._aliases.get(nref)
+            case "names":
+                return ontology.translations.get(nref)
             case "declared_parents":
                 # No declaration can match a list that has a dropped class in it.
                 declared = ontology.trait(nref, "declared")
@@ -224,6 +227,8 @@ class _Writer:
 def _spell_entry(key: Key, value: Any) -> str:
     if value is None:
         return "undefined"
+    if key.form == "translations":
+        return spell_translations(value)
     return str(value) if key.form == "choice" else spell(value)
 
 

@@ -125,6 +125,8 @@ def _declaration(ontology: Ontology, nref: int) -> dict[str, Any]:
         return {"strict": "strict" in traits}
     if traits.get("role") in scaffold.INSTANCE_ROLES:
         return dict(traits)
+    if "tag" in traits:
+        return {"tag": traits["tag"]}
     if namespace == "class":
         return implicit | {"abstract": "abstract" in traits}
     if namespace == "property":

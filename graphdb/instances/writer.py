@@ -20,6 +20,7 @@ from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.ontology.violations import Holder
+from graphdb.storage import translations
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, TEMPLATE_ROW
 from graphdb.storage.records import Record
 from graphdb.storage.writing import WriteTransaction
@@ -176,6 +177,8 @@ class GraphWriter(Graph):
             for edge in self.tx.edges_at(node, (scaffold.CHILD,)):
                 self.disconnect(edge)
             self._put(node, self.record(node), None)
+            if translations.count(self.tx):
+                translations.put(self.tx, node, {})
             self.stats["nodes_deleted"] += 1
 
     def why_attached(self, node: int, doomed: Collection[int] = ()) -> str | None:

@@ -16,6 +16,7 @@ from graphdb.integrity.pairs import check_pairs
 from graphdb.integrity.report import ENVIRONMENT
 from graphdb.integrity.rules import check_rules
 from graphdb.integrity.ties import warn_of_ties
+from graphdb.integrity.translations import check_translations
 from graphdb.ontology.model import NAMESPACES, Ontology
 from graphdb.storage import rebuild, salvage
 from graphdb.storage.transaction import Transaction
@@ -39,6 +40,7 @@ def examine(
         audit.ontology = salvaged_ontology(tx, census.records)
         check_ontology(audit, census)
         check_vocabulary(audit, census)
+    check_translations(audit, census)
     check_hierarchy(audit, census)
     references.check_instances(audit, census)
     derived.check_index(audit, census)

@@ -56,7 +56,7 @@ def declare_literal(
 def declare_group(editor: Editor, name: str) -> int:
     ontology = editor.ontology
     name = _relationship_name(name)
-    nref = lookup.find(ontology, "relationship", name)
+    nref = lookup.redeclared(ontology, "relationship", name)
     if nref is None:
         return editor.create("attribute", name, [scaffold.RELATIONSHIPS], traits={"role": "group"})
     if ontology.trait(nref, "implicit"):
@@ -77,7 +77,7 @@ def declare_pair(
     if name == reciprocal and target_kind != "instance":
         raise ValidationError(f"{name!r} is symmetric, so both of its ends must be instances")
     parent = None if group is None else _group(ontology, group)
-    known = [lookup.find(ontology, "relationship", each) for each in names]
+    known = [lookup.redeclared(ontology, "relationship", each) for each in names]
     for nref in known:
         if nref is not None and not ontology.trait(nref, "implicit"):
             return _repeated_pair(ontology, nref, known, target_kind, parent)
@@ -165,7 +165,7 @@ def _declare_property(
     relationship_avp: bool,
 ) -> int:
     ontology = editor.ontology
-    nref = lookup.find(ontology, "property", name)
+    nref = lookup.redeclared(ontology, "property", name)
     is_new = nref is None
     if nref is None:
         nref = add_implicit(editor, "property", name)

@@ -17,7 +17,7 @@ def declare(editor: Editor, name: str, parents: Sequence[Named], abstract: bool)
     wanted = list(dict.fromkeys(parent_of_class(ontology, each) for each in parents))
     wanted = [each for each in wanted if each != scaffold.CLASSES]
     name, abstract = lookup.checked_name(name, "class"), flag(abstract, "abstract")
-    cls = lookup.find(ontology, "class", name)
+    cls = lookup.redeclared(ontology, "class", name)
     traits = {"abstract": abstract, "declared": sorted(wanted)}
     if cls is None:
         return editor.create("class", name, wanted or [scaffold.CLASSES], traits=traits)

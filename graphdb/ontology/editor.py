@@ -7,12 +7,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from graphdb.errors import ValidationError
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Namespace, Ontology
+from graphdb.storage import translations
 from graphdb.storage.keys import SECOND_ROW, Count
 from graphdb.storage.records import Record
 from graphdb.storage.transaction import Transaction
 from graphdb.storage.writing import WriteTransaction
+from graphdb.values.languages import Translations
 from graphdb.values.refs import EdgeRef
 
 # Stops all writers to projects, then gives each project's name and data in turn.
@@ -94,7 +97,10 @@ class Editor:
         self.put(nref, replace(self.ontology.records[nref], parents=ids))
 
     def add_name(self, namespace: Namespace, name: str, nref: int) -> None:
+        if (holder := self.ontology.translated.get((namespace, name), nref)) != nref:
+            raise ValidationError(self.ontology.why_taken(holder, name))
         self.tx.wrote()
+        self.ontology.translated.pop((namespace, name), None)
         self.tx.vocabulary(namespace).create(name, nref)
         self.ontology.names[namespace][name] = nref
         self.ontology.changed()
@@ -105,6 +111,13 @@ class Editor:
             for name in [name for name, holder in terms.items() if holder == nref]:
                 self.tx.vocabulary(namespace).delete(name)
                 del terms[name]
+            # One of them may be a translation too.
+            self.ontology.set_translations(nref, self.ontology.translations.get(nref, {}))
+
+    def set_translations(self, nref: int, new: Translations) -> None:
+        translations.put(self.tx, nref, new)
+        self.ontology.set_translations(nref, new)
+        self.ontology.changed()
 
     def disconnect(self, nref: int) -> None:
         """Remove a node's connections in the environment."""
@@ -114,6 +127,7 @@ class Editor:
 
     def remove(self, nref: int) -> None:
         """Delete an instance. Any other node leaves a tombstone for older snapshots to read."""
+        self.set_translations(nref, {})
         self.remove_names(nref)
         record = self.ontology.records[nref]
         name_attribute = scaffold.NAME_ATTRIBUTES[record.kind]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from graphdb.ontology import links, projects, scaffold
+from graphdb.ontology import languages, links, projects, scaffold
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.model import Ontology
 from graphdb.ontology.terms import Blueprint, NodeSpec
@@ -34,6 +34,10 @@ def found(tx: WriteTransaction, blueprint: Blueprint) -> Editor:
         if node.nref > scaffold.LAST:
             _declare(editor, node.nref, blueprint.declarations.get(node.nref, {}))
 
+    for nref, entries in blueprint.declarations.items():
+        for tag, names in entries.get("names", {}).items():
+            languages.set_names(editor, nref, tag, names)
+
     for pair in blueprint.relationships:
         edge = tx.link(pair.label, ids[pair.source], ids[pair.target])
         _write_values(tx, edge, pair.values, pair.reciprocal_values)
@@ -54,6 +58,8 @@ def implied(ontology: Ontology, nref: int) -> dict[str, Any]:
         return {"target_kind": "instance"}
     if ontology.trait(nref, "role") == "property" and ontology.is_name_attribute(nref):
         return {"inherit": "none"}
+    if tag := languages.implied_tag(ontology, nref):
+        return {"tag": tag}
     return {}
 
 

@@ -10,6 +10,7 @@ from graphdb.errors import ImmutableError, NotFoundError, ValidationError, did_y
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.values.entities import Node, number_of
+from graphdb.values.languages import words_of
 from graphdb.values.types import brief, check_text
 
 NodeArgument = int | Node
@@ -38,22 +39,32 @@ def checked_name(name: object, noun: str) -> str:
 
 
 def alias_notice(ontology: Ontology, nref: int, used: str) -> str | None:
-    return None if ontology.name(nref) == used else f"{used!r} is now {ontology.describe(nref)}"
+    if ontology.name(nref) == used or used in words_of(ontology.translations.get(nref, {})):
+        return None
+    return f"{used!r} is now {ontology.describe(nref)}"
 
 
 def unknown_notice(ontology: Ontology, namespace: Namespace, name: str) -> str:
-    hint = did_you_mean(name, ontology.names[namespace])
+    translated = (word for space, word in ontology.translated if space == namespace)
+    hint = did_you_mean(name, [*translated, *ontology.names[namespace]])
     return f"there is no {NOUNS[namespace]} {name!r}{hint}"
 
 
 def find(ontology: Ontology, namespace: Namespace, name: str) -> int | None:
-    """The node of that name, if any. A former name works too, with a warning."""
-    nref = ontology.names[namespace].get(name)
+    """The node of that name in any language, if any. A former name works too, with a warning."""
+    nref = ontology.names[namespace].get(name) or ontology.translated.get((namespace, name))
     if nref is not None and (notice := alias_notice(ontology, nref, name)):
         if logger := log.heard():
             logger.warning(notice)
         warnings.warn(notice, FutureWarning, stacklevel=_caller_level())
     return nref
+
+
+def redeclared(ontology: Ontology, namespace: Namespace, name: str) -> int | None:
+    """The node that a declaration repeats, if any. It goes by its default name there."""
+    if holder := ontology.translated.get((namespace, name)):
+        raise ValidationError(ontology.why_taken(holder, name))
+    return find(ontology, namespace, name)
 
 
 def named(ontology: Ontology, namespace: Namespace, given: Named) -> int:

@@ -12,6 +12,7 @@ attribute for is in a record's `traits`:
     reciprocal, second      of a label: the other name, and whether that one is the first
     abstract, declared      of a class: `declared` lists the parents it was declared with
     strict, token           of a project: `token` tells it from a rolled-back one of its nref
+    tag                     of a language
 """
 
 from __future__ import annotations
@@ -22,12 +23,16 @@ from collections.abc import Callable
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args
 
 from graphdb.ontology import scaffold
+from graphdb.storage import translations
 from graphdb.storage.records import Record
 from graphdb.storage.transaction import Transaction
+from graphdb.values.languages import Translations, words_of
 from graphdb.values.nrefs import Home, Nref
 
 Namespace = Literal["class", "property", "relationship", "project", "rule", "template", "engine"]
 NAMESPACES: tuple[Namespace, ...] = get_args(Namespace)
+# Queries name these, so `Ontology.names` has their translations too.
+_QUERIED = ("class", "property", "relationship")
 
 _BY_ROLE: dict[str | None, Namespace] = {
     "property": "property",
@@ -80,6 +85,9 @@ class Ontology:
         self.records = records  # By nref, tombstones included.
         self.names = names  # Aliases included.
         self.links: dict[tuple[int, str], tuple[int, ...]] = {}  # By source and link.
+        self.translations: dict[int, Translations] = {}  # By nref.
+        # The nodes of the words that are only translations, and neither default nor former names.
+        self.translated: dict[tuple[Namespace, str], int] = {}
         self.changed()
 
     @classmethod
@@ -90,6 +98,9 @@ class Ontology:
         }
         ontology = cls(Home(tx.store.identity, 0), records, names)
         ontology.load_links(tx)
+        for nref, its_own in translations.every(tx):
+            if ontology.live(nref):
+                ontology.set_translations(nref, its_own)
         return ontology
 
     def load_links(self, tx: Transaction) -> None:
@@ -101,12 +112,14 @@ class Ontology:
         """Bring a draft back in step after a rollback."""
         loaded = Ontology.load(tx)
         self.records, self.names, self.links = loaded.records, loaded.names, loaded.links
+        self.translations, self.translated = loaded.translations, loaded.translated
         self.changed()
 
     def copy(self) -> Ontology:
         names = {namespace: dict(terms) for namespace, terms in self.names.items()}
         draft = Ontology(self.home, dict(self.records), names)
         draft.version, draft.links = self.version, dict(self.links)
+        draft.translations, draft.translated = dict(self.translations), dict(self.translated)
         return draft
 
     def changed(self) -> None:
@@ -140,6 +153,8 @@ class Ontology:
 
     def describe(self, nref: int) -> str:
         record = self.records[nref]
+        if "tag" in record.traits:
+            return f"language {self.name(nref)!r}"
         noun = _NOUNS.get(
             record.traits.get("role", ""), "project" if "token" in record.traits else record.kind
         )
@@ -180,6 +195,42 @@ class Ontology:
             for parent in self.records[nref].parents:
                 children.setdefault(abs(parent), []).append(nref)
         return children
+
+    # Languages
+
+    @_remembered
+    def languages(self) -> dict[str, int]:
+        """Their nodes by tag. If a bootstrap file gave two one tag, the first counts."""
+        records = sorted(self.records.items(), reverse=True)
+        return {str(each.traits["tag"]): nref for nref, each in records if "tag" in each.traits}
+
+    def holder(self, namespace: Namespace, word: str) -> int | None:
+        """The node that goes by a word, in any language."""
+        return self.names[namespace].get(word) or self.translated.get((namespace, word))
+
+    def is_former_name(self, nref: int, word: str) -> bool:
+        """Given a word that the node goes by."""
+        namespace = self.namespace(nref)
+        return word != self.name(nref) and (namespace, word) not in self.translated
+
+    def why_taken(self, holder: int, word: str) -> str:
+        tags = [t for t, names in self.translations.get(holder, {}).items() if word in names.words]
+        where = f", in {tags[0]}" if tags and word != self.name(holder) else ""
+        return f"the name {word!r} is taken by {self.describe(holder)}{where}"
+
+    def set_translations(self, nref: int, new: Translations) -> None:
+        old = self.translations.pop(nref, {})
+        if new:
+            self.translations[nref] = new
+        if namespace := self.namespace(nref):
+            terms = self.names[namespace] if namespace in _QUERIED else {}
+            for word in words_of(old):
+                if self.translated.get((namespace, word)) == nref:
+                    del self.translated[namespace, word]
+                    terms.pop(word, None)
+            for word in words_of(new):
+                if self.holder(namespace, word) is None:
+                    terms[word] = self.translated[namespace, word] = nref
 
     # Classes
 

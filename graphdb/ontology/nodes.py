@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from graphdb.errors import ConstraintError, ImmutableError, ValidationError
-from graphdb.ontology import attributes, links, lookup, scaffold, templates, usage
+from graphdb.ontology import attributes, languages, links, lookup, scaffold, templates, usage
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Ontology
@@ -70,12 +70,11 @@ def rename(editor: Editor, nref: int, name: Any) -> None:
     kind = ontology.records[nref].kind
     name = lookup.checked_name(name, kind)
     if namespace := ontology.namespace(nref):
-        holder = ontology.names[namespace].get(name)
-        if holder not in (None, nref):
-            raise ValidationError(f"the name {name!r} is taken by {ontology.describe(holder)}")
+        if holder := languages.rival(ontology, nref, name):
+            raise ValidationError(ontology.why_taken(holder, name))
         if namespace in ("project", "rule", "template"):
             editor.remove_names(nref)
-        if holder is None:
+        if name not in ontology.names[namespace] or (namespace, name) in ontology.translated:
             editor.add_name(namespace, name, nref)
     editor.set_value(nref, scaffold.NAME_ATTRIBUTES[kind], name)
 
@@ -112,6 +111,7 @@ def _check_unused(editor: Editor, nref: int) -> None:
     if namespace == "project":
         raise ValidationError(f"can't {change} as a node; drop_project deletes it with its data")
     if ontology.records[nref].kind == "instance":
+        usage.refuse_if_any(languages.uses(editor, nref), change)
         return
     users = (f"{ontology.describe(each)} names it" for each in links.users_of(ontology, nref))
     usage.refuse_if_any(users, change)

@@ -18,7 +18,7 @@ def new_traits() -> dict[str, Any]:
 def declare(
     editor: Editor, name: str, strict: bool | None, create_files: Callable[[int], None]
 ) -> None:
-    nref = editor.ontology.names["project"].get(name)
+    nref = editor.ontology.holder("project", name)
     if nref is None:
         nref = editor.create("instance", name, [scaffold.PROJECTS], traits=new_traits())
         create_files(nref)

@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 ROOT: Final = 1
 CLASSES: Final = 3
+LANGUAGES: Final = 4
 PROJECTS: Final = 5
 NAMES: Final = 6
 LITERALS: Final = 7

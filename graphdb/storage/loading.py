@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from graphdb.storage import bulk, constraints, copies, store
+from graphdb.storage import bulk, constraints, copies, store, translations
 from graphdb.storage.cache import ArrayCache
 from graphdb.storage.constraints import Constraint
 from graphdb.storage.drafts import writing_to
@@ -25,6 +25,7 @@ from graphdb.storage.keys import NEXT_NREF, NEXT_PAIR_ID
 from graphdb.storage.records import Record
 from graphdb.storage.transaction import MEMBERSHIP
 from graphdb.storage.writing import WriteTransaction
+from graphdb.values.languages import Translations
 
 BATCH = 8 << 20  # In the units of `weigh`.
 
@@ -55,6 +56,12 @@ class Loader:
 
     def add_name(self, namespace: str, name: str, nref: int) -> None:
         self._tx().vocabulary(namespace).create(name, nref)
+
+    def translations_of(self, nref: int) -> Translations:
+        return translations.read(self._tx(), nref)
+
+    def put_translations(self, nref: int, new: Translations) -> None:
+        translations.put(self._tx(), nref, new)
 
     def add_pairs(self, label: int, pairs: Iterable[tuple[int, int, int]]) -> None:
         """Each is a start, an end and an id."""

@@ -30,11 +30,11 @@ def all_counts(tx: WriteTransaction, totals: Mapping[CountKey, int]) -> None:
     tx.memo.clear()
 
 
-def vocabulary(tx: WriteTransaction, namespace: str, names: Mapping[str, int]) -> None:
+def vocabulary(tx: WriteTransaction, namespace: str, names: Mapping[str, object]) -> None:
     for mark in codec.SIZE_MARK, codec.TERM_MARK:
         _clear(tx.txn, keys.VOCABULARY + codec.encode_name(namespace) + mark)
-    for name, nref in names.items():
-        tx.vocabulary(namespace).create(name, nref)
+    for name, value in names.items():
+        tx.vocabulary(namespace).create(name, value)
 
 
 def rows(tx: WriteTransaction, label: int, row: int, pairs: Ints) -> None:

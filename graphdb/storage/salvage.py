@@ -14,7 +14,15 @@ import msgspec
 import numpy as np
 
 from dictionary import DictionaryError, codec
-from graphdb.storage import blocks, changes, constraints, edge_values, keys, packed_chunks
+from graphdb.storage import (
+    blocks,
+    changes,
+    constraints,
+    edge_values,
+    keys,
+    packed_chunks,
+    translations,
+)
 from graphdb.storage.arrays import Ints
 from graphdb.storage.constraints import Constraint
 from graphdb.storage.counts import CountKey
@@ -50,7 +58,7 @@ def ignore(kind: str, message: str) -> None:
 
 def unknown_keys(txn: Txn, namespaces: tuple[str, ...], fault: Fault) -> None:
     """Report the keys that are in no table. `namespaces` are the vocabulary's, if there is one."""
-    names = [keys.VOCABULARY + codec.encode_name(each) for each in namespaces]
+    names = [keys.VOCABULARY + codec.encode_name(each) for each in namespaces + translations.MAPS]
     marks = codec.SIZE_MARK, codec.TERM_MARK
     known = (keys.UNIQUE_PAIRS, *(name + mark for name in names for mark in marks))
     for table in _sections(txn, b"", 1):
@@ -96,18 +104,18 @@ def counts(txn: Txn, fault: Fault) -> dict[CountKey, int]:
     return found
 
 
-def vocabulary(txn: Txn, namespace: str, fault: Fault) -> dict[str, int]:
+def vocabulary(txn: Txn, namespace: str, fault: Fault, holds: type = int) -> dict[str, Any]:
     name = keys.VOCABULARY + codec.encode_name(namespace)
     head, found, rows = name + codec.TERM_MARK, {}, 0
     for key, data in scan(txn, head):
         rows += 1
         try:
-            term, nref = codec.decode_entry(head, key, data)
-            readable = type(nref) is int and codec.encode_key(head, term) == key
+            term, value = codec.decode_entry(head, key, data)
+            readable = type(value) is holds and codec.encode_key(head, term) == key
         except DictionaryError:
             readable = False
         if readable:
-            found[term] = nref
+            found[term] = value
         else:
             fault("vocabulary", f"the {namespace} name under the key {_hex(key)} can't be read")
     if (size := int.from_bytes(txn.get(name + codec.SIZE_MARK, b""))) != rows:

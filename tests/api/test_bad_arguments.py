@@ -13,6 +13,8 @@ WRONG = {
     "node": [None, True, 1.0, 0, -1, 99, 2**64, b"1", [1], "Nothing", ""],
     "name": [None, True, 1.5, b"a", ["a"], ""],
     "named": [True, 1.5, 0, 99, b"a", ""],
+    "word": [True, 1.5, b"a", ["a"], ""],
+    "words": [0, "a", [""], [1], {"a": "b"}],
     "flag": [0, 1.5, "no", []],
     "mapping": [0, "ab", [("a", 1)], {None: 1}, {"new": 1, "": 1}, {"new": object()}],
     "seconds": [-1, float("nan"), True, "1"],
@@ -30,6 +32,8 @@ VALUES = ({"new": 1}, "mapping")
 RULE, NAMED = ("named", "node"), [graphdb.Required("name")]
 TEMPLATE, UNDER = ("fleet", "node"), {"template": (None, "named")}
 LIMITED = {"instance": (1, "named"), "limit": (9, "count")}
+LANGUAGE = {"language": ("de", "choice")}
+NAMING = {"name": ("Neu", "word"), **LANGUAGE, "aliases": (["Alt"], "words")}
 QUERY = {"text": ("RETURN $a", "name"), "params": ({"a": 1}, "mapping")}
 QUERY_OPTIONS = {"timeout": (9, "seconds"), "readonly": FLAG}
 ENVIRONMENT = {
@@ -44,6 +48,10 @@ ENVIRONMENT = {
     "set_value": {"node": ("Car", "node"), "attribute": ("new", "named"), "value": (1, "value")},
     "update_node_avps": {"node": ("Car", "node"), "mapping": VALUES},
     "delete_node": {"nref": ("Taxi", "node"), "detach": FLAG, "parts": FLAG},
+    "set_name": {"node": ("Car", "node"), **NAMING},
+    "name_of": {"node": ("Car", "node"), **LANGUAGE},
+    "names_of": {"node": ("Car", "node")},
+    "nodes_named": {"name": NEW, **LANGUAGE},
     "query": QUERY | QUERY_OPTIONS,
     "register_function": {"name": NEW, "function": (len, "choice")},
     "register_procedure": {
@@ -130,6 +138,10 @@ PROJECT = {
     "explain_value": {"instance": VAN, "attribute": SEATS},
     "query": QUERY | QUERY_OPTIONS,
     "stream": QUERY,
+    "set_name": {"node": VAN, **NAMING},
+    "name_of": {"node": VAN, **LANGUAGE},
+    "names_of": {"node": VAN},
+    "nodes_named": {"name": NEW, **LANGUAGE},
     "check_rule": {"rule": RULE, **LIMITED},
     "validate": LIMITED,
     "learn_rules": {"min_support": (1, "count"), "min_confidence": (1, "share"), "cls": CAR},

@@ -98,7 +98,7 @@ FAULTS = {
     "{declare, 100}.": "expected {declare, Nref, #{Key => Value}}",
     "{declare, 100, []}.": "expected a map",
     "{declare, 999, #{}}.": "can't declare 999: no node",
-    "{declare, 20, #{}}.": "the scaffold's attribute 20 ('Name') can't be declared",
+    "{declare, 20, #{type => string}}.": "the scaffold's attribute 20 ('Name') can't be declared",
     "{declare, 100, #{}}.\n{declare, 100, #{}}.": "is declared on line",
     "{declare, 100, #{typ => string}}.": "unknown key 'typ'; did you mean 'type'?",
     "{declare, 100, #{type => string, type => float}}.": "the key type is repeated",

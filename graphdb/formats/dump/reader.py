@@ -20,13 +20,14 @@ from graphdb.storage.constraints import Constraint
 from graphdb.storage.failures import translated
 from graphdb.storage.loading import Loader
 from graphdb.storage.records import Record
+from graphdb.values.languages import checked_names, checked_tag, with_names
 from graphdb.values.types import INT64_MAX, brief
 
 _Plain = bool | int | str
 # The engine trusts these to have their types. Any other trait need only be storable.
 _TRAITS: dict[str, Any] = {
     **dict.fromkeys(("implicit", "loaded", "dropped", "second", "abstract", "strict"), bool),
-    **dict.fromkeys(("role", "type", "inherit", "token"), str),
+    **dict.fromkeys(("role", "type", "inherit", "token", "tag"), str),
     **dict.fromkeys(("enforced", "incoming", "create"), bool),
     **dict.fromkeys(("min", "max", "min_paths", "support"), int),
     **dict.fromkeys(("expression", "variable"), str),
@@ -76,6 +77,8 @@ class _Reader:
                 self._node(loader, record)
             case records.Name():
                 self._name(loader, record)
+            case records.Translation():
+                self._translation(loader, record)
             case records.Pairs():
                 loader.add_pairs(record.label, record.pairs)
             case records.PairValues():
@@ -144,6 +147,13 @@ class _Reader:
         loader.add_name(name.namespace, name.name, name.nref)
         if name.namespace == "project":
             self._awaited[name.nref] = name.name
+
+    def _translation(self, loader: Loader, given: records.Translation) -> None:
+        tag, old = checked_tag(given.language), loader.translations_of(given.nref)
+        if tag in old:
+            raise ValidationError(f"the names of node {given.nref} in {tag} are given twice")
+        names = checked_names(given.name, given.aliases)
+        loader.put_translations(given.nref, with_names(old, tag, names))
 
     def _pair_values(self, loader: Loader, record: records.PairValues) -> None:
         column = record.label, record.attribute, record.row

@@ -59,6 +59,13 @@ class Name(Line, tag="name"):
     nref: Number
 
 
+class Translation(Line, tag="translation"):
+    nref: Number
+    language: Text
+    name: Text | None = None
+    aliases: tuple[Text, ...] = ()
+
+
 class Pairs(Line, tag="pairs"):
     label: Number
     pairs: Annotated[list[tuple[NodeId, NodeId, Number]], Meta(min_length=1)]  # Start, end, id.
@@ -85,7 +92,7 @@ class End(Line, tag="end"):
     sha256: str
 
 
-Content = Environment | Project | Node | Name | Pairs | PairValues | Constraint
+Content = Environment | Project | Node | Name | Translation | Pairs | PairValues | Constraint
 
 
 def tally(counts: dict[str, int], record: Content) -> None:

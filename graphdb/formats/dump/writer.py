@@ -15,7 +15,7 @@ from graphdb.errors import StorageError
 from graphdb.formats.dump import records
 from graphdb.formats.dump.values import to_json
 from graphdb.ontology.model import NAMESPACES
-from graphdb.storage import constraints, contents
+from graphdb.storage import constraints, contents, translations
 from graphdb.storage.failures import translated
 from graphdb.storage.keys import Count
 from graphdb.storage.transaction import Transaction
@@ -60,6 +60,9 @@ def _names(tx: Transaction) -> Iterator[records.Content]:
     for namespace in NAMESPACES:
         for name, nref in tx.vocabulary(namespace).all():
             yield records.Name(namespace, name, nref)
+    for nref, its_own in translations.every(tx):
+        for tag, names in its_own.items():
+            yield records.Translation(nref, tag, *names)
 
 
 def _pairs(tx: Transaction) -> Iterator[records.Content]:

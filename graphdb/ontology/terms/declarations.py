@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from graphdb.ontology.scaffold import (
     ENGINE_ATTRIBUTES,
     INSTANCE_RELATIONSHIPS,
+    LANGUAGES,
     LINK_NAMES,
     LITERALS,
     SCAFFOLD,
@@ -17,6 +18,7 @@ from graphdb.ontology.terms.keys import KEYS, ROLES, Key
 from graphdb.ontology.terms.nodes import Node, NodeTable, read_name
 from graphdb.ontology.terms.statements import DeclareStatement, one_of
 from graphdb.ontology.terms.term import LineError, Term
+from graphdb.ontology.terms.translations import read_tag, read_translations
 
 
 class Said(NamedTuple):
@@ -57,6 +59,9 @@ class Declarations:
         for node, said in self.saying("role").items():
             if said.value == "engine":
                 self._check_engine_attribute(node, said.line, hierarchy)
+        for node, said in self.saying("tag").items():
+            if node not in hierarchy.descendants(self._nodes.scaffold(LANGUAGES)):
+                raise LineError(said.line, f"{node} has a tag, so it must be under {LANGUAGES}")
         abstract = self.saying("abstract")
         for instance, classes in hierarchy.classes.items():
             for cls, line in classes.items():
@@ -69,8 +74,6 @@ class Declarations:
 
     def _add(self, statement: DeclareStatement) -> None:
         node = self._nodes.find(statement.nref, "can't declare")
-        if node.nref in SCAFFOLD:
-            raise LineError(statement.line, f"the scaffold's {node} can't be declared")
         if node in self._lines:
             raise LineError(statement.line, f"{node} is declared on line {self._lines[node]} too")
         if statement.entries.type != "map":
@@ -79,6 +82,8 @@ class Declarations:
         entries = self._entries[node] = {}
         for key, value in statement.entries.value:
             name = one_of(key, KEYS, "key")
+            if node.nref in SCAFFOLD and KEYS[name].subjects:
+                raise LineError(statement.line, f"the scaffold's {node} can't be declared")
             if name in entries:
                 raise LineError(key.line, f"the key {name} is repeated")
             entries[name] = Said(self._read(name, KEYS[name], value), key.line)
@@ -104,6 +109,10 @@ class Declarations:
                 return _distinct(name, term, map(read_name, _items(term)))
             case "text":
                 return read_name(term)
+            case "tag":
+                return read_tag(term)
+            case "translations":
+                return read_translations(term)
             case "count":
                 if type(term.value) is not int or term.value < 0:
                     raise term.mismatch("an integer that is not negative")
@@ -124,7 +133,7 @@ class Declarations:
 
 def _check_subjects(node: Node, name: str, said: Said, subjects: Mapping[Node, str]) -> None:
     key = KEYS[name]
-    if subjects[node] not in key.subjects:
+    if key.subjects and subjects[node] not in key.subjects:
         wanted = "an attribute or an instance" if name == "role" else _any_of(key.subjects)
         is_role = node.kind == "attribute" and key.subjects[-1] in ROLES
         hint = f"; role => {key.subjects[-1]} would make it one" if is_role else ""

@@ -31,11 +31,14 @@ NAMESPACE_OF: Final[dict[str, Namespace]] = {
 class Key(NamedTuple):
     """`among` has the atoms of a choice, or what the nodes that the key names must be.
 
+    A key without `subjects` is for any node, even one of the scaffold.
     A key with no `trait`, `engine_attribute` or `link` has code of its own.
     """
 
     subjects: tuple[str, ...]
-    form: Literal["flag", "choice", "node", "nodes", "names", "count", "share", "text"]
+    form: Literal[
+        "flag", "choice", "node", "nodes", "names", "count", "share", "text", "tag", "translations"
+    ]
     among: tuple[str, ...] = ()
     trait: str | None = None
     engine_attribute: str | None = None
@@ -73,6 +76,8 @@ KEYS: Final = {
     ),
     "strict": Key(("project",), "flag", trait="strict"),
     "aliases": Key(("class", "property", "label", "group"), "names"),
+    "tag": Key(("instance",), "tag", trait="tag", may_be_undefined=True),
+    "names": Key((), "translations"),
     "applies_to": Key(("rule", "selection"), "node", ("class",), link=scaffold.APPLIES_TO),
     "enforced": Key(("rule",), "flag", trait="enforced"),
     "support": Key(("rule",), "count", trait="support"),

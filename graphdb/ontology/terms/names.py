@@ -20,6 +20,7 @@ from graphdb.ontology.terms.hierarchy import Hierarchy
 from graphdb.ontology.terms.keys import NAMESPACE_OF
 from graphdb.ontology.terms.nodes import Node, NodeTable
 from graphdb.ontology.terms.term import LineError
+from graphdb.values.languages import words_of
 
 _RESERVED: Final = {("property", "name"), ("relationship", "Parent"), ("relationship", "Child")}
 
@@ -77,12 +78,21 @@ def subjects_of(
     return subjects | {nodes.scaffold(NAME): "property"}
 
 
-def check_names(subjects: Mapping[Node, str], aliases: Mapping[Node, Said]) -> None:
+def check_names(
+    subjects: Mapping[Node, str], aliases: Mapping[Node, Said], translations: Mapping[Node, Said]
+) -> None:
     named = [(node, node.name, node.line) for node in subjects if node.nref not in SCAFFOLD]
     named += [(node, name, said.line) for node, said in aliases.items() for name in said.value]
+    own = {(node, name) for node, name, _ in named}
+    for node, said in translations.items():
+        if subjects[node] != "engine":
+            default = "name" if node.nref == NAME else node.name
+            words = (w for w in words_of(said.value) if w != default and (node, w) not in own)
+            named += [(node, word, said.line) for word in words]
     lines: dict[tuple[str, str], int] = {}
     for node, name, line in named:
-        namespace = NAMESPACE_OF.get(subjects[node])
+        is_label = subjects[node] == "part-of label"
+        namespace = "relationship" if is_label else NAMESPACE_OF.get(subjects[node])
         if namespace is None:
             continue
         if (namespace, name) in _RESERVED:

@@ -111,7 +111,7 @@ def _build(statements: Statements) -> Blueprint:
     roles = assign_roles(nodes, hierarchy, declared.saying("role"), pairs.finish(), values.used)
     subjects = subjects_of(nodes, hierarchy, roles)
     declared.check(subjects, hierarchy)
-    check_names(subjects, declared.saying("aliases"))
+    check_names(subjects, declared.saying("aliases"), declared.saying("names"))
 
     specs = tuple(
         NodeSpec(
