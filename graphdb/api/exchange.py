@@ -127,6 +127,8 @@ class GraphExchange(Common):
             registry.write(to, view, path)
             if to == "turtle" and (count := self._environment_connections()):
                 view.note(f"left out the environment's own connections: {count:,}")
+            if to not in ("terms", "turtle") and (count := len(graph.ontology.translations)):
+                view.note(f"left out the names in languages of the ontology's nodes: {count:,}")
             counts = (0, 0) if to == "terms" else (view.vertex_count, view.edge_count)
             return ExportReport(*counts, view.notes())
 

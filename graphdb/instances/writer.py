@@ -132,7 +132,7 @@ class GraphWriter(Graph):
 
     def set_values(self, node: int, changes: Mapping[int, Any]) -> None:
         """None removes a value."""
-        old = (node > 0 and self.tx.record(node)) or self._own_record(node)
+        old = (node > 0 and self.tx.record(node)) or self.own_record(node)
         values = old.values.copy()
         for attribute, value in changes.items():
             if value is not None:
@@ -146,7 +146,7 @@ class GraphWriter(Graph):
         self._touch(node)
 
     def set_classes(self, node: int, classes: Iterable[int]) -> None:
-        old, classes = self._own_record(node), tuple(dict.fromkeys(classes))
+        old, classes = self.own_record(node), tuple(dict.fromkeys(classes))
         added, removed = set(classes) - set(old.classes), set(old.classes) - set(classes)
         self.check_classes(added)
         if removed:
@@ -171,7 +171,7 @@ class GraphWriter(Graph):
                 if reason := self.why_attached(node, doomed):
                     raise ConstraintError(f"can't delete {self.describe(node)}: {reason}")
         for node in doomed:
-            self._own_record(node)
+            self.own_record(node)
             for edge in self.connections(node):
                 self.disconnect(edge)
             for edge in self.tx.edges_at(node, (scaffold.CHILD,)):
@@ -183,7 +183,7 @@ class GraphWriter(Graph):
 
     def why_attached(self, node: int, doomed: Collection[int] = ()) -> str | None:
         """What keeps a node from being deleted with only the doomed, if anything."""
-        self._own_record(node)
+        self.own_record(node)
         if edges := self.connections(node):
             return f"it has a {self.ontology.name(edges[0].label)} connection; detach it"
         kept = next((part for part in self.parts(node) if part not in doomed), None)
@@ -338,7 +338,7 @@ class GraphWriter(Graph):
         if self.tx.constraints:
             self._touched[holder] = None
 
-    def _own_record(self, node: int) -> Record:
+    def own_record(self, node: int) -> Record:
         if node < 0:
             nodes.refuse_category(self.ontology, -node)
             raise ValidationError(f"{self.describe(node)} can only be changed in the environment")

@@ -32,7 +32,7 @@ from graphdb.values.nrefs import Home, Nref
 Namespace = Literal["class", "property", "relationship", "project", "rule", "template", "engine"]
 NAMESPACES: tuple[Namespace, ...] = get_args(Namespace)
 # Queries name these, so `Ontology.names` has their translations too.
-_QUERIED = ("class", "property", "relationship")
+_QUERIED = ("class", "property", "relationship", "template")
 
 _BY_ROLE: dict[str | None, Namespace] = {
     "property": "property",
@@ -151,14 +151,16 @@ class Ontology:
     def trait(self, nref: int, name: str) -> Any:
         return self.records[nref].traits.get(name)
 
-    def describe(self, nref: int) -> str:
+    def noun(self, nref: int) -> str:
         record = self.records[nref]
         if "tag" in record.traits:
-            return f"language {self.name(nref)!r}"
-        noun = _NOUNS.get(
+            return "language"
+        return _NOUNS.get(
             record.traits.get("role", ""), "project" if "token" in record.traits else record.kind
         )
-        return f"{noun} {self.name(nref)!r}"
+
+    def describe(self, nref: int) -> str:
+        return f"{self.noun(nref)} {self.name(nref)!r}"
 
     def namespace(self, nref: int) -> Namespace | None:
         record = self.records[nref]

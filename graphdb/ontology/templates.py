@@ -63,7 +63,7 @@ def declare(editor: Editor, name: str, given: Named, wanted: Sequence[Named], re
     attributes = tuple(
         dict.fromkeys(lookup.declared(ontology, "property", each) for each in wanted)
     )
-    template = ontology.names["template"].get(name)
+    template = lookup.redeclared(ontology, "template", name)
     if template is None:
         template = editor.create("instance", name, [], traits={"role": "template"})
     part = selections(ontology, template).get(cls)

@@ -76,6 +76,13 @@ def revised(translations: Translations, tag: str, name: object, aliases: object)
     return checked_names(name, aliases)
 
 
+def assigned(translations: Translations, tag: str, value: object) -> Names:
+    """What a statement asks for: with a name, with null, or with a list of a name and aliases."""
+    if isinstance(value, list):
+        return checked_names(value[0] if value else None, value[1:])
+    return revised(translations, tag, value, None)
+
+
 def with_names(translations: Translations, tag: str, names: Names) -> dict[str, Names]:
     """By tag in order, and without a language that has no names."""
     return {key: each for key, each in sorted({**translations, tag: names}.items()) if each.words}

@@ -73,6 +73,7 @@ def build(path):
         env.drop_project("gone")
         env.project("../strict é", strict=True).create_instance("bus", "Car", values={"mass": 9})
         env.project("empty")
+        _languages(env)
 
 
 def _ontology(env):
@@ -118,6 +119,12 @@ def _depot(db):
     db.query("CREATE CONSTRAINT years FOR ()-[r:MAKES]-() REQUIRE r.since IS UNIQUE")
     # The allocators stand above the highest numbers in use.
     db.delete_node(db.create_instance("last", "Car"))
+
+
+def _languages(env):
+    env.set_name("Car", "Auto", language="de", aliases=["Wagen"])
+    env.set_name(4, "Sprachen", language="de")
+    env.project("depot").set_name(1, None, language="de-AT", aliases=["Kastenwagen"])
 
 
 def _values(db):

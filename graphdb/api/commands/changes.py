@@ -8,11 +8,12 @@ from typing import Any
 from graphdb.api.commands import rules, templates
 from graphdb.api.commands.names import Names
 from graphdb.errors import ValidationError
-from graphdb.ontology import attributes, classes, lookup, nodes, projects, scaffold
+from graphdb.ontology import attributes, classes, languages, lookup, nodes, projects, scaffold
 from graphdb.ontology.editor import Editor
 from graphdb.query.syntax import commands
 from graphdb.query.syntax.tree import Command
 from graphdb.storage.records import encode_value
+from graphdb.values.languages import assigned
 from graphdb.values.types import brief
 
 _DECLARES: dict[type[commands.Declaration], commands.Subject] = {
@@ -60,6 +61,7 @@ def apply(
             )
         case commands.CreateProject():
             name = lookup.checked_name(command.name, "project")
+            lookup.redeclared(editor.ontology, "project", name)
             projects.declare(editor, name, command.strict or None, create_files)
         case commands.CreateRule():
             rules.create(editor, names, command, text)
@@ -71,6 +73,10 @@ def apply(
             _set_values(editor, names, names.get(command.subject, command.name), values)
         case commands.Rename():
             nodes.rename(editor, names.get(command.subject, command.name), command.new_name)
+        case commands.SetName(subject, name, tag):
+            nref = names.get(subject, name)
+            old = editor.ontology.translations.get(nref, {})
+            languages.set_names(editor, nref, tag, assigned(old, tag, values["name"]))
         case commands.AlterMembers():
             _alter_members(editor, names, command)
         case commands.AlterAbstract():
@@ -101,7 +107,8 @@ def _create_class(
     editor: Editor, names: Names, command: commands.CreateClass, values: dict[str, Any]
 ) -> None:
     ontology = editor.ontology
-    known = names.find("class", command.name)
+    name = names.current("class", command.name)
+    known = names.find("class", name)
     repeated = known is not None and not ontology.trait(known, "implicit")
     # Values come before parents, as they may be what satisfies a constraint of a parent's.
     if known is not None:
@@ -115,9 +122,9 @@ def _create_class(
                     f"{ontology.name(attribute)} = {brief(old)}; ALTER CLASS changes that"
                 )
     parents = [names.get("class", each) for each in command.parents]
-    cls = classes.declare(editor, names.current("class", command.name), parents, command.abstract)
-    for name in command.attributes:
-        classes.add_characteristic(editor, cls, _mention(editor, names, name))
+    cls = classes.declare(editor, name, parents, command.abstract)
+    for each in command.attributes:
+        classes.add_characteristic(editor, cls, _mention(editor, names, each))
     if known is None:
         _set_values(editor, names, cls, values)
 

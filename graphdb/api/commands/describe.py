@@ -108,7 +108,10 @@ def _related(ontology: Ontology, nrefs: Iterable[int], role: str) -> Iterator[tu
 def _aliases(ontology: Ontology, nref: int) -> Iterator[tuple[str, str]]:
     namespace = ontology.namespace(nref)
     assert namespace is not None
-    return ((name, "alias") for name in aliases(ontology, namespace).get(nref, []))
+    yield from ((name, "alias") for name in aliases(ontology, namespace).get(nref, []))
+    for tag, names in ontology.translations.get(nref, {}).items():
+        for word in names.words:
+            yield word, f"{'name' if word == names.name else 'alias'} in {tag}"
 
 
 def _constraints(graph: Graph) -> list[Constraint]:

@@ -10,6 +10,8 @@ from graphdb.api.commands.names import Names
 from graphdb.api.retries import retried
 from graphdb.api.sessions import Frozen
 from graphdb.errors import ImmutableError, ValidationError
+from graphdb.instances.graph import Graph
+from graphdb.ontology.translated import TranslatedOntology
 from graphdb.query.results import Result, row_type
 from graphdb.query.syntax import commands
 from graphdb.query.syntax.tree import Command
@@ -42,18 +44,27 @@ def run(target: Common, command: Command, text: str, values: dict[str, Any]) -> 
             raise ValidationError(
                 "constraints belong to a project; run this on one, from env.project()"
             )
-        if isinstance(command, commands.Show):
-            if command.what == "indexes":
-                warnings.append(_INDEXED)
-            return _result(*show.table(graph, command.what), warnings)
-        if isinstance(command, commands.Describe):
-            nref = Names(graph.ontology, warnings).get(command.subject, command.name)
-            return _result(*describe.table(graph, command.subject, nref), warnings)
+        if isinstance(command, commands.Show | commands.Describe):
+            return listing(graph, command, None)
     if isinstance(command, commands.CreateIndex):
         warnings.append(_BY_COLUMN if command.on_relationship else _INDEXED)
     else:
         _write(cast("Environment | Project", target), command, text, values, warnings)
     return Result([], [], warnings, None)
+
+
+def listing(graph: Graph, command: commands.Show | commands.Describe, tag: str | None) -> Result:
+    """With a tag, its names are in that language."""
+    warnings: list[str] = []
+    names = Names(graph.ontology, warnings)
+    if tag:
+        graph = Graph(graph.tx, TranslatedOntology(graph.ontology, tag), graph.home)
+    if isinstance(command, commands.Describe):
+        nref = names.get(command.subject, command.name)
+        return _result(*describe.table(graph, command.subject, nref), warnings)
+    if command.what == "indexes":
+        warnings.append(_INDEXED)
+    return _result(*show.table(graph, command.what), warnings)
 
 
 @retried
@@ -78,7 +89,7 @@ def _write(
             with target._writing() as writer:
                 constraints.drop(writer, command)
         case commands.Drop(subject="project"):
-            if not command.if_exists or command.name in database.catalog.current().names["project"]:
+            if not command.if_exists or database.catalog.current().holder("project", command.name):
                 database.drop_project(command.name, handle.timeout)
         case _:
             database.catalog.change(

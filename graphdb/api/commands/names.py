@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from graphdb.errors import NotFoundError, did_you_mean
+from graphdb.errors import NotFoundError, ValidationError, did_you_mean
 from graphdb.ontology import lookup
 from graphdb.ontology.model import Namespace, Ontology
 from graphdb.query.syntax.commands import Subject
@@ -23,7 +23,7 @@ class Names:
         self._warnings = warnings
 
     def find(self, subject: Subject, name: str) -> int | None:
-        nref = self._ontology.names[NAMESPACES[subject]].get(name)
+        nref = self._ontology.holder(NAMESPACES[subject], name)
         notice = None if nref is None else lookup.alias_notice(self._ontology, nref, name)
         if notice and notice not in self._warnings:
             self._warnings.append(notice)
@@ -45,6 +45,11 @@ class Names:
         return nref
 
     def current(self, subject: Subject, name: str) -> str:
-        """The name that it goes by now, or the given one if there is no such thing yet."""
+        """The name that it goes by now, or the given one if there is no such thing yet.
+
+        It is for a declaration, which a translation can't stand in.
+        """
+        if holder := self._ontology.translated.get((NAMESPACES[subject], name)):
+            raise ValidationError(self._ontology.why_taken(holder, name))
         nref = self.find(subject, name)
         return name if nref is None else self._ontology.name(nref)

@@ -33,7 +33,7 @@ def aliases(ontology: Ontology, namespace: Namespace) -> dict[int, list[str]]:
     for name, nref in sorted(ontology.names[namespace].items()):
         if not ontology.is_builtin(nref):
             former = found.setdefault(nref, [])
-            if name != ontology.name(nref):
+            if ontology.is_former_name(nref, name):
                 former.append(name)
     return found
 
@@ -108,8 +108,8 @@ def _constraints(graph: Graph) -> Rows:
 
 def _projects(graph: Graph) -> Rows:
     ontology = graph.ontology
-    for name, nref in ontology.names["project"].items():
-        yield name, bool(ontology.trait(nref, "strict")), _values(ontology, nref)
+    for nref in ontology.names["project"].values():
+        yield ontology.name(nref), bool(ontology.trait(nref, "strict")), _values(ontology, nref)
 
 
 def _rules(graph: Graph) -> Rows:
@@ -123,6 +123,20 @@ def _templates(graph: Graph) -> Rows:
     for nref in set(graph.ontology.names["template"].values()):
         template = templates.copy(graph.ontology, nref)
         yield from ((template.name, *each) for each in sorted(template.attributes.items()))
+
+
+def _languages(graph: Graph) -> Rows:
+    ontology = graph.ontology
+    for tag, nref in ontology.languages().items():
+        yield tag, ontology.name(nref), sum(tag in each for each in ontology.translations.values())
+
+
+def _translations(graph: Graph) -> Rows:
+    ontology = graph.ontology
+    for nref, its_own in sorted(ontology.translations.items()):
+        default = "name" if nref == scaffold.NAME else ontology.stored_name(nref)
+        for tag, names in its_own.items():
+            yield default, ontology.noun(nref), tag, names.name, list(names.aliases)
 
 
 def _nothing(graph: Graph) -> Rows:
@@ -156,5 +170,7 @@ _TABLES: dict[str, tuple[str, Callable[[Graph], Rows]]] = {
     "projects": ("name strict values", _projects),
     "rules": ("name class pattern enforced support confidence", _rules),
     "templates": ("name class attributes", _templates),
+    "languages": ("tag name translated", _languages),
+    "names": ("node kind language name aliases", _translations),
     "indexes": ("name on label properties", _nothing),
 }

@@ -18,6 +18,7 @@ from graphdb.cli.terminal import printable, say
 from graphdb.errors import GraphDBError, NotFoundError, ValidationError, did_you_mean
 from graphdb.ontology.lookup import NOUNS
 from graphdb.ontology.model import Ontology
+from graphdb.values.languages import checked_tag, fallbacks
 from graphdb.values.spelling import as_name
 
 if TYPE_CHECKING:
@@ -171,6 +172,27 @@ def _limit(shell: Interpreter, argument: str) -> None:
         raise ValidationError(f"expected a number above zero, or off, but found {argument!r:.40}")
 
 
+@command("language", "[TAG|default]", lambda ontology: [*sorted(ontology.languages()), "default"])
+def _language(shell: Interpreter, argument: str) -> None:
+    """Show names in a language, such as de or pt-BR.
+
+    It applies to nodes, relationships, SHOW, DESCRIBE, trees and completion.
+    What has no name in it keeps its default name. Text that a query returns,
+    such as n.name or labels(n), is data and stays; name(n, 'de') translates.
+    """
+    with shell.session.reading() as graph:
+        known = sorted(graph.ontology.languages())
+    listed = f"names are in {', '.join(known)}" if known else "no name is in any language"
+    if not argument:
+        say(f"The language is {shell.session.language or 'the default'}; {listed}")
+    elif argument.lower() == "default":
+        shell.session.language = None
+    else:
+        shell.session.language = tag = checked_tag(unquoted(argument))
+        if set(fallbacks(tag)).isdisjoint(known):
+            shell.display.warn(f"nothing has a name in {tag} yet" + f"; {listed}" * bool(known))
+
+
 @command("begin")
 def _begin(shell: Interpreter, argument: str) -> None:
     """Start a transaction.
@@ -227,14 +249,16 @@ def _tree(shell: Interpreter, argument: str) -> None:
     db, display = shell.session.view(), shell.display
     shell.mention_absence()
     with db._reading() as graph:
-        root = trees.scaffold_nodes(graph.ontology).get(unquoted(argument))
+        shown = names.in_language(graph, shell.session.language).ontology
+        roots = trees.scaffold_nodes(shown) | trees.scaffold_nodes(graph.ontology)
+    root = roots.get(unquoted(argument))
     try:
         subject = subjects.find(db, argument) if argument else None
     except NotFoundError:
         if root is None:
             raise
         subject = subjects.Subject("engine", root)
-    with db._reading() as graph:
+    with shell.session.showing() as graph:
         if subject is None:
             tree = trees.of_scaffold(graph.ontology, display.limit)
         elif subject.kind == "instance":
@@ -266,7 +290,7 @@ def _describe(shell: Interpreter, argument: str) -> None:
         if subject.notice:
             display.warn(subject.notice)
         return
-    with db._reading() as graph:
+    with shell.session.showing() as graph:
         heading, rows, notice = origins.of_instance(graph, subject.nref)
     say(printable(heading), "bold")
     display.rows(origins.COLUMNS, rows[: display.limit], len(rows))

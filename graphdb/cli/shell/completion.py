@@ -81,7 +81,7 @@ class ShellCompleter(Completer):
                 slash = os.sep if path.display_text.endswith("/") else ""
                 yield Completion(path.text + slash, display=printable(path.display_text))
         elif command.choices:
-            with self._shell.session.reading() as graph:
+            with self._shell.session.showing() as graph:
                 choices = list(command.choices(graph.ontology))
             yield from _names(choices, argument, "")
 
@@ -132,9 +132,13 @@ class ShellCompleter(Completer):
             yield from self._ontology("property", word)
 
     def _ontology(self, namespace: Namespace, word: str) -> Iterator[Completion]:
+        """The names in the shell's language, or if none of those fits, in any."""
         with self._shell.session.reading() as graph:
-            known = names.current_names(graph.ontology, namespace)
-        return _names(known, word, NOUNS[namespace])
+            for tag in dict.fromkeys((self._shell.session.language, None)):
+                known = names.current_names(names.in_language(graph, tag).ontology, namespace)
+                if found := list(_names(known, word, NOUNS[namespace])):
+                    break
+        return iter(found)
 
 
 def _is_name(lexeme: Lexeme) -> bool:

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 import graphdb
 from graphdb.cli import statements
-from graphdb.cli.shell import commands
+from graphdb.cli.shell import commands, translating
 from graphdb.cli.shell.display import Display
 from graphdb.cli.shell.session import Session
 from graphdb.cli.shell.splitting import Piece, split
@@ -99,6 +99,9 @@ class Interpreter:
         seconds = time.perf_counter() - started
         columns = (result if statement.writes else result_rows).columns
         try:
+            if columns and self.session.language:
+                with self.session.showing() as graph:
+                    rows = [translating.translated(graph, list(row)) for row in rows]
             if columns:
                 self.display.rows(columns, rows, total, seconds)
         finally:

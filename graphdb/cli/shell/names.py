@@ -4,30 +4,44 @@ from __future__ import annotations
 
 import functools
 
+from graphdb.instances import naming
 from graphdb.instances.graph import Graph
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.translated import TranslatedOntology
 from graphdb.query.syntax import tables
+from graphdb.values.languages import words_of
 from graphdb.values.spelling import as_literal, as_name
 
 
+def in_language(graph: Graph, tag: str | None) -> Graph:
+    return Graph(graph.tx, TranslatedOntology(graph.ontology, tag), graph.home) if tag else graph
+
+
+def language_of(ontology: Ontology) -> str | None:
+    return ontology.language if isinstance(ontology, TranslatedOntology) else None
+
+
 def current_names(ontology: Ontology, namespace: Namespace) -> list[str]:
-    """Sorted, and without former names."""
-    names = {ontology.name(nref) for nref in ontology.names[namespace].values()}
+    """Sorted, and without former names. They are those of its language, or else of every one."""
+    names, tag = set(), language_of(ontology)
+    for nref in ontology.names[namespace].values():
+        names |= {ontology.name(nref), *words_of(ontology.translations.get(nref, {}), tag)}
     return sorted(names, key=lambda name: (name.casefold(), name))
 
 
 def named(ontology: Ontology, namespace: Namespace, name: str) -> int | None:
-    return ontology.names[namespace].get(name)
+    return ontology.holder(namespace, name)
 
 
 def name_of(ontology: Ontology, nref: int) -> str:
-    return ontology.stored_name(nref) if nref == scaffold.NAME else ontology.name(nref)
+    name = ontology.name(nref)
+    return ontology.stored_name(nref) if (nref, name) == (scaffold.NAME, "name") else name
 
 
 def caption(graph: Graph, node: int) -> str:
     """An instance as people know it, such as `Van 7 (:Car) #12`."""
-    name = graph.local(node, scaffold.NAME)
+    name = naming.name_of(graph, node, language_of(graph.ontology))
     labels = "".join(f":{as_name(label)}" for label in graph.labels(node))
     words = [
         name if isinstance(name, str) else "" if name is None else as_literal(name),

@@ -15,11 +15,13 @@ from graphdb import Environment, ParsedQuery, Project, Result
 from graphdb.api.sessions import Unborn
 from graphdb.cli import databases, statements
 from graphdb.cli.settings import Settings
+from graphdb.cli.shell import names
 from graphdb.cli.shell.interrupts import holding_interrupts
 from graphdb.errors import GraphDBError, NotFoundError, ValidationError
 from graphdb.instances.graph import Graph
 from graphdb.ontology import lookup
 from graphdb.query import Stream, engine
+from graphdb.query.syntax.commands import Describe, Show
 
 
 class _RolledBack(Exception):
@@ -30,6 +32,7 @@ class Session:
     def __init__(self, settings: Settings, project: str, *, readonly: bool) -> None:
         self.settings = settings
         self.readonly = readonly
+        self.language: str | None = None  # The tag of the one in which names are shown.
         self._env: Environment | None = None  # Kept open for its caches.
         self._stand_in: Environment | None = None
         self._cleanup = ExitStack()
@@ -53,10 +56,13 @@ class Session:
         if self.in_transaction:
             raise ValidationError("a transaction is open; :commit or :rollback first")
         lookup.checked_name(project, "project")
+        if env := self._environment():
+            with env._reading() as graph:
+                if nref := graph.ontology.translated.get(("project", project)):
+                    project = graph.ontology.name(nref)
         if self.readonly:
             with databases.reading(self.settings, project):
                 pass
-        self._environment()
         self.project = project
 
     def absence(self) -> str | None:
@@ -82,12 +88,24 @@ class Session:
     def reading(self) -> AbstractContextManager[Graph]:
         return self.view()._reading()
 
+    @contextmanager
+    def showing(self) -> Iterator[Graph]:
+        """The same, with names in the session's language."""
+        with self.reading() as graph:
+            yield names.in_language(graph, self.language)
+
     # Statements
 
     def stream(self, statement: ParsedQuery, parameters: Mapping[str, Any]) -> Stream:
         """The rows of a statement that only reads. Close it before any other call."""
-        view = self.view()
-        if self._joined and not statement._checked.command:
+        view, command = self.view(), statement._checked.command
+        if self.language and isinstance(command, Show | Describe):
+            from graphdb.api.commands import listing
+
+            view.query(statement, parameters)  # For its errors, which have their place.
+            with view._reading() as graph:
+                return Stream.of(listing(graph, command, self.language))
+        if self._joined and not command:
             # The API computes every row first here, lest its caller write between them.
             library = view._handle.library
             return engine.stream(view._reading, lambda: None, statement, parameters, library)

@@ -39,7 +39,7 @@ def _find(db: Project, argument: str, namespaces: list[Namespace]) -> Subject:
     name = unquoted(argument)
     quote = "" if name == argument else argument[0]
     spaces = [] if quote in ("'", '"') else namespaces
-    query = "MATCH (n {name: $name}) RETURN id(n) AS nref ORDER BY nref"
+    query = "CALL db.nodesNamed($name) YIELD node RETURN id(node)"
     instances = (
         [] if quote == "`" and spaces else [row[0] for row in db.query(query, {"name": name})]
     )
@@ -59,7 +59,7 @@ def _find(db: Project, argument: str, namespaces: list[Namespace]) -> Subject:
                 within = f", part of {names.caption(graph, whole)}" if whole else ""
                 lines.append(f"  {names.caption(graph, node)}{within}")
             if len(instances) > MOST_LISTED:
-                lines.append(f"  and more, which MATCH (n {{name: {name!r}}}) RETURN id(n) lists")
+                lines.append(f"  and more, which CALL db.nodesNamed({name!r}) lists")
             raise ValidationError("\n".join(lines))
         known = (each for space in spaces for each in names.current_names(ontology, space))
         hint = did_you_mean(name, known) or "; an instance also goes by its nref, id(n)"

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from graphdb.errors import ValidationError
+from graphdb.values.languages import Translations
 from graphdb.values.types import MAX_NESTING, brief
 
 # The type of an edge that has none.
@@ -31,6 +32,7 @@ class Vertex(Struct):
     labels: list[str]
     values: dict[str, Any]
     place: int | str = 0
+    names: Translations = {}
 
 
 class Edge(Struct):

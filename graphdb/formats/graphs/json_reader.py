@@ -14,6 +14,7 @@ from graphdb.formats.graphs.loader import Loader
 from graphdb.formats.job import Job
 from graphdb.formats.json_text import Scanner
 from graphdb.formats.sources import Source
+from graphdb.values.languages import Names, checked_names, checked_tag
 from graphdb.values.types import brief
 
 _GROUPED = re.compile(r'\s*\{\s*"(nodes|rels)"\s*:')
@@ -75,16 +76,17 @@ def _element(job: Job, given: Any, line: int) -> Vertex | Edge:
         labels = _field(given, "labels", list, "a list of names")
         if not all(type(label) is str for label in labels):
             raise ValidationError(f"labels must be a list of names, not {brief(labels)}")
-        return Vertex(_id(given, "the node"), labels, _values(job, given, "properties"), line)
+        values = _values(job, given, "properties")
+        return Vertex(_id(given, "the node"), labels, values, line, _names(given))
     if type_ == "relationship":
         if not (label := _field(given, "label", str, "a name")):
             raise ValidationError("the relationship has no label")
-        values = _values(job, given, "properties"), _values(job, given, "reciprocal_properties")
+        rows = _values(job, given, "properties"), _values(job, given, "reciprocal_properties")
         ends, template = (
             (_end(given, "start"), _end(given, "end")),
             _field(given, "template", str, "a name"),
         )
-        return Edge(label, *ends, *values, place=line, template=template or None)
+        return Edge(label, *ends, *rows, place=line, template=template or None)
     if type(given) is dict and given.get("format") == "graphdb dump":
         raise ValidationError("this is a dump of a whole database; `graphdb restore` reads it")
     raise ValidationError(
@@ -98,6 +100,17 @@ def _field(given: dict[str, Any], name: str, kind: type, what: str) -> Any:
     if found is not None and type(found) is not kind:
         raise ValidationError(f"{name} must be {what}, not {brief(found)}")
     return found or kind()
+
+
+def _names(given: dict[str, Any]) -> dict[str, Names]:
+    found: dict[str, Names] = {}
+    for language, each in _field(given, "names", dict, "an object by language").items():
+        if (tag := checked_tag(language)) in found:
+            raise ValidationError(f"names has the language {tag} twice")
+        if type(each) is not dict or each.keys() - Names._fields:
+            raise ValidationError(f"expected a name and aliases for {tag}, got {brief(each)}")
+        found[tag] = checked_names(each.get("name"), each.get("aliases", ()))
+    return found
 
 
 def _id(given: dict[str, Any], what: str) -> int | str:

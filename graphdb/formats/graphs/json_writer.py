@@ -15,13 +15,15 @@ from graphdb.formats.outputs import output_file
 def write(view: View, destination: str) -> None:
     encode = msgspec.json.Encoder().encode
     with output_file(destination, "JSON Lines") as file:
-        for vertex in view.vertices(everything=True):
-            line = {
+        for vertex in view.vertices(everything=True, names=True):
+            line: dict[str, Any] = {
                 "type": "node",
                 "id": str(vertex.id),
                 "labels": vertex.labels,
                 "properties": _values(vertex.values),
             }
+            if vertex.names:
+                line["names"] = {tag: each._asdict() for tag, each in vertex.names.items()}
             file.write(encode(line) + b"\n")
         for edge in view.edges(everything=True, templates=True):
             line = {

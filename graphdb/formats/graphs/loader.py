@@ -12,8 +12,9 @@ from graphdb.errors import NotFoundError, ValidationError
 from graphdb.formats.graphs.elements import Edge, OntologyEnd, Vertex
 from graphdb.formats.graphs.spill import IdMap, Queue
 from graphdb.formats.job import Job
-from graphdb.instances import connections
+from graphdb.instances import connections, naming
 from graphdb.instances.bulk import BulkWriter, RowError
+from graphdb.values.languages import Translations
 from graphdb.values.types import brief
 
 # A batch has a cell for each row and each name in it, however few rows use the name.
@@ -52,6 +53,7 @@ class Loader:
         self._nrefs = IdMap()
         self._vertices = _Batch()
         self._labels: dict[str, tuple[str, ...]] = {}  # Of those vertices, by id.
+        self._names: dict[int, Translations] = {}  # Of those that have any, by row.
         self._edges: dict[str, tuple[_Batch, list[tuple[int, int]]]] = {}
         self._edge_cells = 0
         self._early = Queue[tuple[str, Edge]]()  # These came before one of their ends.
@@ -96,6 +98,8 @@ class Loader:
         id_ = str(vertex.id)
         if id_ in self._labels or self._nrefs.get(id_):
             raise _error(where, vertex.place, f"an earlier node has the id {brief(vertex.id)} too")
+        if vertex.names:
+            self._names[len(self._labels)] = vertex.names
         self._labels[id_] = tuple(vertex.labels)
         self._vertices.add(where, vertex)
         if self._vertices.cells() >= MOST_CELLS:
@@ -108,7 +112,10 @@ class Loader:
             except RowError as error:
                 raise _error(*batch.places[error.row], error) from None
             self._nrefs.update(dict(zip(self._labels, nrefs, strict=True)))
-            self._vertices, self._labels = _Batch(), {}
+            for row, translations in self._names.items():
+                for tag, names in translations.items():
+                    naming.set_names(self._writer, nrefs[row], tag, names)
+            self._vertices, self._labels, self._names = _Batch(), {}, {}
 
     def _add_edge(self, where: str, edge: Edge) -> bool:
         """False if an end has not been written yet."""

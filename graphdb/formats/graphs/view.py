@@ -10,6 +10,7 @@ from typing import Any
 from graphdb.formats.graphs.elements import Edge, OntologyEnd, Vertex, unused_name
 from graphdb.formats.job import Progress
 from graphdb.instances.graph import Graph
+from graphdb.storage import translations
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, Count
 from graphdb.values.special import UNKNOWN
 
@@ -43,10 +44,13 @@ class View:
         counts = sum(self._left_out.values(), Counter[str]())
         return [*(f"left out {what}: {count:,}" for what, count in counts.items()), *self._notes]
 
-    def vertices(self, *, everything: bool = False) -> Iterator[Vertex]:
-        """By nref."""
+    def vertices(self, *, everything: bool = False, names: bool = False) -> Iterator[Vertex]:
+        """By nref. Their names in languages are left out unless `names` asks for them."""
         graph, name = self.graph, self._name
         left_out = self._left_out["vertices"] = Counter()
+        translated = translations.count(graph.tx)
+        if translated and not names:
+            left_out["the names in languages of instances"] = translated
         for done, (node, record) in enumerate(graph.tx.records()):
             if not done % _PER_REPORT:
                 self._progress(done, self._total)
@@ -57,7 +61,10 @@ class View:
             values = {name(a): v for a, v in held.items() if everything or v is not UNKNOWN}
             if len(values) < len(held) and not self.resolved:
                 left_out["UNKNOWN values"] += len(held) - len(values)
-            yield Vertex(node, [name(cls) for cls in classes], values)
+            vertex = Vertex(node, [name(cls) for cls in classes], values)
+            if translated and names:
+                vertex.names = translations.read(graph.tx, node)
+            yield vertex
 
     def edge_types(self) -> list[str]:
         return [self._name(label) for label in self._labels]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from graphdb.formats.graphs.view import View
+from graphdb.formats.rdf import labels
 from graphdb.formats.rdf.literals import TYPE_OF_RANGE
 from graphdb.formats.rdf.naming import KINDS, kept_iris
 from graphdb.formats.rdf.notation import is_usable, made_up, reference, statement, term
@@ -77,6 +78,9 @@ class Glossary:
                 else:
                     said = self._relationship(nref)
                 yield statement(self._reference(kind, nref), said + self._annotations(kind, nref))
+
+    def declared(self) -> set[int]:
+        return {nref for kind in KINDS for nref in self._terms(kind)}
 
     def _terms(self, kind: Namespace) -> list[int]:
         ontology = self._ontology
@@ -150,7 +154,9 @@ class Glossary:
     def _annotations(self, kind: Namespace, nref: int) -> list[str]:
         ontology, held = self._ontology, self._named(nref)
         name = ontology.name(nref)
-        said = self.values({key: held[key] for key in ANNOTATIONS.values() if key in held})
+        translations = ontology.translations.get(nref, {})
+        own = {key: held[key] for key in ANNOTATIONS.values() if key in held}
+        said = self.values(own) + labels.statements(translations, self._iris[kind][name], own)
         if not self._iris[kind][name].startswith(MADE_UP):
             said.append(f"{reference(NAMED[kind])} {term(name)}")
         elif IRI in held:

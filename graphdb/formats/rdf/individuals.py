@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from graphdb.errors import ValidationError
+from graphdb.formats.rdf import labels
 from graphdb.formats.rdf.naming import Naming
 from graphdb.formats.rdf.schema import AXIOMS, TOP, Schema, nodes
 from graphdb.formats.rdf.tally import Tally, printable
@@ -34,6 +35,7 @@ from graphdb.formats.rdf.vocabulary import (
 from graphdb.instances.bulk import BulkWriter, RowError
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import scaffold
+from graphdb.values.languages import Translations, words_of
 
 BATCH = 2048
 # Each batch of instances rewrites its classes' lists of members, so few large ones are best.
@@ -55,7 +57,7 @@ class Individuals:
         self._values = Values(triples, tally)
         self.bulk = BulkWriter(writer)
         self._may_be_old = writer.tx.last_nref() > 0
-        self._new: list[tuple[str, list[int], dict[int, Any]]] = []
+        self._new: list[tuple[str, list[int], dict[int, Any], Translations]] = []
         self._attributes: set[int] = set()  # Each is a column of the batch.
         self._bytes = 0
 
@@ -86,7 +88,7 @@ class Individuals:
     def _add(self, node: str, about: Description) -> None:
         try:
             classes, values = self._classes(about), self._read(node, about)
-            old = None
+            old, names = None, labels.read(about)
             if node.startswith(INSTANCES):
                 self._tally.add("added instances without an IRI, which a second import adds again")
             else:
@@ -100,14 +102,16 @@ class Individuals:
                     classes or self._writer.record(old).classes if old else classes, values
                 )
             if old is not None:
-                self._update(old, classes, values)
+                self._update(old, classes, values, names)
                 self._triples.sql.execute("INSERT INTO instances VALUES (?, ?, 1)", [node, old])
                 return
         except ValidationError as error:
             raise about_node(node, error) from None
-        self._new.append((node, classes, values))
+        self._new.append((node, classes, values, names))
         self._attributes.update(values)
         self._bytes += 500 + sum(map(sys.getsizeof, values.values()))
+        if names:
+            self._bytes += sum(200 + sys.getsizeof(word) for word in words_of(names))
         if self._bytes + 8 * len(self._new) * len(self._attributes) >= _BATCH_BYTES:
             self._flush()
 
@@ -132,7 +136,7 @@ class Individuals:
                     short = self._naming.short(predicate)
                     self._tally.add("left out axioms about individuals", short, len(objects))
                 continue
-            value, targets = self._values.read(objects)
+            value, targets = self._values.read(labels.as_values(node, predicate, objects))
             if value is not None:
                 attribute = terms.get("property", predicate)
                 values[attribute] = terms.fitted(attribute, value)
@@ -172,7 +176,9 @@ class Individuals:
             if is_own and classes and attribute not in ontology.characteristics(tuple(classes)):
                 self._terms.qualify(classes[0], attribute)
 
-    def _update(self, nref: int, classes: list[int], values: dict[int, Any]) -> None:
+    def _update(
+        self, nref: int, classes: list[int], values: dict[int, Any], names: Translations
+    ) -> None:
         writer = self._writer
         old = writer.record(nref)
         changes = {a: v for a, v in values.items() if not is_same(old.values.get(a), v)}
@@ -186,7 +192,8 @@ class Individuals:
             writer.set_values(nref, changes)
         for attribute in changes.keys() & old.values.keys():
             self._tally.add("replaced values", writer.ontology.name(attribute))
-        writer.stats["nodes_updated"] += bool(gained or changes)
+        is_renamed = bool(names) and labels.name_instance(writer, nref, names, self._tally)
+        writer.stats["nodes_updated"] += bool(gained or changes or is_renamed)
         writer.check_constraints()
 
     def _flush(self) -> None:
@@ -194,11 +201,14 @@ class Individuals:
         if not batch:
             return
         name = self._writer.ontology.name
-        labels = [tuple(map(name, classes)) for _, classes, _ in batch]
+        classes = [tuple(map(name, row[1])) for row in batch]
         try:
-            nrefs = self.bulk.add_instances(labels, columns([row[2] for row in batch], name))
+            nrefs = self.bulk.add_instances(classes, columns([row[2] for row in batch], name))
         except RowError as error:
             raise about_node(batch[error.row][0], error) from None
+        for (*_, names), nref in zip(batch, nrefs, strict=True):
+            if names:
+                labels.name_instance(self._writer, nref, names, self._tally)
         rows = zip((row[0] for row in batch), nrefs, strict=True)
         self._triples.sql.executemany("INSERT INTO instances VALUES (?, ?, 0)", rows)
 

@@ -16,6 +16,7 @@ PREFIXES = {
     vocabulary.RDFS: "rdfs",
     vocabulary.OWL: "owl",
     XSD: "xsd",
+    vocabulary.SKOS: "skos",
     vocabulary.GDB: "gdb",
     TERMS["class"]: "class",
     TERMS["property"]: "attr",

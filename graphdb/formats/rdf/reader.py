@@ -70,3 +70,4 @@ def _write(
     individuals.load(lambda share: progress(share / 2))
     Links(writer, triples, terms, tally).load(individuals.bulk, lambda n: progress(0.5 + n / 2))
     declaring.finish(schema, terms)
+    terms.add_labels()

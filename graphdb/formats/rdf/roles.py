@@ -8,6 +8,7 @@ This leaves two tables beside the triples:
 
 from __future__ import annotations
 
+from graphdb.formats.rdf.labels import is_name
 from graphdb.formats.rdf.naming import Naming
 from graphdb.formats.rdf.schema import AXIOMS, Schema, nodes
 from graphdb.formats.rdf.tally import Tally
@@ -92,7 +93,8 @@ def set_aside(triples: Triples, schema: Schema, naming: Naming, tally: Tally) ->
         for predicate, objects in about.items():
             if predicate not in _DEFINING and not predicate.startswith(GDB):
                 what = "left out statements about classes and properties"
-                tally.add(what, naming.short(predicate), len(objects))
+                count = sum(not is_name(predicate, each) for each in objects)
+                tally.add(what, naming.short(predicate), count)
     sql.executemany(f"{insert} VALUES (?)", ([node] for node in aside))
     _find_reified(triples)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from graphdb.errors import ConstraintError, ValidationError
+from graphdb.formats.rdf import labels
 from graphdb.formats.rdf.literals import TYPE_OF_RANGE
 from graphdb.formats.rdf.naming import KINDS, Known, Naming
 from graphdb.formats.rdf.schema import Property, Schema, setting
@@ -70,7 +71,8 @@ class Terms:
         if not iri.startswith(TERMS[kind]):
             self.set(nref, self.own(IRI), iri)
         for predicate, attribute in ANNOTATIONS.items():
-            if (value := self._values.read(about.get(predicate, []))[0]) is not None:
+            objects = labels.as_values(iri, predicate, about.get(predicate, []))
+            if (value := self._values.read(objects)[0]) is not None:
                 self.set(nref, self.own(attribute), value)
         if kind == "property" and isinstance(term, Property):
             for domain in term.domains:
@@ -78,6 +80,15 @@ class Terms:
             if term.is_declared and self._writer.ontology.trait(nref, "implicit"):
                 self._declare(nref, term, is_new)
         return nref
+
+    def add_labels(self) -> None:
+        """This comes last, so that no label takes a word that a term needs for its own name."""
+        for kind, met in self._met.items():
+            described = self._schema.classes if kind == "class" else self._schema.properties
+            for iri, nref in met.items():
+                if iri in described:
+                    given = labels.read(described[iri].about)
+                    labels.name_term(self._writer, nref, given, self._tally)
 
     def own(self, name: str) -> int:
         """One of the attributes that keep IRIs, labels and comments."""

@@ -13,6 +13,7 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 SWRL = "http://www.w3.org/2003/11/swrl#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
 STANDARD = {RDF: "rdf", RDFS: "rdfs", OWL: "owl", XSD: "xsd", SWRL: "swrl"}
 
 # An export makes these up for what has no IRI, and so an import doesn't keep them.
@@ -36,6 +37,7 @@ RECIPROCAL_VALUES = GDB + "reciprocalValues"
 TYPE, FIRST, REST, NIL = (RDF + name for name in ("type", "first", "rest", "nil"))
 SUBCLASS_OF, RANGE = RDFS + "subClassOf", RDFS + "range"
 INDIVIDUAL = OWL + "NamedIndividual"
+LABELS = LABEL, PREF_LABEL, ALT_LABEL = RDFS + "label", SKOS + "prefLabel", SKOS + "altLabel"
 
 # Attributes that describe the node that holds them, and so never inherit.
 IRI = "iri"

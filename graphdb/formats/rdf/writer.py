@@ -10,10 +10,11 @@ from itertools import chain, islice
 from graphdb.formats.graphs.elements import Edge, OntologyEnd, Vertex
 from graphdb.formats.graphs.view import View
 from graphdb.formats.outputs import output_file
+from graphdb.formats.rdf import labels
 from graphdb.formats.rdf.glossary import Glossary
 from graphdb.formats.rdf.naming import KINDS
 from graphdb.formats.rdf.notation import PREFIXES, is_usable, reference, statement
-from graphdb.formats.rdf.vocabulary import IRI, is_blank, split
+from graphdb.formats.rdf.vocabulary import INSTANCES, IRI, is_blank, split
 from graphdb.storage import constraints
 from graphdb.storage.keys import FIRST_ROW
 
@@ -38,7 +39,7 @@ class _Writer:
         yield "\n"
         yield from self._glossary.statements()
         yield "\n"
-        yield from map(self._vertex, view.vertices(everything=True))
+        yield from map(self._vertex, view.vertices(everything=True, names=True))
         yield "\n"
         yield from map(self._edge, view.edges(everything=True, templates=True))
         self._left_out["constraints"] = len(constraints.read(self._graph.tx.txn))
@@ -51,17 +52,26 @@ class _Writer:
         ontology, left_out = self._graph.ontology, self._left_out
         for kind in KINDS:
             names = ontology.names[kind].items()
-            left_out["former names"] += sum(name != ontology.name(nref) for name, nref in names)
-        labels = set(ontology.names["relationship"].values())
-        groups = {nref for nref in labels if ontology.trait(nref, "role") == "group"}
-        used = {ontology.group_of(label) for label in labels - groups}
+            left_out["former names"] += sum(
+                ontology.is_former_name(nref, name) for name, nref in names
+            )
+        undeclared = ontology.translations.keys() - self._glossary.declared()
+        left_out["the names in languages of nodes that are no terms"] = len(undeclared)
+        named = set(ontology.names["relationship"].values())
+        groups = {nref for nref in named if ontology.trait(nref, "role") == "group"}
+        used = {ontology.group_of(label) for label in named - groups}
         left_out["relationship groups that are empty"] = len(groups - used)
         projects = set(ontology.names["project"].values())
         left_out["the environment's own instances"] = sum(
-            record.kind == "instance" and nref not in projects
+            record.kind == "instance" and nref not in projects and not self._is_bare_language(nref)
             for nref, record in ontology.records.items()
             if ontology.live(nref)
         )
+
+    def _is_bare_language(self, nref: int) -> bool:
+        """Whether its tag says all about it."""
+        ontology = self._graph.ontology
+        return ontology.trait(nref, "tag") == ontology.name(nref) and not ontology.user_values(nref)
 
     def _find_iri(self, node: int) -> str | None:
         """Two instances with one IRI would be one to a reader, so only the first goes by it."""
@@ -83,6 +93,8 @@ class _Writer:
                 del values["name"]  # An import gives it back.
         classes = ", ".join(self._glossary.references["class"][each] for each in vertex.labels)
         said = [f"a {classes or 'owl:NamedIndividual'}", *self._glossary.values(values)]
+        if vertex.names:
+            said += labels.statements(vertex.names, iri or INSTANCES, values)
         return statement(self._instance(node), said)
 
     def _edge(self, edge: Edge) -> str:

@@ -194,6 +194,13 @@ def _check_assignment(assignment: Assignment, checker: ExpressionChecker) -> Ass
     if isinstance(assignment, tree.SetLabels):
         subject, _ = checker.expect(assignment.subject, Type.NODE, "changing labels")
         return replace(assignment, subject=subject)
+    if isinstance(assignment, tree.SetName):
+        return replace(
+            assignment,
+            subject=checker.expect(assignment.subject, Type.NODE, "changing a name")[0],
+            language=checker.expect(assignment.language, Type.STRING, "a name's language")[0],
+            value=checker.expect(assignment.value, Type.STRING | Type.LIST, "a name")[0],
+        )
     subject, _ = checker.expect(assignment.subject, ENTITY, "changing properties")
     wanted = KEYED if isinstance(assignment, tree.SetProperties) else Type.ANY
     value, _ = checker.expect(assignment.value, wanted, "setting several properties")

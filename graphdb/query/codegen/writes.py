@@ -53,6 +53,11 @@ class UpdateWriter:
             method = "remove_labels" if assignment.remove else "add_labels"
             node = expressions.node_id(assignment.subject)
             return f"context.{method}({node}, {self._classes(assignment.labels)})"
+        if isinstance(assignment, tree.SetName):
+            language, value = map(expressions.value, (assignment.language, assignment.value))
+            return (
+                f"context.set_name({expressions.node_id(assignment.subject)}, {language}, {value})"
+            )
         subject = expressions.value(assignment.subject)
         if isinstance(assignment, tree.SetProperties):
             values = expressions.value(assignment.value)

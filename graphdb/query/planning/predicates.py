@@ -57,7 +57,8 @@ def conjunction(conditions: list[Expression]) -> Expression:
 def is_deterministic(part: tree.Syntax) -> bool:
     for node in tree.walk(part):
         if isinstance(node, tree.Call) and node.name not in AGGREGATES:
-            if node.name not in FUNCTIONS or not FUNCTIONS[node.name].deterministic:
+            called = FUNCTIONS.get(node.name)
+            if not (called and called.deterministic and called.tracked):
                 return False
         elif isinstance(node, op.PlannedSubquery) and not all(map(repeats, node.plan.operators)):
             return False

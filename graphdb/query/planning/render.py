@@ -98,6 +98,8 @@ def show(node: tree.Syntax | None) -> str:
             return show(expression) + " DESC" * descending
         case tree.SetProperty(subject, key, value):
             return f"{_operand(subject)}.{key} = {show(value)}"
+        case tree.SetName(subject, language, value):
+            return f"name({show(subject)}, {show(language)}) = {show(value)}"
         case tree.SetProperties(subject, value, replace):
             return f"{show(subject)} {'=' if replace else '+='} {show(value)}"
     raise AssertionError(node)

@@ -50,6 +50,7 @@ FUNCTIONS = _Registered(
     "graphdb.query.runtime.graph_functions",
     "graphdb.query.runtime.list_functions",
     "graphdb.query.runtime.math_functions",
+    "graphdb.query.runtime.name_functions",
     "graphdb.query.runtime.scalar_functions",
     "graphdb.query.runtime.string_functions",
     "graphdb.query.runtime.temporal_functions",
@@ -60,5 +61,6 @@ PROCEDURES = _Registered(
     signatures.PROCEDURES,
     "graphdb.query.procedures.algorithms",
     "graphdb.query.procedures.catalog",
+    "graphdb.query.runtime.name_functions",
 )
 BUILT_IN = signatures.Library(FUNCTIONS, PROCEDURES)

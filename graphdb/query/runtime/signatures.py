@@ -38,6 +38,7 @@ class Function(Struct, frozen=True):
     variadic: bool = False  # The last parameter repeats.
     deterministic: bool = True
     contextual: bool = False  # `call` takes the query's `Context` first.
+    tracked: bool = True  # False if it reads what a transaction's journal doesn't follow.
 
 
 class Field(NamedTuple):
@@ -96,12 +97,13 @@ def function(
     variadic: bool = False,
     deterministic: bool = True,
     contextual: bool = False,
+    tracked: bool = True,
 ) -> Callable[[F], F]:
     """Register a built-in function. It handles null, and checks its arguments' types itself."""
 
     def register(call: F) -> F:
         FUNCTIONS[name.lower()] = Function(
-            name, call, parameters, returns, optional, variadic, deterministic, contextual
+            name, call, parameters, returns, optional, variadic, deterministic, contextual, tracked
         )
         return call
 

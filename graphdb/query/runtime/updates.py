@@ -6,13 +6,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from graphdb.errors import QueryError, ValidationError
-from graphdb.instances import contexts
+from graphdb.instances import contexts, naming
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import lookup
 from graphdb.query.runtime.context import Context
 from graphdb.query.runtime.operators import type_error, type_name
 from graphdb.query.runtime.signatures import Library
 from graphdb.storage.keys import FIRST_ROW
+from graphdb.values.languages import assigned, checked_tag
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.sharing import check_sharing
 
@@ -85,6 +86,13 @@ class Updater(Context):
         elif replace and type(subject) is EdgeRef:
             changes = dict.fromkeys(self.graph.tx.edge_values(subject, FIRST_ROW)) | changes
         self.set_values(subject, changes)
+
+    def set_name(self, node: int | None, language: Any, value: Any) -> None:
+        if node is not None:
+            writer, tag = self.graph, checked_tag(language)
+            writer.own_record(node)
+            names = assigned(naming.translations_of(writer, node), tag, value)
+            writer.stats["properties_set"] += naming.set_names(writer, node, tag, names)
 
     def add_labels(self, node: int | None, classes: tuple[int, ...]) -> None:
         if node is not None:

@@ -233,6 +233,10 @@ def assign(at: Span, target: Expression, value: Expression) -> Assignment:
         return tree.SetProperty(target.subject, target.key, value, offset=at.start)
     if isinstance(target, tree.Subscript):
         return _assign_by_key(at, target, value)
+    if isinstance(target, tree.Call) and target.name == "name":
+        if len(target.arguments) != 2 or target.distinct:
+            raise at.error("expected a node and a language, as in name(n, 'de')")
+        return tree.SetName(target.arguments[0], target.arguments[1], value, offset=at.start)
     subject = _variable(at, target, "a property or a variable before =")
     return tree.SetProperties(subject, value, True, offset=at.start)
 
@@ -268,7 +272,8 @@ def _label_names(at: Span, labels: LabelTerm) -> tuple[str, ...]:
 
 
 def remove_property(at: Span, target: Expression) -> Assignment:
-    if not isinstance(target, tree.Property | tree.Subscript):
+    is_name = isinstance(target, tree.Call) and target.name == "name"
+    if not (is_name or isinstance(target, tree.Property | tree.Subscript)):
         raise at.error("expected a property or labels to remove, such as n.age or n:Person")
     return assign(at, target, tree.Literal(None, offset=at.start))
 

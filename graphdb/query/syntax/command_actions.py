@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from graphdb.errors import ValidationError
 from graphdb.query.syntax import commands, tree
 from graphdb.query.syntax.actions import Span
 from graphdb.query.syntax.tree import Command, Expression, MapOf
+from graphdb.values.languages import checked_tag
 
 _PLURALS = {"constraint": "constraints", "index": "indexes"}
 
@@ -99,7 +101,7 @@ def create_project(at: Span, strict: bool, new: NewName) -> Command:
 
 def alter(at: Span, subject: Any, name: str, change: Any) -> Command:
     """A change is built before it is known what it changes, which is filled in here."""
-    if isinstance(change, commands.SetValues | commands.Rename):
+    if isinstance(change, commands.SetValues | commands.Rename | commands.SetName):
         change = replace(change, subject=subject.lower())
     command: Command = replace(change, name=name, offset=at.start)
     return command
@@ -115,6 +117,25 @@ def remove_values(at: Span, keys: list[str]) -> Command:
 
 def rename(at: Span, new_name: str) -> Command:
     return commands.Rename("class", "", new_name)
+
+
+def set_name(at: Span, value: Expression, tag: str) -> Command:
+    return commands.SetName("class", "", tag, MapOf((("name", value),), offset=at.start))
+
+
+def remove_name(at: Span, tag: str) -> Command:
+    return set_name(at, tree.Literal(None, offset=at.start), tag)
+
+
+def name_rule(at: Span, name: str, change: Command) -> Command:
+    return alter(at, "rule", name, change)
+
+
+def language(at: Span, tag: str) -> str:
+    try:
+        return checked_tag(tag)
+    except ValidationError as error:
+        raise at.error(str(error)) from None
 
 
 def alter_members(at: Span, add: bool, members: Any, names: list[str]) -> Command:

@@ -75,6 +75,15 @@ class Rename(Command, frozen=True):
     new_name: str
 
 
+class SetName(Command, frozen=True):
+    """`ALTER CLASS Car SET NAME 'Auto' IN de`. `REMOVE NAME IN de` sets it to null."""
+
+    subject: Subject
+    name: str
+    language: str
+    values: MapOf  # It has the one key `name`.
+
+
 class AlterMembers(Command, frozen=True):
     """`ALTER CLASS Car ADD | DROP SUPERCLASS | ATTRIBUTE x, ...`"""
 
@@ -206,6 +215,8 @@ class Show(Command, frozen=True):
         "constraints",
         "projects",
         "indexes",
+        "languages",
+        "names",
     ]
 
 

@@ -98,6 +98,8 @@ class Lookahead:
         if word == "UNDER":  # Or it is the relationship's variable, and one of these follows it.
             is_clause = next_word in ("UNDER", "WHERE") and self._kind(index + 2) not in ("]", "{")
             return following in ("name", "parameter") and not is_clause
+        if word == "NAME":
+            return following not in ("=", ",", ";", "end")
         if word == "SEEK":
             return following == "name"
         if word == "GROUP":

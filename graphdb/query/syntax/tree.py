@@ -306,7 +306,15 @@ class SetLabels(Syntax, frozen=True):
     remove: bool
 
 
-Assignment = SetProperty | SetProperties | SetLabels
+class SetName(Syntax, frozen=True):
+    """`SET name(n, 'de') = value`. `REMOVE name(n, 'de')` sets it to null."""
+
+    subject: Expression
+    language: Expression
+    value: Expression
+
+
+Assignment = SetProperty | SetProperties | SetLabels | SetName
 
 
 class Update(Clause, frozen=True):
