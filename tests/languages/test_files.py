@@ -10,18 +10,20 @@ from graphdb.storage import translations
 from tests.api.support import refused
 from tests.integrity.support import assert_mentions, unchecked
 from tests.ontology.test_founding import FIRST, LATER
-from tests.storage.integrity import assert_sound
+from tests.storage.integrity import assert_sound, contents
 
 VAN = {"de": Names("Lieferwagen", ("Kasten",))}
 PETS = """
 @prefix : <http://example.org/pets#> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
-:Dog a owl:Class ; rdfs:label "dog"@en, "Hund"@de, "Köter"@de, "Chat"@fr ; skos:altLabel "Wauwau"@de-at .
+:Dog a owl:Class ; rdfs:label "dog"@en, "Hund"@de, "Köter"@de, "Chat"@fr ;
+  skos:altLabel "Wauwau"@de-at .
 :Chat a owl:Class ; skos:prefLabel "Hund"@de, "praatje"@nl ; skos:altLabel "Plausch"@de .
 :age a owl:DatatypeProperty ; rdfs:label "Jahre"@de ; skos:prefLabel "Alter"@de .
 :likes a owl:ObjectProperty ; rdfs:label "mag"@de .
-:rex a :Dog ; :age 3 ; :likes :tom ; rdfs:label "Rex", "Rexi"@de, "?"@abcdefgh ; skos:altLabel "R"@de .
+:rex a :Dog ; :age 3 ; :likes :tom ; rdfs:label "Rex", "Rexi"@de, "?"@abcdefgh ;
+  skos:altLabel "R"@de .
 :tom skos:prefLabel "Thomas"@de .
 """
 
@@ -104,7 +106,8 @@ def test_a_bootstrap_files_languages():
     ],
 )
 def test_a_bootstrap_files_faults(entries, cause):
-    own = f"""{{node, 200, class, 3, {{19, "Car"}}, []}}. {{node, 201, class, 3, {{19, "Bus"}}, []}}.
+    own = f"""{{node, 200, class, 3, {{19, "Car"}}, []}}.
+    {{node, 201, class, 3, {{19, "Bus"}}, []}}.
     {{node, 300, instance, undefined, {{20, "x"}}, []}}. {{declare, {entries}}}."""
     with pytest.raises(BootstrapError, match=rf"line \d+: .*{cause}"):
         graphdb.open("db", bootstrap_file=write("own.terms", FIRST + own))
@@ -159,9 +162,9 @@ def test_rdf_labels(env, db):
     ]
     question = "MATCH (a:Hund {Alter: 3})-[:mag]->(b) RETURN names(a), a.rdfs_label, name(b, 'de')"
     assert list(db.query(question)) == [({"de": ["Rexi", "R"]}, "Rex", "Thomas")]
-    with refused(env, ZeroDivisionError):  # A second import changes no byte.
-        assert not any(db.import_graph("pets.ttl").stats.values())
-        raise ZeroDivisionError
+    before = contents(env)
+    assert not any(db.import_graph("pets.ttl").stats.values())
+    assert contents(env) == before
 
 
 def test_rdf_round_trip(env, fleet):

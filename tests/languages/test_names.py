@@ -111,7 +111,7 @@ def test_every_argument_takes_any_name(env, fleet):
     assert env.get_class("Gefährt") == env.get_class("Fahrzeug") == env.get_class("Vehicle")
     bus = fleet.create_instance("Bus", "Auto", values={"Farbe": "blue"})
     assert fleet.add_relationship(2, "BAUT", bus).type == "MAKES"
-    report = fleet.import_table([{"name": "Cab", "Farbe": "black"}], "Auto")
+    report = fleet.import_table([{"name": "Cab", "Farbe": "black"}], cls="Auto")
     assert (report.classes, report.attributes) == ([], [])
     assert [n.properties["color"] for n in fleet.instances("Fahrzeug")] == ["red", "blue", "black"]
     with pytest.raises(NotFoundError, match="did you mean 'Fahrzeug'"):

@@ -16,7 +16,8 @@ def test_reading_and_writing_by_any_name(fleet):
         {"more": {"Farbe": "green"}},
     )
     found = fleet.query(
-        "MATCH ()-[r:BAUT]->(n:Gefährt) RETURN labels(n), type(r), n.Farbe, n['Farbe'] ORDER BY n.color"
+        "MATCH ()-[r:BAUT]->(n:Gefährt) "
+        "RETURN labels(n), type(r), n.Farbe, n['Farbe'] ORDER BY n.color"
     )
     assert list(found) == [(["Car"], "MAKES", each, each) for each in ("green", "red")]
     assert made.warnings == found.warnings == []

@@ -13,7 +13,8 @@ from graphdb.cli.shell.session import Session
 def german(empty_directory, script):
     script("""
         CREATE CLASS Vehicle; CREATE CLASS Car EXTENDS Vehicle;
-        CREATE (v:Car {name: 'Van', color: 'red'})-[:TOWS {color: 1}]->() SET name(v, 'de') = 'Kasten';
+        CREATE (v:Car {name: 'Van', color: 'red'})-[:TOWS {color: 1}]->()
+        SET name(v, 'de') = 'Kasten';
         ALTER CLASS Vehicle SET NAME 'Fahrzeug' IN de; ALTER CLASS Vehicle SET NAME 'Fordon' IN sv;
         ALTER CLASS Car SET NAME 'Auto' IN de; ALTER ATTRIBUTE color SET NAME 'Farbe' IN de;
         ALTER RELATIONSHIP TOWS SET NAME 'ZIEHT' IN de;
