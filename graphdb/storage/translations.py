@@ -50,6 +50,8 @@ def every(tx: Transaction) -> Iterator[tuple[int, Translations]]:
 
 def holders(tx: Transaction, word: str) -> list[int]:
     """The nodes that have it as a name or an alias, by nref."""
+    if not count(tx):
+        return []
     terms = (term for term, _ in tx.vocabulary(BY_NAME).search(word + "\0"))
     return [nref_of(term[-_DIGITS:]) for term in terms if len(term) == len(word) + 1 + _DIGITS]
 

@@ -71,6 +71,8 @@ def test_setting_an_instances_names(env, fleet):
         ("MATCH (n) SET name(n, 'fr') = 1", "a name"),
         ("MATCH (n) DETACH DELETE n SET name(n, 'fr') = 'a'", "no instance|deleted"),
         ("MATCH (n) RETURN name(n, 'de_AT')", "did you mean 'de-AT'"),
+        ("MATCH (n) RETURN name(n, [1, 'de'][0])", "a language tag|String"),
+        ("MATCH (n) RETURN names(n.color)", "a node or a relationship"),
         ("ALTER CLASS Car SET NAME 'a' IN German", "language tag"),
         ("ALTER CLASS Car SET NAME 1 IN de", "non-empty string"),
         ("ALTER CLASS Car SET NAME 'Fahrzeug' IN fr", "taken by class 'Vehicle', in de"),

@@ -18,7 +18,8 @@ _COMMAND_LINE = re.compile(r"""(?:(?<=\s)(?:'[^'\n]*'|"[^"\n]*"|`[^`\n]*`)|(?!\s
 _TAKES_CYPHER = re.compile(r":params?\b", re.IGNORECASE)
 # After `SET n:A` without its semicolon, such a line would pass for one more label.
 _LONE_COMMAND = re.compile(
-    r"\s*(:(?:begin|commit|rollback|exit|quit|q|help|use|params?|format|limit|tree))[\s;]*(//.*\s*)?"
+    r"\s*(:(?:begin|commit|rollback|exit|quit|q|help|use|params?|format|limit|language|tree))"
+    r"[\s;]*(//.*\s*)?"
 )
 
 

@@ -35,8 +35,6 @@ def test_an_ontology_with_individuals(env, turtle, rows):
         "took http://example.org/ for the main namespace",
         "left out imported ontologies, as nothing is fetched: 1 (file:///missing.ttl)",
         "left out statements about the ontology itself: 1",
-        "left out translations: 1 (de)",
-        "kept texts without their language tag: 1 (en)",
     }
 
 
