@@ -116,6 +116,19 @@ def test_the_statements(env, fleet):
     assert ("Kiste", "alias in de-AT") in [row[:2] for row in env.query("DESCRIBE CLASS Auto")]
 
 
+def test_a_template_goes_by_any_name(env, fleet):
+    fleet.query("CREATE TEMPLATE paint FOR Auto HAS Farbe")
+    fleet.query("ALTER TEMPLATE paint SET NAME 'Lack' IN de")
+    fleet.query("ALTER TEMPLATE Lack FOR Auto HAS Farbe, name")
+    made = fleet.query("MATCH (c:Auto) CREATE (c)-[r:LIKE UNDER Lack]->(c) RETURN template(r)")
+    found = fleet.query("MATCH (c)-[:LIKE UNDER Lack]->() RETURN view(c, 'Lack')")
+    assert (made.scalar(), made.warnings, found.warnings) == ("paint", [], [])
+    assert found.scalar() == fleet.view(1, "Lack") == {"color": "red", "name": "Van"}
+    with refused(env, ValidationError, "taken by template 'paint'"):
+        fleet.query("CREATE TEMPLATE Lack FOR Company HAS name")
+    assert_sound(env)
+
+
 def test_a_predicate_keeps_the_name_that_it_uses(env, fleet):
     env.create_rule("red", "Car", [graphdb.Predicate("n.Farbe = 'red'")], enforce=True)
     with refused(env, ConstraintError, "rule 'red' uses it"):

@@ -18,10 +18,11 @@ def apply(
         if exists or not command.if_exists:
             templates.drop(editor, names.get("template", command.name), cls)
         return
+    name = command.name
     if isinstance(command, AlterTemplate):
-        names.get("template", command.name)
+        name = editor.ontology.name(names.get("template", name))
     elif exists and command.if_not_exists:
         return
     assert cls is not None
     attributes = [names.get("attribute", each) for each in command.attributes]
-    templates.declare(editor, command.name, cls, attributes, isinstance(command, AlterTemplate))
+    templates.declare(editor, name, cls, attributes, isinstance(command, AlterTemplate))

@@ -25,6 +25,7 @@ def translated(graph: Graph, value: Any) -> Any:
                 value,
                 type=value.type and _word(graph, "relationship", value.type),
                 reciprocal=value.reciprocal and _word(graph, "relationship", value.reciprocal),
+                template=value.template and _word(graph, "template", value.template),
                 properties=_keys(graph, value.properties),
                 reciprocal_properties=_keys(graph, value.reciprocal_properties),
             )

@@ -134,7 +134,7 @@ def is_under(context: Context, edge: Any, name: Any) -> bool | None:
 
 @function("view", Type.NODE, Type.STRING, returns=Type.MAP, contextual=True)
 def view(context: Context, node: Any, name: Any) -> dict[str, Any] | None:
-    if not (is_given("view", node, "a node", NodeRef) and _given("view", name, "a name", str)):
+    if not (is_given("view", node, "a node", NodeRef) and is_given("view", name, "a name", str)):
         return None
     template = context.graph.ontology.names["template"].get(name)
     return None if template is None else contexts.view(context.graph, node.id, template)

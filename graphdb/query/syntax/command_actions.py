@@ -131,6 +131,10 @@ def name_rule(at: Span, name: str, change: Command) -> Command:
     return alter(at, "rule", name, change)
 
 
+def name_template(at: Span, name: str, change: Command) -> Command:
+    return alter(at, "template", name, change)
+
+
 def language(at: Span, tag: str) -> str:
     try:
         return checked_tag(tag)
