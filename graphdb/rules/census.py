@@ -66,6 +66,10 @@ class Census:
         """The classes with members in any of the cohorts, narrowest first."""
         return sorted({c for cohort in cohorts for c in self._lineages[cohort]}, key=self._breadth)
 
+    def covering(self, cohorts: frozenset[int]) -> int | None:
+        """The narrowest class that has all of the cohorts, if any has."""
+        return next((c for c in self.classes_of(cohorts) if cohorts <= self.cohorts[c]), None)
+
     def sample(self, nodes: Ints, costs: Ints, budget: int) -> tuple[Ints, Ints]:
         """The places of nodes that cost about the budget, and how many nodes each stands for.
 
@@ -131,7 +135,7 @@ class Census:
         if overall >= 1:
             return False
         cohorts = list(self.cohorts[cls])
-        below = found(self.classes, self.ontology.family(cls))
+        below = np.isin(self.classes, list(self.ontology.family(cls)))
         hits, cases = (np.append(a[cohorts], b[below]) for a, b in zip(tally, totals, strict=True))
         shares = (hits / cases.clip(min=1)).clip(1e-12, 1 - 1e-12)
         # Chernoff's bound on the chance of such a share, against 5% over all the groups.
@@ -139,11 +143,6 @@ class Census:
         divergence += (1 - shares) * np.log((1 - shares) / (1 - overall))
         is_surprise = cases * divergence > math.log(20 * len(cases))
         return bool((is_surprise & (shares < least.confidence)).any())
-
-
-def found(classes: list[int], wanted: Collection[int]) -> Ints:
-    """Whether each of the classes is wanted."""
-    return np.fromiter(map(wanted.__contains__, classes), bool, len(classes))
 
 
 def _cohorts(graph: Graph) -> tuple[Ints, list[tuple[int, ...]]]:

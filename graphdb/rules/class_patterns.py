@@ -10,7 +10,7 @@ from graphdb.instances.array_access import ArrayAccess
 from graphdb.instances.graph import Graph
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Depth
-from graphdb.rules.census import Census, Tally, found
+from graphdb.rules.census import Census, Tally
 from graphdb.rules.survey import Arrow, Survey
 from graphdb.rules.walks import runs
 from graphdb.storage.arrays import Ints, ranges
@@ -32,12 +32,20 @@ def required_values(survey: Survey) -> Iterator[Rule[int]]:
     ontology = graph.ontology
     held = {key[1] for key in graph.tx.counted(Count.VALUES)} | ontology.bindings().keys()
     for attribute in sorted(held.intersection(ontology.names["property"].values())):
-        binders = ontology.bindings().get(attribute, ()) if ontology.read_depth(attribute) else ()
-        # It goes without saying where the class itself gives the value.
-        bound = found(census.classes, {c for cls in binders for c in ontology.family(cls)})
+        is_bound = _bound(census, attribute)
         tally = Tally(census.per_cohort(_holders(graph, census, attribute)), census.sizes)
-        for cls, support, confidence in census.credited(tally, survey.least, ~bound):
+        # It goes without saying where classes give every one of the values.
+        eligible = census.per_class(tally.hits * ~is_bound) > 0
+        for cls, support, confidence in census.credited(tally, survey.least, eligible):
             yield Rule("", cls, [Required(attribute)], False, support, confidence)
+
+
+def _bound(census: Census, attribute: int) -> Ints:
+    """Whether each cohort's classes give its members a value."""
+    if not census.ontology.read_depth(attribute):
+        return np.zeros(census.count, bool)
+    values = (census.ontology.bound_values(each).get(attribute, UNKNOWN) for each in census.direct)
+    return np.array([value is not UNKNOWN for value in values])
 
 
 def _holders(graph: Graph, census: Census, attribute: int) -> Ints:
@@ -49,10 +57,7 @@ def _holders(graph: Graph, census: Census, attribute: int) -> Ints:
             return nodes[column.codes[nodes] > 0]
         read = graph.inheritance.read
         return np.array([n for n in nodes.tolist() if read(n, attribute, depth) is not None], int)
-    has = np.zeros(len(census.cohort_of), bool)
-    if depth is Depth.CLASS:
-        bound = (graph.ontology.bound_values(c).get(attribute, UNKNOWN) for c in census.direct)
-        has = np.array([value is not UNKNOWN for value in bound])[census.cohort_of]
+    has = _bound(census, attribute)[census.cohort_of]
     has[np.fromiter(tx.holders(attribute), np.int64)] = True
     has[np.asarray(tx.holders_of(attribute, UNKNOWN), np.int64)] = False
     return has.nonzero()[0]
@@ -75,6 +80,7 @@ def cardinalities(survey: Survey, arrow: Arrow) -> Iterator[Rule[int]]:
                 best &= own > theirs[number]
         return best
 
+    counted: dict[int, frozenset[int]] = {}  # By class, the cohorts that it has exact rules for.
     for target, each in counts.items():
         some, holders = each[_SOME], totals[target][_SOME]
         settled: list[int] = []
@@ -86,6 +92,8 @@ def cardinalities(survey: Survey, arrow: Arrow) -> Iterator[Rule[int]]:
             eligible = fitting.round() >= least.support
             if high:
                 eligible &= fitting >= max(_FIRM, least.confidence * (not low)) * holders
+            if not low:
+                eligible &= _beyond_chance(fitting, holders, census.per_class(census.sizes))
             if not eligible.any():
                 continue
             eligible &= is_best(target, number)
@@ -98,10 +106,22 @@ def cardinalities(survey: Survey, arrow: Arrow) -> Iterator[Rule[int]]:
                     fits = members - round((some - each[1])[cohorts].sum())
                     support, confidence = fits, fits / members
                 settled.append(cls)
+                if low == high:
+                    known = counted.get(cls, frozenset())
+                    if targets[target] <= known:
+                        continue  # It is the sum of rules for narrower targets.
+                    counted[cls] = known | targets[target]
                 related = Related(
                     step.relationship, target, min=low, max=high, incoming=step.incoming
                 )
                 yield Rule("", cls, [related], False, support, confidence)
+
+
+def _beyond_chance(singles: Ints, holders: Ints, members: Ints) -> Ints:
+    """Whether far fewer have several than if they fell at random, as few do of anything rare."""
+    none = (1 - holders / members).clip(min=1e-12)
+    expected = holders + members * none * np.log(none)  # By Poisson's distribution.
+    return (expected >= 3) & (holders - singles <= expected / 4)  # type: ignore[no-any-return]
 
 
 def _targets(census: Census, arrow: Arrow) -> dict[int | None, frozenset[int]]:

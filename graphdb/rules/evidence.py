@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 MOST_WALKS = 1 << 18  # From one node in one step, when guessing. The strongest are kept.
 _PEERS = 1024
-_PEER_WALKS = 1 << 20
+_PEER_WALKS = 1 << 19
 _BANDS = 2  # For each doubling of strength.
 _SMALLEST_BAND = 20
 

@@ -6,6 +6,7 @@ A case is an instance and another that the path leads it to, as `checking.reache
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -32,6 +33,17 @@ Path = tuple[Arrow, ...]
 class _Head(NamedTuple):
     arrow: Arrow
     target: int | None  # The class that the path's end is narrowed to.
+
+
+class _Outset(NamedTuple):
+    """What the paths with one first step share: their starts, and that step's rows."""
+
+    nodes: Ints
+    weights: Ints
+    degrees: Ints
+    widest: Ints  # Each one's highest degree in any head.
+    places: Ints
+    middles: Ints
 
 
 def implications(survey: Survey) -> tuple[list[Rule[int]], list[Arrow]]:
@@ -75,44 +87,69 @@ def _is_echo(survey: Survey, arrow: Arrow, heads: list[Arrow], rules: list[Rule[
 
 
 def _search(survey: Survey, paths: list[Path], heads: list[Arrow]) -> list[Rule[int]]:
-    plans = [(path, list(_possible(survey, path, heads))) for path in paths]
-    plans = [plan for plan in plans if plan[1]]
-    budget = min(MOST_WALKS, max(FEWEST_WALKS, ALL_WALKS // max(1, len(plans))))
     rules: dict[object, Rule[int]] = {}
-    for path, possible in plans:
+    for path, head, tallies in _tallied(survey, paths, heads):
         ways = tuple(arrow.way for arrow in path)
-        for head, tallies in zip(possible, _count(survey, path, possible, budget), strict=True):
-            # From its other end, a symmetric relationship has the same cases.
-            is_symmetric = head.arrow.way == reverse(head.arrow.way)
-            sides = frozenset({ways, tuple(map(reverse, ways[::-1]))} if is_symmetric else {ways})
-            for rule, min_paths in _rules(survey, path, head, tallies):
-                rules.setdefault((head.arrow.step, sides, rule.cls, min_paths), rule)
+        # From its other end, a symmetric relationship has the same cases.
+        is_symmetric = head.arrow.way == reverse(head.arrow.way)
+        sides = frozenset({ways, tuple(map(reverse, ways[::-1]))} if is_symmetric else {ways})
+        for rule, min_paths in _rules(survey, path, head, tallies):
+            rules.setdefault((head.arrow.step, sides, rule.cls, min_paths), rule)
     return list(rules.values())
+
+
+def _tallied(
+    survey: Survey, paths: list[Path], heads: list[Arrow]
+) -> Iterator[tuple[Path, _Head, Ints]]:
+    """Each path with each relationship that joins the same classes."""
+    in_scope, plans = survey.census.in_scope, []
+    for first, group in groupby(paths, lambda path: path[0]):
+        shared = [head for head in heads if in_scope[list(head.sources & first.sources)].any()]
+        fitting = [(path, list(_possible(survey, path, shared))) for path in group]
+        plans.append((first, shared, [each for each in fitting if each[1]]))
+    share = ALL_WALKS // max(1, sum(len(fitting) for *_, fitting in plans))
+    budget = min(MOST_WALKS, max(FEWEST_WALKS, share))
+    for first, shared, fitting in plans:
+        if fitting:
+            outset = _outset(survey, first, shared, budget)
+            for path, possible in fitting:
+                tallies = _count(survey, path, outset, possible, budget)
+                yield from zip(repeat(path), possible, tallies)
 
 
 def _possible(survey: Survey, path: Path, heads: list[Arrow]) -> Iterator[_Head]:
     census, ends = survey.census, path[-1].ends
     for head in heads:
-        shared = list(head.sources & path[0].sources)
-        if path != (head,) and census.in_scope[shared].any() and head.ends & ends:
-            covering = (c for c in census.classes_of(head.ends) if head.ends <= census.cohorts[c])
-            target = None if ends <= head.ends else next(covering, None)
-            yield _Head(head, None if target and ends <= census.cohorts[target] else target)
+        if path != (head,) and not head.ends.isdisjoint(ends):
+            is_narrower = head.target and not ends <= census.cohorts[head.target]
+            yield _Head(head, head.target if is_narrower else None)
 
 
-def _count(survey: Survey, path: Path, heads: Sequence[_Head], budget: int) -> Ints:
+def _outset(survey: Survey, first: Arrow, heads: list[Arrow], budget: int) -> _Outset:
+    walker = survey.walker
+    nodes, weights = survey.starts(first, budget)
+    places, middles = walker.rows(first.way, nodes)
+    widest = np.zeros(len(nodes), np.int64)
+    for head in heads:
+        np.maximum(widest, walker.degrees(head.way, nodes), out=widest)
+    return _Outset(
+        nodes, weights, np.bincount(places, minlength=len(nodes)), widest, places, middles
+    )
+
+
+def _count(
+    survey: Survey, path: Path, outset: _Outset, heads: Sequence[_Head], budget: int
+) -> Ints:
     """By head: the hits, the cases and the hits seen, for each `min_paths` and cohort."""
     walker, census = survey.walker, survey.census
-    nodes, weights = survey.starts(path[0], budget)
-    costs = walker.degrees(path[0].way, nodes)
+    costs, chosen = outset.degrees, np.arange(len(outset.nodes))
     if len(path) > 1:
-        places, middles = walker.rows(path[0].way, nodes)
-        onward = np.bincount(places, walker.degrees(path[1].way, middles), len(nodes))
-        places = onward.nonzero()[0]
-        nodes, weights, costs = nodes[places], weights[places], (costs + onward)[places]
-    places, more = census.sample(nodes, costs, budget)
-    nodes, weights, costs = nodes[places], weights[places] * more, costs[places].astype(np.int64)
-    costs += np.max([walker.degrees(head.arrow.way, nodes) for head in heads], axis=0)
+        onward = np.bincount(outset.places, walker.degrees(path[1].way, outset.middles), len(costs))
+        costs, chosen = costs + onward.astype(np.int64), onward.nonzero()[0]
+    places, more = census.sample(outset.nodes[chosen], costs[chosen], budget)
+    chosen = chosen[places]
+    nodes, weights = outset.nodes[chosen], outset.weights[chosen] * more
+    costs = costs[chosen] + outset.widest[chosen]
     size = len(_MIN_PATHS) * census.count
     tallies = np.zeros((len(heads), 3, size))
     for batch in batches(costs, _BATCH):
@@ -134,7 +171,9 @@ def _count(survey: Survey, path: Path, heads: Sequence[_Head], budget: int) -> I
             tally[1] += cases[head.target]
             tally[2] += np.bincount(cells[hits], minlength=size)
     by_rung = tallies.reshape(len(heads), 3, len(_MIN_PATHS), census.count)
-    return by_rung[:, :, ::-1].cumsum(axis=2)[:, :, ::-1]
+    for rung in reversed(range(len(_MIN_PATHS) - 1)):
+        by_rung[:, :, rung] += by_rung[:, :, rung + 1]
+    return by_rung
 
 
 def _cases(survey: Survey, path: Path, starts: Ints) -> tuple[Ints, Ints]:

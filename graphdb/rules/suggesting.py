@@ -17,6 +17,7 @@ from graphdb.ontology import rules, scaffold
 from graphdb.rules.checking import Way
 from graphdb.rules.leads import Leads, Scout
 from graphdb.rules.walks import Walker, reverse
+from graphdb.storage.arrays import Ints
 from graphdb.values.rules import Implied, Related, Rule, Step, Suggestion
 from graphdb.values.types import brief
 
@@ -79,7 +80,7 @@ def _ranked(leads: list[Leads], room: _Room, most_guesses: int | None) -> Iterat
         each = leads[best.source]
         key = each.step.relationship, best.target
         is_spare = each.is_guess and guesses[each.step] == most_guesses
-        if key in seen or is_spare or not room.far_end_allows(each.step, best.target):
+        if key in seen or is_spare or not room.can_join(each.step, best.target):
             continue
         seen.add(key)
         guesses[each.step] += each.is_guess
@@ -99,42 +100,46 @@ class _Room:
     def __init__(self, walker: Walker, node: int, stored: list[Rule[int]]) -> None:
         self.graph, self._walker, self._node = walker.graph, walker, node
         ontology = self.graph.ontology
-        self._maxima = [
+        self._maxima: list[tuple[frozenset[int] | None, Way, int]] = [
             (ontology.family(rule.cls), Way.of(ontology, each), each.max)
             for rule in stored
             for each in rule.pattern
             if isinstance(each, Related) and each.max is not None
         ]
+        self._maxima.append((None, Way.of(ontology, Step(scaffold.PARENT)), 1))
 
-    def open_places(self, leads: Leads) -> np.ndarray:
-        """Those of the targets that it has not got, and that its own maxima leave room for."""
-        way, node = Way.of(self.graph.ontology, leads.step), self._node
-        had = np.append(self._walker.rows(way, np.array([node]))[1], node)
-        is_open = ~np.isin(leads.targets, had)
-        for targets in self._full(node, way):
-            is_open &= targets is not None and ~self._walker.among(leads.targets, targets)
+    def open_places(self, leads: Leads) -> Ints:
+        """Those of the targets that it has not got, and that both ends have room for."""
+        walker, targets, own = self._walker, leads.targets, np.array([self._node])
+        way = Way.of(self.graph.ontology, leads.step)
+        is_open = ~np.isin(targets, np.append(walker.rows(way, own)[1], own))
+        for family, counted, most in self._maxima:
+            if _overlap(counted, way) and self._are_full(own, family, counted, most)[0]:
+                is_open &= counted.targets is not None and ~walker.among(targets, counted.targets)
+            if _overlap(counted, reverse(way)) and (
+                counted.targets is None or self.graph.is_a(self._node, counted.targets)
+            ):
+                is_open &= ~self._are_full(targets, family, counted, most)
         return is_open.nonzero()[0]
 
-    def far_end_allows(self, step: Step[int], target: int) -> bool:
+    def can_join(self, step: Step[int], target: int) -> bool:
+        """Whether the target is of the right kind, and would make no cycle of parts."""
         graph, node, ontology = self.graph, self._node, self.graph.ontology
         label = ontology.reciprocal(step.relationship) if step.incoming else step.relationship
         kind = "instance" if target > 0 else ontology.records[-target].kind
         if kind != ontology.target_kind(label):
             return False
-        if label in (scaffold.CHILD, scaffold.PARENT):
-            whole, part = (node, target) if label == scaffold.CHILD else (target, node)
-            if graph.parent(part) or graph.contains(part, whole):
-                return False
-        full = self._full(target, reverse(Way.of(ontology, step))) if target > 0 else ()
-        return not any(targets is None or graph.is_a(node, targets) for targets in full)
+        if label == scaffold.CHILD:
+            return not graph.contains(target, node)
+        return label != scaffold.PARENT or not graph.contains(node, target)
 
-    def _full(self, node: int, way: Way) -> Iterator[frozenset[int] | None]:
-        """The classes to which the node may have no more along the way. None stands for all."""
-        rows = {lane[:2] for lane in way.route.lanes or ()}
-        for family, counted, most in self._maxima:
-            if (
-                any(lane[:2] in rows for lane in counted.route.lanes or ())
-                and self.graph.is_a(node, family)
-                and len(list(islice(counted.ends(self.graph, node), most))) == most
-            ):
-                yield counted.targets
+    def _are_full(self, nodes: Ints, family: frozenset[int] | None, way: Way, most: int) -> Ints:
+        is_full: Ints = (nodes > 0) & (family is None or self._walker.among(nodes, family))
+        places, _ = self._walker.rows(way, nodes[is_full])
+        is_full[is_full.nonzero()] = np.bincount(places, minlength=is_full.sum()) >= most
+        return is_full
+
+
+def _overlap(one: Way, other: Way) -> bool:
+    rows = {(lane.label, lane.row) for lane in one.route.lanes or ()}
+    return any((lane.label, lane.row) in rows for lane in other.route.lanes or ())

@@ -40,6 +40,7 @@ class Arrow(NamedTuple):
     holders: int  # How many instances it leads from.
     sources: frozenset[int]  # Their cohorts.
     ends: frozenset[int]  # None at all, if it leads into the ontology.
+    target: int | None  # The narrowest class that takes in all of those.
 
 
 class Survey:
@@ -58,8 +59,9 @@ class Survey:
         }
         cohorts = {way: frozenset(each.nonzero()[0].tolist()) for way, each in holders.items()}
         self.arrows = [
-            Arrow(step, way, int(holders[way].sum()), cohorts[way], cohorts[reverse(way)])
+            Arrow(step, way, int(holders[way].sum()), cohorts[way], ends, census.covering(ends))
             for step, way in ways.items()
+            for ends in [cohorts[reverse(way)]]
             if cohorts[way]
         ]
 

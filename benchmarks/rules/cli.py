@@ -1,0 +1,99 @@
+"""The command line."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from statistics import mean, median
+from time import perf_counter
+
+import click
+
+import graphdb
+from benchmarks import machine
+from benchmarks.rules import commits, graphs, suggestions
+
+_THRESHOLDS = 0.9, 0.3
+_BANDS = 0, 0.1, 0.3, 0.6, 0.9, 1
+
+
+@click.command(epilog="Example: python -m benchmarks.rules --only suggestions --seeds 1")
+@click.option("--only", type=click.Choice(["suggestions", "commits"]), help="Run one part.")
+@click.option("--seeds", type=click.IntRange(min=1), default=5, show_default=True)
+@click.option("--people", type=click.IntRange(min=100), default=3000, show_default=True)
+@click.option("--instances", type=click.IntRange(min=100), default=1_000_000, show_default=True)
+@click.option("--repeats", type=click.IntRange(min=1), default=2000, show_default=True)
+def main(only: str | None, seeds: int, people: int, instances: int, repeats: int) -> None:
+    """Measure suggestions, learning and enforcement, and print Markdown tables.
+
+    $AIR_ROUTES names the directory of the air-routes graph's nodes.csv and edges.csv.
+    """
+    click.echo(machine.describe())
+    if only != "commits":
+        sources = [graphs.workplaces(people)]
+        if folder := os.environ.get("AIR_ROUTES"):
+            try:
+                sources.insert(0, graphs.air_routes(Path(folder)))
+            except OSError as error:
+                raise click.ClickException(f"AIR_ROUTES: {error}") from None
+        else:
+            click.echo("Air routes is left out, as AIR_ROUTES is not set.")
+        _suggestions(sources, seeds)
+    if only != "suggestions":
+        _commits(instances, repeats)
+
+
+def _suggestions(sources: list[graphs.Source], seeds: int) -> None:
+    _head("Graph", "`min_confidence`", "graphdb", "Common neighbours", "Learning ÷ import")
+    outcomes: dict[str, list[tuple[float, bool]]] = {}
+    for source in sources:
+        for threshold in _THRESHOLDS:
+            trials = []
+            for seed in range(seeds):
+                with _scratch() as directory:
+                    trials.append(suggestions.trial(source, seed, threshold, directory))
+            ratio = median(each.learning_seconds / each.import_seconds for each in trials)
+            rates = [each.hit_rate for each in trials], [each.baseline for each in trials]
+            _row(source.title, threshold, *map(_spread, rates), f"{ratio:.1f}")
+            outcomes.setdefault(source.title, [o for each in trials for o in each.outcomes])
+    _head("Hidden, of those with confidence", *(f"{a} to {b}" for a, b in pairwise(_BANDS)))
+    for title, found in outcomes.items():
+        bands = ([hit for c, hit in found if a < c <= b] for a, b in pairwise(_BANDS))
+        _row(title, *(f"{mean(hits):.0%}" if hits else "none" for hits in bands))
+
+
+def _commits(instances: int, repeats: int) -> None:
+    with _scratch() as directory:
+        commits.build(directory, instances)
+        _head("Commit", "Durable", "`sync=False`")
+        for title, write in commits.WRITES.items():
+            pairs = (
+                commits.medians(directory, instances, write, s, repeats) for s in (True, False)
+            )
+            _row(title, *(f"{b / a - 1:+.0%} on {a * 1e6:.0f} µs" for a, b in pairs))
+        with graphdb.open(directory / "plain") as env:
+            start = perf_counter()
+            count = len(env.project().learn_rules())
+            click.echo(f"\nLearning there: {count} proposals in {perf_counter() - start:.1f} s")
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="benchmark-") as directory:
+        yield Path(directory)
+
+
+def _spread(rates: list[float]) -> str:
+    return f"{mean(rates):.1%} ({100 * min(rates):.1f} to {100 * max(rates):.1f})"
+
+
+def _head(*titles: str) -> None:
+    click.echo()
+    _row(*titles)
+    click.echo("|---" * len(titles) + "|")
+
+
+def _row(*cells: object) -> None:
+    click.echo(f"| {' | '.join(map(str, cells))} |")
