@@ -24,11 +24,13 @@ def test_the_command(monkeypatch):
     assert result.output.count("| Workplaces |") == 3 and result.output.count("µs") == 6
 
 
-def test_workplaces(tmp_path):
-    trial = suggestions.trial(graphs.workplaces(300), 0, 0.9, tmp_path)
+def test_workplaces(tmp_path_factory):
+    """Seeds are pooled: one hides too few pairs of so small a graph to tell two rankings apart."""
+    source = graphs.workplaces(300)
+    trials = [suggestions.trial(source, n, 0.9, tmp_path_factory.mktemp("trial")) for n in range(3)]
     lives_at_work = Implied("LIVES_IN", [Step("WORKS_AT"), Step("LOCATED_IN")])
-    assert ("Person", lives_at_work) in patterns(trial)
-    assert trial.hit_rate > trial.baseline > 0
+    assert all(("Person", lives_at_work) in patterns(trial) for trial in trials)
+    assert sum(trial.hit_rate for trial in trials) > sum(trial.baseline for trial in trials) > 0
 
 
 @pytest.mark.skipif(not FOLDER, reason="set AIR_ROUTES to air-routes' nodes.csv and edges.csv")
