@@ -74,6 +74,8 @@ class Editor:
             if parent not in before:
                 self.tx.link(label, parent, node)
         self.ontology.records[nref] = record
+        if "tag" in record.traits:
+            self.ontology.known_languages = None
         self.ontology.changed()
 
     def set_traits(self, nref: int, **traits: Any) -> None:

@@ -88,6 +88,8 @@ class Ontology:
         self.translations: dict[int, Translations] = {}  # By nref.
         # The nodes of the words that are only translations, and neither default nor former names.
         self.translated: dict[tuple[Namespace, str], int] = {}
+        # Unlike `memo` it outlasts other changes, or an import of labels would be quadratic.
+        self.known_languages: dict[str, int] | None = None
         self.changed()
 
     @classmethod
@@ -113,6 +115,7 @@ class Ontology:
         loaded = Ontology.load(tx)
         self.records, self.names, self.links = loaded.records, loaded.names, loaded.links
         self.translations, self.translated = loaded.translations, loaded.translated
+        self.known_languages = None
         self.changed()
 
     def copy(self) -> Ontology:
@@ -200,11 +203,13 @@ class Ontology:
 
     # Languages
 
-    @_remembered
     def languages(self) -> dict[str, int]:
         """Their nodes by tag. If a bootstrap file gave two one tag, the first counts."""
-        records = sorted(self.records.items(), reverse=True)
-        return {str(each.traits["tag"]): nref for nref, each in records if "tag" in each.traits}
+        if self.known_languages is None:
+            tags = ((nref, each.traits.get("tag")) for nref, each in self.records.items())
+            tagged = sorted(((nref, str(tag)) for nref, tag in tags if tag), reverse=True)
+            self.known_languages = {tag: nref for nref, tag in tagged}
+        return self.known_languages
 
     def holder(self, namespace: Namespace, word: str) -> int | None:
         """The node that goes by a word, in any language."""
