@@ -160,6 +160,8 @@ def _agree_on_reciprocal(writer: GraphWriter, label: int, given: Named) -> None:
         editor = writer.editor()
         ontology = editor.ontology
         # A new name goes in as it is: one that is known already must be checked in every project.
+        if isinstance(given, str):
+            given = ontology.translated.get(("relationship", given), given)
         other = given if isinstance(given, str) else ontology.name(lookup.label(ontology, given))
         attributes.declare_pair(editor, ontology.name(label), other, "instance", None)
         return

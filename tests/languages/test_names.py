@@ -118,6 +118,13 @@ def test_every_argument_takes_any_name(env, fleet):
         env.get_class("Farzeug")
 
 
+def test_a_write_pairs_two_implicit_relationships_by_any_name(env, fleet):
+    fleet.add_relationship(1, "likes", 2)
+    fleet.remove_relationship(fleet.add_relationship(2, "liked", 1))
+    env.set_name("liked", "gemocht", language="de")
+    assert fleet.add_relationship(1, "likes", 2, "gemocht").reciprocal == "liked"
+
+
 def test_rules_and_projects_go_by_any_name(env, fleet):
     rule = env.create_rule("painted", "Auto", [graphdb.Required("Farbe")])
     env.set_name(rule, "lackiert", language="de")

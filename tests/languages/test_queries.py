@@ -116,6 +116,13 @@ def test_the_statements(env, fleet):
     assert ("Kiste", "alias in de-AT") in [row[:2] for row in env.query("DESCRIBE CLASS Auto")]
 
 
+@pytest.mark.parametrize("tag", ["no", "is", "de-AT", "es-419", "zh-Hant-TW", "en-IN"])
+def test_a_tag_needs_no_quotes(env, tag):
+    env.create_class("Car")
+    env.query(f"ALTER CLASS Car SET NAME 'Auto' IN {tag}")
+    assert env.languages() == [tag]
+
+
 def test_a_template_goes_by_any_name(env, fleet):
     fleet.query("CREATE TEMPLATE paint FOR Auto HAS Farbe")
     fleet.query("ALTER TEMPLATE paint SET NAME 'Lack' IN de")

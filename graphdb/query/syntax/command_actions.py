@@ -135,6 +135,10 @@ def name_template(at: Span, name: str, change: Command) -> Command:
     return alter(at, "template", name, change)
 
 
+def subtags(at: Span, *parts: object) -> str:
+    return "-".join(map(str, parts))
+
+
 def language(at: Span, tag: str) -> str:
     try:
         return checked_tag(tag)
