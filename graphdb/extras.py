@@ -13,6 +13,8 @@ _EXTRA_OF = {
     "polars": "polars",
     "pyarrow": "parquet",
     "rdflib": "rdf",
+    "sqlglot": "code",
+    "tree_sitter": "code",
 }
 
 

@@ -1,0 +1,1 @@
+"""Source code as instances: index a repository, and ask about it."""
