@@ -6,6 +6,7 @@ changes the files got to be as they are. That is why an incremental run equals a
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping, MutableMapping
 from typing import Protocol
 
@@ -33,6 +34,11 @@ class Text(Struct, array_like=True):
 
 
 HOLE = "\0"
+_FIRST_WORD = re.compile(
+    r"(?:[\s(]|--[^\n]*\n|/\*.*?\*/)*+"
+    r"(?:select|insert|update|delete|with|merge|replace|truncate|create|alter|drop)\s",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 class Outline(Struct, array_like=True):
@@ -69,3 +75,8 @@ class Analyzer(Protocol):
 
         It is called if one of its files has changed or gone, or one that its language `watches`.
         """
+
+
+def may_be_sql(text: str) -> bool:
+    """A quick test that spares most strings the parser."""
+    return _FIRST_WORD.match(text) is not None
