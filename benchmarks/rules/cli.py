@@ -7,11 +7,9 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean, median
-from time import perf_counter
 
 import click
 
-import graphdb
 from benchmarks import machine
 from benchmarks.rules import commits, graphs, suggestions
 
@@ -58,10 +56,10 @@ def _suggestions(sources: list[graphs.Source], seeds: int) -> None:
             rates = [each.hit_rate for each in trials], [each.baseline for each in trials]
             _row(source.title, threshold, *map(_spread, rates), f"{ratio:.1f}")
             outcomes.setdefault(source.title, [o for each in trials for o in each.outcomes])
-    _head("Hidden, of those with confidence", *(f"{a} to {b}" for a, b in pairwise(_BANDS)))
+    _head("Confidence", *(f"{a} to {b}" for a, b in pairwise(_BANDS)))
     for title, found in outcomes.items():
         bands = ([hit for c, hit in found if a < c <= b] for a, b in pairwise(_BANDS))
-        _row(title, *(f"{mean(hits):.0%}" if hits else "none" for hits in bands))
+        _row(title, *(f"{mean(hits):.0%}" if hits else "none suggested" for hits in bands))
 
 
 def _commits(instances: int, repeats: int) -> None:
@@ -73,10 +71,6 @@ def _commits(instances: int, repeats: int) -> None:
                 commits.medians(directory, instances, write, s, repeats) for s in (True, False)
             )
             _row(title, *(f"{b / a - 1:+.0%} on {a * 1e6:.0f} µs" for a, b in pairs))
-        with graphdb.open(directory / "plain") as env:
-            start = perf_counter()
-            count = len(env.project().learn_rules())
-            click.echo(f"\nLearning there: {count} proposals in {perf_counter() - start:.1f} s")
 
 
 @contextmanager

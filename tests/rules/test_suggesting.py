@@ -2,6 +2,7 @@
 
 import pytest
 
+import graphdb
 from graphdb import Implied, Related, Rule, Step
 from graphdb.rules import evidence
 from tests.rules.support import due, ends, random_graph, town
@@ -197,3 +198,17 @@ def test_a_transaction_sees_its_own_writes(env, db):
         assert db.suggest_relationships(persons[1]) == outside
         db.add_relationship(persons[1], "LIVES_IN", cities[1])
         assert db.suggest_relationships(persons[1]) == []
+
+
+def test_no_array_need_fit_the_cache(tmp_path):
+    answers = []
+    for name, options in ("roomy", {}), ("tight", {"cache_size": 0}):
+        with graphdb.open(tmp_path / name, sync=False, **options) as env:
+            persons, _, _ = town(env.project())
+            proposals = env.project().learn_rules()
+            for proposal in proposals:
+                env.store_rule(proposal)
+        with graphdb.open(tmp_path / name, readonly=True, **options) as env:
+            found = env.project().suggest_relationships(int(persons[0]))
+            answers.append((proposals, [(s.confidence, s.reason) for s in found]))
+    assert answers[0] == answers[1] and all(answers[0])
