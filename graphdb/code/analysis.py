@@ -50,7 +50,7 @@ class Outline(Struct, array_like=True):
 
 
 class Linking(Struct):
-    """One analyzer's share of a run. In a fresh one, `state` is empty and all files have changed."""
+    """One analyzer's share of a run. In a fresh one, `state` is empty and all is `changed`."""
 
     tree: Tree
     summaries: Mapping[str, bytes]  # Of all its files, by path. Each is read when asked for.
