@@ -96,7 +96,13 @@ class RuleChecking(Common):
 
 
 def stored(holder: Graph | Editor, given: RuleArgument) -> int:
-    return lookup.named(holder.ontology, "rule", given.name if isinstance(given, Rule) else given)
+    """A `Rule` from here means its node, whatever that is called now. Any other means its name."""
+    ontology = holder.ontology
+    if isinstance(given, Rule):
+        nref = given.nref
+        is_ours = isinstance(nref, Nref) and nref.home == ontology.home
+        given = nref if nref and is_ours else given.name
+    return lookup.named(ontology, "rule", given)
 
 
 def _violations(

@@ -108,11 +108,13 @@ class Editor:
         self.ontology.changed()
 
     def remove_names(self, nref: int) -> None:
+        """Its default and former names. Its translations stay."""
         if namespace := self.ontology.namespace(nref):
             terms = self.ontology.names[namespace]
             for name in [name for name, holder in terms.items() if holder == nref]:
-                self.tx.vocabulary(namespace).delete(name)
-                del terms[name]
+                if (namespace, name) not in self.ontology.translated:
+                    self.tx.vocabulary(namespace).delete(name)
+                    del terms[name]
             # One of them may be a translation too.
             self.ontology.set_translations(nref, self.ontology.translations.get(nref, {}))
 

@@ -24,6 +24,8 @@ NOUNS: dict[Namespace, str] = {
     "rule": "rule",
     "template": "template",
 }
+_TERMS: tuple[Namespace, ...] = "class", "property", "relationship"
+_OTHERS: tuple[Namespace, ...] = "project", "rule", "template"
 _DECLARING = {
     "class": "create_class",
     "property": "create_literal_attribute",
@@ -128,11 +130,15 @@ def any_node(ontology: Ontology, given: Named, *, prefer_class: bool = True) -> 
         return existing(ontology, given)
     if prefer_class and given in ontology.names["class"]:
         return named(ontology, "class", given)
-    return in_one_of(ontology, ("class", "property", "relationship"), given)
+    # A class or attribute hides a project, rule or template of its name.
+    is_other = not any(ontology.holder(each, given) for each in _TERMS) and any(
+        ontology.holder(each, given) for each in _OTHERS
+    )
+    return in_one_of(ontology, _OTHERS if is_other else _TERMS, given)
 
 
 def in_one_of(ontology: Ontology, namespaces: tuple[Namespace, ...], name: str) -> int:
-    holding = [namespace for namespace in namespaces if name in ontology.names[namespace]]
+    holding = [namespace for namespace in namespaces if ontology.holder(namespace, name)]
     if len(holding) > 1:
         meanings = " and ".join(f"the {NOUNS[namespace]}" for namespace in holding)
         raise ValidationError(f"{name!r} is the name of both {meanings}; say which one you mean")

@@ -44,9 +44,9 @@ def check(context: Context, name: str | None, *nodes: NodeRef | None) -> Rows:
     if name is None:
         return []
     # No rows would say that the rule holds, so a wrong name is more than a warning.
-    if name not in ontology.names["rule"]:
+    if (nref := ontology.holder("rule", name)) is None:
         raise argument_error(lookup.unknown_notice(ontology, "rule", name))
-    return _violations(context, [rules.read(ontology, ontology.names["rule"][name])], nodes)
+    return _violations(context, [rules.read(ontology, nref)], nodes)
 
 
 @procedure(

@@ -232,7 +232,7 @@ env.set_name('Car', 'Voiture', language='fr')"""
 
 WORDS = st.sampled_from("ABCDE")
 STEPS = st.tuples(
-    st.integers(0, 3),
+    st.integers(0, 7),
     st.none() | WORDS,
     st.sampled_from([None, "de", "fr"]),
     st.lists(WORDS, max_size=1),
@@ -245,6 +245,8 @@ def test_the_ontology_in_memory_equals_the_stored_one(steps):
     with graphdb.temporary() as env:
         env.project("A"), env.project("B")
         nodes = [env.create_class("A"), env.create_class("B"), *env.children(5)]
+        nodes += [env.create_template(name, "A") for name in "AB"]
+        nodes += [env.create_rule(name, "A", graphdb.Required("name")) for name in "AB"]
         for place, name, tag, aliases in steps:
             try:
                 env.set_name(nodes[place], name, language=tag, aliases=aliases if tag else None)
@@ -254,3 +256,25 @@ def test_the_ontology_in_memory_equals_the_stored_one(steps):
             kept, loaded = graph.ontology, Ontology.load(graph.tx)
         assert (kept.names, kept.translated) == (loaded.names, loaded.translated)
         assert env.check().ok
+
+
+@pytest.mark.parametrize("kind", ["RULE", "TEMPLATE", "PROJECT"])
+def test_translations_outlast_a_rename(env, kind):
+    env.create_class("Car")
+    tail = {"RULE": "FOR (n:Car) REQUIRE true", "TEMPLATE": "FOR Car", "PROJECT": ""}[kind]
+    env.query(f"CREATE {kind} billing {tail}")
+    env.set_name("billing", "Abrechnung", language="de")
+    env.query(f"ALTER {kind} Abrechnung RENAME TO invoicing")
+    assert env.name_of("Abrechnung") == "invoicing"
+    assert env.name_of("invoicing", language="de") == "Abrechnung"
+    with pytest.raises(NotFoundError, match="billing"):
+        env.name_of("billing")
+    assert env.check().ok
+
+
+def test_a_class_hides_a_template_of_its_name(env):
+    cls = env.create_class("Car")
+    env.create_template("Car", cls), env.create_template("billing", cls), env.project("billing")
+    assert env.get_node("Car").nref == cls
+    with pytest.raises(ValidationError, match="both the project and the template"):
+        env.name_of("billing")

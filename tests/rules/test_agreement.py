@@ -62,6 +62,8 @@ CONSTRAINTS = [
             "all(m IN [(n)--(k) | k] WHERE coalesce(m.p, 0) <> 1 AND NOT m:E)",
             "none(w IN [w = (n)-[*..3]->() | w] WHERE any(m IN nodes(w) WHERE m:B))",
             "NOT EXISTS { MATCH (n)--(k) WITH k AS m MATCH (m)-[:S]-(j) WHERE j.x = 1 }",
+            "NOT EXISTS { MATCH (n)--(k) CALL (k) { MATCH (k)--(j:B) RETURN j } }",
+            "NOT EXISTS { (n)--(:!A) }",
             "NOT EXISTS { MATCH (n)--(k) UNWIND [k] AS m WITH m WHERE NOT (n)-[:S]-(m) AND m:B }",
         ],
     ),

@@ -118,3 +118,10 @@ def test_a_predicate_can_not_check_itself(env):
     looping = Predicate("NOT EXISTS { CALL Rules.Validate(n) YIELD rule RETURN rule }")
     with pytest.raises(graphdb.ValidationError, match="can't call"):
         env.create_rule("r", "Car", looping)
+
+
+def test_a_rule_is_checked_by_its_translation(env, fleet):
+    env.set_name("one maker", "ein Hersteller", language="de")
+    assert [row["rule"] for row in fleet.query("CALL rules.check('ein Hersteller')")] == [
+        "one maker"
+    ]

@@ -235,3 +235,16 @@ def test_what_is_shown_creates_the_same_rule(drawn):
         env.drop_rule(rule.name)
         env.query(spelling.statement(stored))
         assert replace(env.get_rule(rule.name), nref=stored.nref) == stored
+
+
+def test_a_renamed_rule_frees_its_name_and_stays_enforced(env, db):
+    env.query(HEAD + "n.seats > 0 ENFORCED")
+    held = env.get_rule("r")
+    env.query("ALTER RULE r RENAME TO 'has seats'")
+    with pytest.raises(graphdb.ConstraintError, match="has seats"):
+        db.query("CREATE (:Car)")
+    env.query(HEAD + "true")
+    with pytest.raises(graphdb.ValidationError, match="taken by rule 'has seats'"):
+        env.query("ALTER RULE r RENAME TO `has seats`")
+    env.drop_rule(held)  # Not the one that has its name now.
+    assert [rule.name for rule in env.list_rules()] == ["r"]

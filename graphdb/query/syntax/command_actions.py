@@ -127,6 +127,10 @@ def remove_name(at: Span, tag: str) -> Command:
     return set_name(at, tree.Literal(None, offset=at.start), tag)
 
 
+def rename_rule(at: Span, name: str, new_name: str) -> Command:
+    return commands.Rename("rule", name, new_name, offset=at.start)
+
+
 def name_rule(at: Span, name: str, change: Command) -> Command:
     return alter(at, "rule", name, change)
 
