@@ -25,8 +25,9 @@ from graphdb.instances.writer import GraphWriter
 from graphdb.integrity import Report
 from graphdb.ontology import attributes, classes, languages, lookup, nodes, projects
 from graphdb.ontology.editor import Editor
+from graphdb.ontology.lexicon import Namespace
 from graphdb.ontology.lookup import Named
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.model import Ontology
 from graphdb.query.extensions import Fields, with_function, with_procedure
 from graphdb.storage.guards import guarded
 from graphdb.storage.layout import remove_tree

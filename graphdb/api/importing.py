@@ -11,7 +11,7 @@ from graphdb.errors import ValidationError, ViolationError
 from graphdb.formats.job import Job, Progress
 from graphdb.instances.bulk import RowError
 from graphdb.instances.writer import GraphWriter
-from graphdb.ontology.model import Namespace
+from graphdb.ontology.lexicon import Namespace
 
 _NAMESPACES: tuple[Namespace, ...] = ("class", "property", "relationship")
 

@@ -16,7 +16,7 @@ from graphdb.formats.outputs import output_file
 from graphdb.instances.graph import Graph
 from graphdb.ontology import scaffold, usage
 from graphdb.ontology.founding import implied, stored
-from graphdb.ontology.model import NAMESPACES
+from graphdb.ontology.lexicon import NAMESPACES
 from graphdb.ontology.terms.keys import KEYS, NAMESPACE_OF, Key
 from graphdb.ontology.terms.reader import blueprint_of
 from graphdb.ontology.terms.spelling import quoted, spell

@@ -14,8 +14,8 @@ from graphdb.instances.paths import Search, nodes_along
 from graphdb.instances.routes import Route, lanes_along
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import attributes, lookup, scaffold, templates
+from graphdb.ontology.lexicon import Namespace
 from graphdb.ontology.lookup import Named
-from graphdb.ontology.model import Namespace
 from graphdb.ontology.templates import TemplateArgument
 from graphdb.ontology.usage import connection_labels
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW

@@ -17,8 +17,9 @@ from graphdb.instances.graph import Graph
 from graphdb.instances.lenders import Lenders
 from graphdb.ontology import attributes, lookup, nodes, scaffold
 from graphdb.ontology.editor import Editor
+from graphdb.ontology.lexicon import Namespace
 from graphdb.ontology.lookup import Named
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.model import Ontology
 from graphdb.ontology.violations import Holder
 from graphdb.storage import translations
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, TEMPLATE_ROW

@@ -17,7 +17,8 @@ from graphdb.integrity.report import ENVIRONMENT
 from graphdb.integrity.rules import check_rules
 from graphdb.integrity.ties import warn_of_ties
 from graphdb.integrity.translations import check_translations
-from graphdb.ontology.model import NAMESPACES, Ontology
+from graphdb.ontology.lexicon import NAMESPACES
+from graphdb.ontology.model import Ontology
 from graphdb.storage import rebuild, salvage
 from graphdb.storage.transaction import Transaction
 from graphdb.storage.writing import WriteTransaction

@@ -10,7 +10,8 @@ from graphdb.integrity import references
 from graphdb.integrity.audit import Audit
 from graphdb.integrity.census import Census
 from graphdb.ontology import scaffold
-from graphdb.ontology.model import NAMESPACES, Depth, Namespace, Ontology
+from graphdb.ontology.lexicon import NAMESPACES, Namespace
+from graphdb.ontology.model import Depth, Ontology
 from graphdb.storage import layout, rebuild, salvage
 from graphdb.storage.records import Record
 from graphdb.storage.transaction import Transaction

@@ -11,7 +11,8 @@ import numpy as np
 from graphdb.errors import ValidationError
 from graphdb.integrity.audit import Audit
 from graphdb.integrity.census import Census
-from graphdb.ontology.model import NAMESPACES, Ontology
+from graphdb.ontology.lexicon import NAMESPACES
+from graphdb.ontology.model import Ontology
 from graphdb.storage import rebuild, salvage, translations
 from graphdb.storage.translations import BY_NAME, BY_NODE
 from graphdb.values.languages import Translations, canonical_tag, checked_names, words_of

@@ -8,8 +8,9 @@ from __future__ import annotations
 from graphdb.errors import ConstraintError, ValidationError
 from graphdb.ontology import lookup, scaffold, usage
 from graphdb.ontology.editor import Editor
+from graphdb.ontology.lexicon import Namespace
 from graphdb.ontology.lookup import Named
-from graphdb.ontology.model import Depth, Namespace, Ontology
+from graphdb.ontology.model import Depth, Ontology
 from graphdb.values.types import brief, declared_type, fitting_types, flag
 
 

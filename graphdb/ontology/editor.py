@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from graphdb.errors import ValidationError
 from graphdb.ontology import scaffold
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Ontology
 from graphdb.storage import translations
 from graphdb.storage.keys import SECOND_ROW, Count
 from graphdb.storage.records import Record

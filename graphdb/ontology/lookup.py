@@ -8,7 +8,8 @@ import warnings
 from graphdb import log
 from graphdb.errors import ImmutableError, NotFoundError, ValidationError, did_you_mean
 from graphdb.ontology import scaffold
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Ontology
 from graphdb.values.entities import Node, number_of
 from graphdb.values.languages import words_of
 from graphdb.values.types import brief, check_text

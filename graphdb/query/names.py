@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from graphdb.ontology import lookup
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Ontology
 from graphdb.query.checks import Checked
 from graphdb.query.runtime.signatures import Type
 from graphdb.query.syntax import tree

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from graphdb.instances.graph import Graph
 from graphdb.instances.routes import ANY_CONNECTION, Route
 from graphdb.ontology import rules, scaffold
-from graphdb.ontology.model import Depth, Namespace, Ontology
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Depth, Ontology
 from graphdb.storage.journal import EXISTENCE, MEMBERSHIP, VALUE, Key
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW
 from graphdb.values.rules import Implied, Related, Required, Step

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from graphdb.instances.routes import Route
-from graphdb.ontology.model import Depth, Namespace
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Depth
 from graphdb.query.runtime.signatures import Type
 from graphdb.query.syntax import tree
 from graphdb.rules import predicates

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import graphdb
 from graphdb import UNKNOWN, GraphDBError, StorageError
 from graphdb.ontology import scaffold
-from graphdb.ontology.model import NAMESPACES
+from graphdb.ontology.lexicon import NAMESPACES
 from graphdb.ontology.terms.keys import KEYS, NAMESPACE_OF
 from graphdb.ontology.terms.parser import parse_terms
 from graphdb.ontology.terms.spelling import spell

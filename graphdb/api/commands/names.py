@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from graphdb.errors import NotFoundError, ValidationError, did_you_mean
 from graphdb.ontology import lookup
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Ontology
 from graphdb.query.syntax.commands import Subject
 
 NAMESPACES: dict[Subject, Namespace] = {

@@ -8,7 +8,8 @@ from typing import Any
 from graphdb.instances.copies import detached
 from graphdb.instances.graph import Graph
 from graphdb.ontology import rules, scaffold, templates
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Ontology
 from graphdb.rules import spelling
 from graphdb.storage import constraints
 from graphdb.storage.keys import Count

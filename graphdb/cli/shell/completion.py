@@ -17,8 +17,8 @@ from graphdb.cli.shell.interpreter import Interpreter
 from graphdb.cli.shell.splitting import Lexeme, placed_pieces, scan, unquoted
 from graphdb.cli.terminal import printable
 from graphdb.errors import GraphDBError
+from graphdb.ontology.lexicon import Namespace
 from graphdb.ontology.lookup import NOUNS
-from graphdb.ontology.model import Namespace
 from graphdb.query.runtime.library import AGGREGATES, BUILT_IN
 from graphdb.values.spelling import as_name
 

@@ -7,7 +7,8 @@ import functools
 from graphdb.instances import naming
 from graphdb.instances.graph import Graph
 from graphdb.ontology import scaffold
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Ontology
 from graphdb.ontology.translated import TranslatedOntology
 from graphdb.query.syntax import tables
 from graphdb.values.languages import words_of

@@ -9,7 +9,7 @@ from graphdb import Project
 from graphdb.cli.shell import names
 from graphdb.cli.shell.splitting import unquoted
 from graphdb.errors import NotFoundError, ValidationError, did_you_mean
-from graphdb.ontology.model import Namespace
+from graphdb.ontology.lexicon import Namespace
 
 MOST_LISTED = 10
 

@@ -11,7 +11,7 @@ from graphdb.cli.shell import names
 from graphdb.instances import naming
 from graphdb.instances.graph import Graph
 from graphdb.ontology import scaffold
-from graphdb.ontology.model import Namespace
+from graphdb.ontology.lexicon import Namespace
 from graphdb.values.languages import name_in
 
 

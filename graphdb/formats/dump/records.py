@@ -11,7 +11,7 @@ from typing import Annotated, Any, Final, Literal
 
 from msgspec import Meta, Struct
 
-from graphdb.ontology.model import Namespace
+from graphdb.ontology.lexicon import Namespace
 from graphdb.storage.constraints import Kind
 from graphdb.values.types import INT64_MAX
 

@@ -14,7 +14,7 @@ import msgspec
 from graphdb.errors import StorageError
 from graphdb.formats.dump import records
 from graphdb.formats.dump.values import to_json
-from graphdb.ontology.model import NAMESPACES
+from graphdb.ontology.lexicon import NAMESPACES
 from graphdb.storage import constraints, contents, translations
 from graphdb.storage.failures import translated
 from graphdb.storage.keys import Count

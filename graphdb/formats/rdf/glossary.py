@@ -27,7 +27,7 @@ from graphdb.formats.rdf.vocabulary import (
     is_standard,
 )
 from graphdb.ontology import scaffold
-from graphdb.ontology.model import Namespace
+from graphdb.ontology.lexicon import Namespace
 
 _RANGES = {
     **{name: name for name in ("string", "integer", "boolean", "date")},

@@ -12,7 +12,8 @@ from graphdb.formats.rdf.schema import Schema
 from graphdb.formats.rdf.tally import printable
 from graphdb.formats.rdf.triples import Triples
 from graphdb.formats.rdf.vocabulary import IRI, MADE_UP, STANDARD, is_standard, split
-from graphdb.ontology.model import Namespace, Ontology
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Ontology
 
 KINDS: tuple[Namespace, ...] = ("class", "property", "relationship")
 Known = Mapping[Namespace, dict[str, int]]

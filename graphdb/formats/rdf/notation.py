@@ -9,7 +9,7 @@ from urllib.parse import quote
 from graphdb.formats.rdf import vocabulary
 from graphdb.formats.rdf.literals import encode
 from graphdb.formats.rdf.vocabulary import KEPT_BLANK, MADE_UP, NIL, TERMS, XSD
-from graphdb.ontology.model import Namespace
+from graphdb.ontology.lexicon import Namespace
 
 PREFIXES = {
     vocabulary.RDF: "rdf",

@@ -24,7 +24,7 @@ from graphdb.formats.rdf.vocabulary import (
     schema_org,
     split,
 )
-from graphdb.ontology.model import Namespace
+from graphdb.ontology.lexicon import Namespace
 
 _DOMAINS = (RDFS + "domain", *schema_org("domainIncludes"))
 _RANGES = (RANGE, *schema_org("rangeIncludes"))

@@ -24,7 +24,8 @@ from graphdb.formats.rdf.vocabulary import (
 )
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import attributes, classes, lookup, nodes, scaffold
-from graphdb.ontology.model import Depth, Namespace
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Depth
 from graphdb.values.types import WrongValueError, conform, declared_type
 
 _RESERVED = {"class": (), "property": OWN_ATTRIBUTES, "relationship": ("Parent", "Child")}

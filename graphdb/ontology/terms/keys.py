@@ -9,7 +9,8 @@ from __future__ import annotations
 from typing import Final, Literal, NamedTuple
 
 from graphdb.ontology import scaffold
-from graphdb.ontology.model import Depth, Namespace
+from graphdb.ontology.lexicon import Namespace
+from graphdb.ontology.model import Depth
 from graphdb.values.types import TYPE_NAMES
 
 ROLES: Final = ("property", "label", "group", "engine")

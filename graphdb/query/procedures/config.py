@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from graphdb.errors import QueryError, did_you_mean
 from graphdb.instances.routes import Direction, Lane, Route
 from graphdb.ontology import lookup
-from graphdb.ontology.model import Namespace
+from graphdb.ontology.lexicon import Namespace
 from graphdb.query.runtime.failures import argument_error, type_name
 from graphdb.values.types import brief
 
