@@ -85,3 +85,10 @@ __all__ = [
     "restore",
     "temporary",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """`graphdb.code` needs no import of its own, and costs nothing until it is used."""
+    if name != "code":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return __import__("graphdb.code").code

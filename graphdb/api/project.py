@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from graphdb.api.common import as_list, as_mapping
 from graphdb.api.exchange import GraphExchange
@@ -27,10 +28,15 @@ from graphdb.ontology.lookup import Named, NodeArgument
 from graphdb.ontology.templates import TemplateArgument
 from graphdb.query import ParsedQuery, Stream, engine, prepare
 from graphdb.storage.guards import guarded
+from graphdb.storage.layout import project_path
 from graphdb.values.entities import Explanation, Node, Path, Relationship
 from graphdb.values.languages import revised
 from graphdb.values.nrefs import Nref
 from graphdb.values.types import flag
+
+if TYPE_CHECKING:
+    from graphdb.api.bulk import Bulk
+    from graphdb.api.environment import Environment
 
 
 class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Viewing):
@@ -48,6 +54,25 @@ class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Vi
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r} of {self._handle.database.path!r}>"
 
+    @property
+    def environment(self) -> Environment:
+        """The environment that the project is in. Closing it closes the project too."""
+        from graphdb.api.environment import Environment
+
+        self._handle.check_open()
+        return Environment(self._handle)
+
+    @property
+    def cache_directory(self) -> str:
+        """Where tools may keep what they can compute again. It may not exist yet.
+
+        It goes when the project is dropped, and is in no backup or dump.
+        """
+        with self._reading() as graph:
+            return os.path.join(
+                project_path(self._handle.database.path, graph.home.project), "cache"
+            )
+
     @guarded
     def transaction(self) -> Iterator[Project]:
         """Commit the block's writes together, or roll them back if it raises.
@@ -59,6 +84,22 @@ class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Vi
         """
         with self._access.transaction() as access:
             yield Project(self._handle, self.name, access)
+
+    @guarded
+    def bulk(self) -> Iterator[Bulk]:
+        """Create many instances and relationships from columns: all of them, or none.
+
+        Until the block ends, use the project only through the object that it gives.
+        """
+        from graphdb.api.bulk import Bulk
+
+        with self._writing() as writer:
+            bulk = Bulk(writer)
+            try:
+                yield bulk
+                bulk._finish()
+            finally:
+                bulk._writer = None
 
     def snapshot(self) -> Snapshot:
         """A read-only view of what is committed now. Close it soon: it keeps pages from reuse."""

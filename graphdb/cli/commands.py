@@ -11,6 +11,7 @@ import click
 import graphdb
 from graphdb.cli import databases, statements
 from graphdb.cli.check import check
+from graphdb.cli.code import code
 from graphdb.cli.copies import backup, dump, restore
 from graphdb.cli.export import export
 from graphdb.cli.importing import import_
@@ -130,6 +131,7 @@ commands: list[click.Command] = [
     import_,
     export,
     rules,
+    code,
     check,
     backup,
     dump,

@@ -1,0 +1,19 @@
+"""The `code` commands. Each imports `graphdb.code` only when it runs."""
+
+from __future__ import annotations
+
+import click
+
+from graphdb.cli.code.index import index
+from graphdb.cli.options import help_option
+
+
+@click.group(commands=[index])
+@help_option
+def code() -> None:
+    """Index source code, and ask about it.
+
+    \b
+    Example:
+      graphdb code index .
+    """
