@@ -13,6 +13,7 @@ from graphdb.instances.routes import Route
 from graphdb.ontology import rules
 from graphdb.ontology.model import Ontology
 from graphdb.rules import predicates, wording
+from graphdb.rules.predicates import Remaining
 from graphdb.values.rules import (
     Constraint,
     Implied,
@@ -66,10 +67,12 @@ def reached(graph: Graph, ways: Sequence[Way], node: int) -> Counter[int]:
 class Inspector:
     """A rule that is ready to be checked, under one version of the ontology."""
 
-    def __init__(self, ontology: Ontology, rule: Rule[int]) -> None:
+    def __init__(
+        self, ontology: Ontology, rule: Rule[int], remaining: Remaining = lambda: None
+    ) -> None:
         self.rule = rule
         self.family = ontology.family(rule.cls)
-        self._tests = [(each, _test(ontology, each)) for each in rule.pattern]
+        self._tests = [(each, _test(ontology, each, remaining)) for each in rule.pattern]
 
     def everywhere(self, graph: Graph) -> Iterator[Violation]:
         members = iter(graph.members(self.family))
@@ -104,14 +107,14 @@ class _Test(Protocol):
         """Each instance that falls short, with what was found."""
 
 
-def _test(ontology: Ontology, constraint: Constraint[int]) -> _Test:
+def _test(ontology: Ontology, constraint: Constraint[int], remaining: Remaining) -> _Test:
     match constraint:
         case Related():
             return _Count(ontology, constraint)
         case Required():
             return _Value(constraint.attribute)
         case Predicate():
-            return _Truth(constraint)
+            return _Truth(constraint, remaining)
         case Implied():
             return _Closure(ontology, constraint)
 
@@ -142,9 +145,10 @@ class _Value(NamedTuple):
 
 class _Truth(NamedTuple):
     predicate: Predicate
+    remaining: Remaining
 
     def failures(self, graph: Graph, nodes: Sequence[int]) -> Iterator[tuple[int, str]]:
-        for node, error in predicates.failures(graph, self.predicate, nodes):
+        for node, error in predicates.failures(graph, self.predicate, nodes, self.remaining):
             if error:
                 yield node, f"an error: {error}"
             else:

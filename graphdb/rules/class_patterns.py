@@ -32,6 +32,7 @@ def required_values(survey: Survey) -> Iterator[Rule[int]]:
     ontology = graph.ontology
     held = {key[1] for key in graph.tx.counted(Count.VALUES)} | ontology.bindings().keys()
     for attribute in sorted(held.intersection(ontology.names["property"].values())):
+        survey.walker.tick()
         is_bound = _bound(census, attribute)
         tally = Tally(census.per_cohort(_holders(graph, census, attribute)), census.sizes)
         # It goes without saying where classes give every one of the values.
@@ -82,6 +83,7 @@ def cardinalities(survey: Survey, arrow: Arrow) -> Iterator[Rule[int]]:
 
     counted: dict[int, frozenset[int]] = {}  # By class, the cohorts that it has exact rules for.
     for target, each in counts.items():
+        survey.walker.tick()
         some, holders = each[_SOME], totals[target][_SOME]
         settled: list[int] = []
         shapes = [(k, k, k) for k in each if k != _SOME] + [(_SOME, 1, None)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from graphdb.errors import LimitError, QueryError, ValidationError
 from graphdb.instances.graph import Graph
@@ -16,6 +16,8 @@ from graphdb.query.syntax import tree
 from graphdb.query.syntax.parser import parse
 from graphdb.values.rules import Predicate
 from graphdb.values.types import brief
+
+Remaining = Callable[[], float | None]  # The seconds until the caller's timeout, if it has one.
 
 _CLOCKS = ("date", "time", "localtime", "datetime", "localdatetime")
 
@@ -69,19 +71,20 @@ def unsteady_part(predicate: Predicate) -> str | None:
 
 
 def failures(
-    graph: Graph, predicate: Predicate, nodes: Sequence[int]
+    graph: Graph, predicate: Predicate, nodes: Sequence[int], remaining: Remaining
 ) -> Iterator[tuple[int, str | None]]:
     """The instances of which it isn't true, each with the error that it met, if any."""
     try:
-        rows = engine.run(graph, query_for(predicate), {"instances": list(nodes)}, None, BUILT_IN)
+        given = {"instances": list(nodes)}
+        rows = engine.run(graph, query_for(predicate), given, remaining(), BUILT_IN)
     except QueryError as error:
         if isinstance(error, LimitError):
             raise
         if len(nodes) == 1:
             yield nodes[0], error.message
         else:
-            yield from failures(graph, predicate, nodes[: len(nodes) // 2])
-            yield from failures(graph, predicate, nodes[len(nodes) // 2 :])
+            yield from failures(graph, predicate, nodes[: len(nodes) // 2], remaining)
+            yield from failures(graph, predicate, nodes[len(nodes) // 2 :], remaining)
         return
     if len(rows) < len(nodes):
         kept = {row[0] for row in rows}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from graphdb.errors import ValidationError
+from graphdb.errors import LimitError, ValidationError
 from graphdb.instances.graph import Graph
 from graphdb.instances.writer import GraphWriter
 from graphdb.ontology import lookup, rules
@@ -70,7 +70,8 @@ def learn(context: Context, given: dict[str, Any] | None = None) -> Rows:
         return []
     support = support or MIN_SUPPORT
     confidence = MIN_CONFIDENCE if confidence is None else confidence
-    return list(map(spelling.proposal_row, learning.learn(graph, support, confidence, cls)))
+    proposals = learning.learn(graph, support, confidence, cls, context.tick)
+    return list(map(spelling.proposal_row, proposals))
 
 
 @procedure(
@@ -93,7 +94,9 @@ def suggest(context: Context, node: NodeRef | None, given: dict[str, Any] | None
         return []
     return [
         (s.relationship, imported(graph, s.target), s.confidence, s.reason, s.rule, s.incoming)
-        for s in suggesting.suggest(graph, graph.instance(node.id), relationship, limit)
+        for s in suggesting.suggest(
+            graph, graph.instance(node.id), relationship, limit, context.tick
+        )
     ]
 
 
@@ -112,11 +115,16 @@ def _violations(context: Context, chosen: list[Rule[int]], nodes: Sequence[NodeR
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for rule in chosen:
-            inspector = Inspector(graph.ontology, rule)
+            inspector = Inspector(graph.ontology, rule, context.remaining)
             members = iter(instances if nodes else graph.members(inspector.family))
             while batch := list(islice(members, _BATCH)):
                 context.tick()
-                for each in inspector.among(graph, batch):
+                try:
+                    found = list(inspector.among(graph, batch))
+                except LimitError:
+                    context.tick()  # A predicate knows only of the time that it was left.
+                    raise
+                for each in found:
                     yield each.rule, NodeRef(int(each.instance.nref)), each.expected, each.found
 
     # A query that mends what it is told of must not change what is still to be checked.

@@ -14,6 +14,7 @@ from graphdb.errors import ValidationError
 from graphdb.instances.copies import copy_node
 from graphdb.instances.graph import Graph
 from graphdb.ontology import rules, scaffold
+from graphdb.query.programs import Tick
 from graphdb.rules.checking import Way
 from graphdb.rules.leads import Leads, Scout
 from graphdb.rules.walks import Walker, reverse
@@ -36,7 +37,7 @@ class _Candidate(NamedTuple):
 
 
 def suggest(
-    graph: Graph, node: int, relationship: int | None, limit: int | None
+    graph: Graph, node: int, relationship: int | None, limit: int | None, tick: Tick | None = None
 ) -> list[Suggestion]:
     """Best first. `relationship` may be a group."""
     if limit is not None and (type(limit) is not int or limit < 0):
@@ -51,7 +52,7 @@ def suggest(
             ontology.first_label(step.relationship) in ontology.labels_named_by(relationship)
         )
 
-    walker = Walker(graph)
+    walker = Walker(graph, tick)
     scout, leads = Scout(walker, node, is_wanted), list[Leads]()
     constraints = [(rule, each) for rule in stored for each in rule.pattern]
     for rule, each in constraints:
@@ -77,6 +78,7 @@ def _ranked(leads: list[Leads], room: _Room, most_guesses: int | None) -> Iterat
             yield _Candidate(doubt, weakness, each.step.incoming, target, source, place)
 
     for best in heapq.merge(*(candidates(*each) for each in enumerate(leads))):
+        room.walker.tick()
         each = leads[best.source]
         key = each.step.relationship, best.target
         is_spare = each.is_guess and guesses[each.step] == most_guesses
@@ -98,7 +100,7 @@ class _Room:
     """Which relationships the instance could be given, within every stored maximum."""
 
     def __init__(self, walker: Walker, node: int, stored: list[Rule[int]]) -> None:
-        self.graph, self._walker, self._node = walker.graph, walker, node
+        self.graph, self.walker, self._node = walker.graph, walker, node
         ontology = self.graph.ontology
         self._maxima: list[tuple[frozenset[int] | None, Way, int]] = [
             (ontology.family(rule.cls), Way.of(ontology, each), each.max)
@@ -110,7 +112,7 @@ class _Room:
 
     def open_places(self, leads: Leads) -> Ints:
         """Those of the targets that it has not got, and that both ends have room for."""
-        walker, targets, own = self._walker, leads.targets, np.array([self._node])
+        walker, targets, own = self.walker, leads.targets, np.array([self._node])
         way = Way.of(self.graph.ontology, leads.step)
         is_open = ~np.isin(targets, np.append(walker.rows(way, own)[1], own))
         for family, counted, most in self._maxima:
@@ -134,8 +136,8 @@ class _Room:
         return label != scaffold.PARENT or not graph.contains(node, target)
 
     def _are_full(self, nodes: Ints, family: frozenset[int] | None, way: Way, most: int) -> Ints:
-        is_full: Ints = (nodes > 0) & (family is None or self._walker.among(nodes, family))
-        places, _ = self._walker.rows(way, nodes[is_full])
+        is_full: Ints = (nodes > 0) & (family is None or self.walker.among(nodes, family))
+        places, _ = self.walker.rows(way, nodes[is_full])
         is_full[is_full.nonzero()] = np.bincount(places, minlength=is_full.sum()) >= most
         return is_full
 

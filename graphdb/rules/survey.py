@@ -46,10 +46,10 @@ class Arrow(NamedTuple):
 class Survey:
     """What the search for each kind of pattern starts from."""
 
-    def __init__(self, graph: Graph, least: Thresholds, scope: int | None) -> None:
-        self.graph = graph
+    def __init__(self, walker: Walker, least: Thresholds, scope: int | None) -> None:
+        self.graph = graph = walker.graph
         self.least = least
-        self.walker = Walker(graph)
+        self.walker = walker
         self.census = census = Census(graph, scope)
         self._scope = census.in_scope[census.cohort_of].nonzero()[0]
         everyone, ways = np.arange(1, len(census.cohort_of)), steps_in_use(graph)

@@ -14,6 +14,7 @@ from graphdb.errors import LimitError
 from graphdb.instances.array_access import ArrayAccess
 from graphdb.instances.graph import Graph
 from graphdb.instances.routes import Lane
+from graphdb.query.programs import Tick
 from graphdb.rules.checking import Way
 from graphdb.storage.adjacency import Adjacency, Csr
 from graphdb.storage.arrays import Ints, ranges
@@ -63,13 +64,16 @@ def reverse(way: Way) -> Way:
 
 
 class Walker:
-    """Reads through the cached arrays where they pay, and else node by node."""
+    """Reads through the cached arrays where they pay, and else node by node.
 
-    def __init__(self, graph: Graph) -> None:
+    `tick` is called before each read, and raises to stop the work.
+    """
+
+    def __init__(self, graph: Graph, tick: Tick | None = None) -> None:
         tx = graph.tx
         if max(tx.last_nref(), *graph.ontology.records) >= _BIAS:
             raise LimitError("learning and suggesting need nrefs below 2^39")
-        self.graph = graph
+        self.graph, self.tick = graph, tick or (lambda: None)
         self._access = ArrayAccess(graph) if tx.fits_arrays() and not tx.dirty else None
         self._own = lru_cache(4)(lambda label, row: Adjacency(label, row).build(tx))
 
@@ -135,6 +139,7 @@ class Walker:
         return places[kept], ends[kept]
 
     def _adjacency(self, lane: Lane, reads: int) -> Csr | None:
+        self.tick()
         tx = self.graph.tx
         if not self.graph.ontology.joins_instances(lane.label):
             return None

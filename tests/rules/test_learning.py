@@ -253,3 +253,29 @@ def test_a_sample_is_seeded_and_keeps_small_classes_whole(db, monkeypatch):
         error = 0 if each.cls == "Robot" else 0.04
         assert each.support == pytest.approx(exact[each.name].support, rel=error)
         assert each.confidence == pytest.approx(exact[each.name].confidence, abs=error)
+
+
+def test_what_a_stored_rule_says_is_not_proposed_under_another_name(env, db):
+    town(db)
+    env.create_relationship_attribute("WORKS_AT", "EMPLOYS")
+    env.add_superclass("Person", env.create_class("Agent"))
+    before = found(db)
+    employed = Related("EMPLOYS", "Site", min=1, max=1, incoming=True)
+    env.create_rule("workers", "Agent", [employed, LIVES_AT_WORK])
+    env.create_rule("another class", "Site", Required("name"))
+    env.create_rule("other bounds", "Person", Related("LIVES_IN", "City", max=2))
+    assert before.keys() - found(db).keys() == {
+        "Person has exactly 1 WORKS_AT to a Site",
+        "Person has LIVES_IN to x if (n)-[:WORKS_AT]->()-[:LOCATED_IN]->(x)",
+    }
+    first = [env.store_rule(p) for p in db.learn_rules()]
+    assert [env.store_rule(p) for p in db.learn_rules()] == first
+
+
+def test_a_name_that_is_a_translation_is_numbered(env, db):
+    town(db)
+    rule = env.create_rule("named sites", "Site", Required("name"))
+    env.set_name(rule, "Person has a value for name", language="en")
+    for proposal in db.learn_rules():
+        env.store_rule(proposal)
+    assert env.get_rule("Person has a value for name (2)").cls == "Person"

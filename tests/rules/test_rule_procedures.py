@@ -1,7 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
 import graphdb
 from graphdb import Predicate, Required
+from graphdb.query.runtime import context
+from graphdb.rules.walks import Walker
 
 
 @pytest.fixture
@@ -57,6 +61,7 @@ def test_a_check_stops_at_the_timeout(env, fleet):
 
 
 def test_each_statement_stores_its_proposal(env, fleet):
+    env.drop_rule("one maker"), env.drop_rule("has seats")
     proposals = fleet.learn_rules(min_support=5, min_confidence=0.8)
     rows = fleet.query("CALL rules.learn({minSupport: 5, minConfidence: 0.8})").dicts()
     assert len(rows) == len(proposals) > 0
@@ -67,7 +72,9 @@ def test_each_statement_stores_its_proposal(env, fleet):
         assert env.get_rule(env.store_rule(proposal)) == stored
 
 
-def test_learning_takes_the_defaults_of_the_api_and_a_label(fleet):
+def test_learning_takes_the_defaults_of_the_api_and_a_label(env, fleet):
+    env.drop_rule("one maker"), env.drop_rule("has seats")
+
     def names(config):
         return [row["name"] for row in fleet.query("CALL rules.learn($c)", {"c": config})]
 
@@ -125,3 +132,25 @@ def test_a_rule_is_checked_by_its_translation(env, fleet):
     assert [row["rule"] for row in fleet.query("CALL rules.check('ein Hersteller')")] == [
         "one maker"
     ]
+
+
+@pytest.mark.parametrize("call", ["learn()", "suggest(n)"])
+def test_the_timeout_stops_a_search_midway(fleet, monkeypatch, call):
+    """By this clock, each of the search's reads takes a minute."""
+    reads, rows = [], Walker.rows
+    monkeypatch.setattr(context, "time", SimpleNamespace(monotonic=lambda: 60 * len(reads)))
+    monkeypatch.setattr(Walker, "rows", lambda *given: reads.append(given) or rows(*given))
+    text = f"MATCH (n:Taxi) CALL rules.{call} YIELD confidence RETURN confidence"
+    fleet.query(text)
+    assert len(reads) > 1
+    reads.clear()
+    with pytest.raises(graphdb.LimitError, match="timeout of 30 s"):
+        fleet.query(text, timeout=30)
+    assert len(reads) == 1
+
+
+def test_the_timeout_stops_a_predicate(env, fleet):
+    endless = "COUNT { MATCH (a), (b), (c), (d), (e) WHERE rand() < 0.5 } > 0"
+    env.create_rule("slow", "Taxi", Predicate(endless))
+    with pytest.raises(graphdb.LimitError, match=r"timeout of 0\.05 s"):
+        fleet.query("CALL rules.validate()", timeout=0.05)
