@@ -74,6 +74,7 @@ def build(path):
         env.project("../strict é", strict=True).create_instance("bus", "Car", values={"mass": 9})
         env.project("empty")
         _languages(env)
+        _rules_and_templates(env)
 
 
 def _ontology(env):
@@ -125,6 +126,19 @@ def _languages(env):
     env.set_name("Car", "Auto", language="de", aliases=["Wagen"])
     env.set_name(4, "Sprachen", language="de")
     env.project("depot").set_name(1, None, language="de-AT", aliases=["Kastenwagen"])
+
+
+def _rules_and_templates(env):
+    db = env.project("rules")
+    db.query("CREATE (:Cart {load: 1})-[:PULLED_BY]->(:Horse)")
+    env.create_class("Axle")
+    env.create_template("hauling", "Cart", ["load", "color"])
+    db.add_relationship(1, "PULLED_BY", 2, template="hauling")
+    pattern = [graphdb.Related("PULLED_BY", "Horse", max=2), graphdb.Predicate("n.load < 9")]
+    env.create_rule("light", "Cart", [*pattern, graphdb.Required("load")], enforce=True)
+    env.create_rule("axles", "Cart", graphdb.Related("Child", "Axle", min=2, create=True))
+    implied = graphdb.Implied("NEAR", [graphdb.Step("PULLED_BY", "Horse")], min_paths=2)
+    env.store_rule(graphdb.Rule("near", "Cart", [implied], support=20, confidence=0.9))
 
 
 def _values(db):

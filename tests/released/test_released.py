@@ -65,6 +65,12 @@ def assert_is_the_sample(env, fixture):
     ((holder, holds),) = env.project("values").query("MATCH (n)-[r]->() RETURN n, r")
     for name, value in sample.VALUES.items():
         assert exact(holder[name]) == exact(holds.properties[name]) == exact(value), name
+    assert env.name_of("Car", language="de-AT") == "Auto"
+    assert [found.nref for found in depot.nodes_named("Kastenwagen")] == [1]
+    carts = env.project("rules")
+    assert [violation.rule for violation in carts.validate()] == ["axles", "near"]
+    assert carts.view(1, "hauling") == {"load": 1, "color": None}
+    assert len(carts.get_relationships(1, template="hauling")) == 1
     spokes = "MATCH (:Hub)-[r]->(:Rim {same: 0}) RETURN count(r), sum(r.rank)"
     assert list(env.project("crowd").query(spokes)) == [(600, 180300)]
 
@@ -75,6 +81,8 @@ def assert_takes_writes(env):
         depot.query("MATCH (m:Maker), (v {name: 'trike'}) CREATE (m)-[:MAKES {since: 1999}]->(v)")
     with pytest.raises(graphdb.ValidationError, match="strict"):
         env.project("../strict é").query("CREATE (:Unheard)")
+    with pytest.raises(graphdb.ConstraintError, match="'light'"):
+        env.project("rules").set_value(1, "load", 9)
     assert depot.create_instance("new", "Fresh") == 12
     env.project("crowd").query("MATCH (:Hub)-[r]->(n) WHERE r.rank % 50 = 0 DETACH DELETE n")
     env.project("later").create_instance("first", "Car")
