@@ -61,9 +61,11 @@ def index(
                 summaries.setdefault(name, {})[path] = outline.summary
                 if outline.texts and sql and (summary := sql.summarise(path, outline.texts)):
                     summaries["sql"][path] = summary
-    for name, own in summaries.items():
-        if own:
-            for path, more in _analyzer(name).link(Linking(tree, own, set(own), (), {})).items():
+    derived: dict[str, bytes] = {}
+    for name, own in sorted(summaries.items(), key=lambda each: each[0] == "sql"):
+        if own or (name == "sql" and derived):
+            job = Linking(tree, own, set(own), (), {}, derived=derived)
+            for path, more in _analyzer(name).link(job).items():
                 for field in Facts.__struct_fields__:
                     getattr(facts.setdefault(path, Facts()), field).extend(getattr(more, field))
     name = repository or tree.name
