@@ -81,7 +81,8 @@ class Problem(Struct, array_like=True, frozen=True):
     message: str
 
     def __str__(self) -> str:
-        return f"{self.path}{f', line {self.line}' if self.line else ''}: {self.message}"
+        place = f"{self.path}, line {self.line}" if self.line else self.path
+        return f"{place}: {self.message}" if self.path else self.message
 
 
 class Facts(Struct, array_like=True):

@@ -2,34 +2,29 @@
 
 from __future__ import annotations
 
-import importlib
 import os
-from collections.abc import Callable
-from typing import Any
+from contextlib import closing, suppress
+
+from msgspec import Struct, msgpack
 
 from graphdb import Environment, Project
-from graphdb.code import runs
-from graphdb.code.analysis import Linking
-from graphdb.code.facts import Facts
-from graphdb.code.layout import language_of
+from graphdb.code import cache, ontology, stored
+from graphdb.code.analysing import Analysis, Progress
+from graphdb.code.cache import Cache, CacheError
+from graphdb.code.discovery import WorkingTree, storable
+from graphdb.code.facts import REPOSITORY
+from graphdb.code.ledger import Ledger
 from graphdb.code.reports import IndexReport
-from graphdb.code.stored import INDEXER
+from graphdb.code.runs import Modes, Run, checked_name, project_of, without_collection
+from graphdb.code.stored import INDEXER, Numbers
+from graphdb.errors import NotFoundError, ValidationError
 
 
-class _Tree:
-    def __init__(self, root: str) -> None:
-        self.root, self.name = root, os.path.basename(root)
-        self.paths = {
-            os.path.relpath(os.path.join(folder, name), root)
-            for folder, _, names in os.walk(root)
-            for name in names
-        }
+class _Mark(Struct):
+    """What the graph held when the cache was written."""
 
-    def read(self, path: str) -> bytes | None:
-        if path not in self.paths:
-            return None
-        with open(os.path.join(self.root, path), "rb") as file:
-            return file.read()
+    run: str = ""
+    counts: tuple[int, int] = (0, 0)
 
 
 def index(
@@ -41,42 +36,139 @@ def index(
     prune: bool = False,
     force: bool = False,
     jobs: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> IndexReport:
-    """Bring the graph of a repository up to date with its files."""
-    tree: Any = _Tree(os.path.realpath(directory))
-    facts: dict[str, Facts] = {}
-    shares: dict[str, list[str]] = {}
-    summaries: dict[str, dict[str, bytes]] = {"sql": {}}
-    for path in sorted(tree.paths):
-        if language := language_of(path):
-            shares.setdefault(language.analyzer, []).append(path)
-    sql = _analyzer("sql")
-    for name, paths in shares.items():
-        if analyzer := _analyzer(name):
-            contexts = analyzer.contexts(tree, paths)
-            for path in paths:
-                outline = analyzer.parse(path, contexts.get(path, ""), tree.read(path))
-                facts[path] = outline.facts
-                summaries.setdefault(name, {})[path] = outline.summary
-                if outline.texts and sql and (summary := sql.summarise(path, outline.texts)):
-                    summaries["sql"][path] = summary
-    derived: dict[str, bytes] = {}
-    for name, own in sorted(summaries.items(), key=lambda each: each[0] == "sql"):
-        if own or (name == "sql" and derived):
-            job = Linking(tree, own, set(own), (), {}, derived=derived)
-            for path, more in _analyzer(name).link(job).items():
-                for field in Facts.__struct_fields__:
-                    getattr(facts.setdefault(path, Facts()), field).extend(getattr(more, field))
-    name = repository or tree.name
-    return runs.apply(db, facts, repository=name, producer=INDEXER, wipe=wipe, prune=prune)
+    """Bring the graph of a repository up to date with its files, in one transaction.
+
+    An environment stands for its default project. `repository` is the name in the graph, by default
+    the one that this directory already has there, or else its own. What is no longer found is
+    marked stale, and `prune` deletes it. `wipe` deletes everything first, and raises
+    `ConstraintError` if users' own values or relationships would go, unless `force` is set. `jobs`
+    is how many files are parsed at once. `progress` is told the steps done and the steps in all.
+    """
+    modes, root = Modes.checked(wipe, prune, force), _root(directory)
+    if repository is not None:
+        checked_name(repository, "repository")
+    if jobs is not None and (type(jobs) is not int or jobs < 1):
+        raise ValidationError("jobs must be a whole number above zero")
+    if progress is not None and not callable(progress):
+        raise ValidationError("progress must be a function of the steps done and the steps in all")
+    db = project_of(db)
+    name = repository or _name_for(db, root)
+    ontology.declare(db)
+    with cache.turn(db.cache_directory, name) as path, without_collection():
+        try:
+            tree = WorkingTree(root)
+        except OSError as error:
+            raise ValidationError(f"can't read {storable(root)}: {error.strerror}") from None
+        job = _Job(db, tree, root, name, repository is None, modes, jobs or _processors(), progress)
+        if path is not None:
+            if not wipe:
+                with suppress(CacheError):
+                    return job.run(path)
+            cache.discard(path)
+            with suppress(CacheError):
+                return job.run(path)
+            cache.discard(path)
+        return job.run(None)
 
 
-def _analyzer(name: str) -> Any:
+class _Job(Struct):
+    db: Project
+    tree: WorkingTree
+    root: str
+    name: str
+    is_default_name: bool
+    modes: Modes
+    jobs: int
+    progress: Progress | None
+
+    def run(self, path: str | None) -> IndexReport:
+        """Raises `CacheError`, with the graph as it was, if this cache is of no use."""
+        numbers, version = Numbers(self.name), cache.version()
+        with closing(Cache(path)) as kept:
+            meta, mark = kept.shelf("run"), _Mark()
+            if not kept.is_empty():
+                if meta.get("version") != version.encode() or "mark" not in meta:
+                    raise CacheError("it is of another version")
+                mark = msgpack.decode(meta["mark"], type=_Mark)
+                if mark.run != _last_run(self.db, numbers):
+                    raise CacheError("it is not of the graph's last run")
+            ledger = Ledger(kept, numbers)
+            analysis = Analysis(self.tree, kept, ledger, self.progress or (lambda *_: None))
+            analysis.run(self.jobs)
+            scope = ledger.settle(self.name, analysis.files.keys())
+
+            with self.db.transaction() as tx:
+                if self.is_default_name:
+                    _name_for(tx, self.root)  # A namesake may have been indexed meanwhile.
+                run = Run(tx, numbers, INDEXER, self.modes)
+                if scope is not None and (
+                    mark.run != _last_run(tx, numbers)
+                    or mark.counts != stored.counts(tx, run.producer)
+                ):
+                    scope = None
+                report = run.write(
+                    ledger.sheet(scope),
+                    scope,
+                    root=storable(self.root),
+                    files=len(analysis.files),
+                    parsed=analysis.parsed,
+                    totals=ledger.totals(),
+                    relationships=mark.counts[1],
+                    problems=[*analysis.problems, *ledger.problems()],
+                )
+                counts = stored.node_count(tx, run.producer), report.relationships
+                analysis.finish()
+
+            # The graph has committed. A cache that is left behind is told by its run.
+            with suppress(CacheError):
+                meta["version"] = version.encode()
+                meta["mark"] = msgpack.encode(_Mark(report.run, counts))
+                kept.commit()
+        return report
+
+
+def _root(directory: object) -> str:
+    given = os.fspath(directory) if isinstance(directory, os.PathLike) else directory
     try:
-        module = importlib.import_module(f"graphdb.code.{name}")
-    except ModuleNotFoundError as error:
-        if not str(error.name).startswith("graphdb.code."):
-            raise
-        return None
-    return module if hasattr(module, "link") else None
+        if not isinstance(given, str) or not given or b"\0" in os.fsencode(given):
+            raise ValueError
+    except ValueError:
+        raise ValidationError("directory must be the path of a directory") from None
+    if not os.path.exists(given):
+        raise NotFoundError(f"there is no directory {storable(given)}")
+    if not os.path.isdir(given):
+        raise ValidationError(f"{storable(given)} is not a directory")
+    return os.path.realpath(given)
+
+
+def _name_for(db: Project, root: str) -> str:
+    """The name that it was indexed under, or else its own, unless another directory has that."""
+    own, place = storable(os.path.basename(root)) or "root", storable(root)
+    rows = db.query("MATCH (r:Repository) RETURN r.name, r.root, r._key")
+    roots = {
+        name: str(other)
+        for name, other, key in rows
+        if other and isinstance(name, str) and key == Numbers(name)[REPOSITORY]
+    }
+    if names := sorted(name for name in roots if roots[name] == place):
+        return own if own in names else names[0]
+    with suppress(KeyError, OSError, ValueError):  # If that is gone, the checkout has moved.
+        if not os.path.samefile(roots[own], root) and os.listdir(roots[own]):
+            raise ValidationError(
+                f"the repository {own!r} is {roots[own]}, not {place}; give another name with "
+                f"--repository (repository= in Python), or give {own!r} to move it here"
+            )
+    return own
+
+
+def _last_run(db: Project, numbers: Numbers) -> object:
+    node = stored.nodes_by_key(db, [numbers[REPOSITORY]]).get(numbers[REPOSITORY])
+    return node and node.values.get("_graph_run")
+
+
+def _processors() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -23,7 +23,8 @@ class IndexReport(Struct, frozen=True):
     `files`, `symbols`, `relationships` and `unresolved_calls` count all that the repository now has
     from this producer. `parsed` is how many files were read anew. `stats` has `nodes_created`,
     `nodes_updated` and `nodes_deleted`, and the same for relationships. `stale` lists what is no
-    longer found, and with `pruned` has just been deleted.
+    longer found, and with `pruned` has just been deleted. `undeclared` is a wipe's audit: the
+    classes and relationships in the project that nobody has declared.
     """
 
     repository: str
@@ -37,6 +38,7 @@ class IndexReport(Struct, frozen=True):
     stale: list[Stale]
     pruned: bool
     problems: list[Problem]
+    undeclared: list[str] = []
 
 
 class WipeRefused(ConstraintError):

@@ -2,18 +2,37 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from graphdb import Environment, Project
-from graphdb.code import ontology, stored, writes
-from graphdb.code.facts import Facts, Key, Problem
+from graphdb.code import ontology, staleness
+from graphdb.code.facts import REPOSITORY, Facts, Key, Problem
 from graphdb.code.layout import layout
-from graphdb.code.reports import IndexReport, Stale
-from graphdb.code.sheets import SYMBOLS, Sheet, merged, sheet_of
+from graphdb.code.reports import IndexReport
+from graphdb.code.sheets import Sheet, Totals, included, merged, sheet_of, totals_of
+from graphdb.code.stored import INDEXER, Numbers
 from graphdb.code.writer import Writer
+from graphdb.errors import BusyError, ValidationError
+
+
+class Modes(NamedTuple):
+    wipe: bool
+    prune: bool
+    force: bool
+
+    @classmethod
+    def checked(cls, wipe: bool, prune: bool, force: bool) -> Modes:
+        modes = cls(wipe, prune, force)
+        for name, value in modes._asdict().items():
+            if type(value) is not bool:
+                raise ValidationError(f"{name} must be True or False")
+        return modes
 
 
 def apply(
@@ -33,43 +52,128 @@ def apply(
     entity of the repository, and must give a relationship's first name. An entity that another
     producer has declared is left as it is. A link whose end is nowhere is reported as a problem.
     """
-    db = db.project() if isinstance(db, Environment) else db
-    sheets = [sheet_of(path, facts[path]) for path in sorted(facts)]
-    used = {key for sheet in sheets for ends in sheet.edges for key in ends[1:]}
-    used.update(k for sheet in sheets for e in sheet.nodes.values() for k in (e.key, e.parent))
-    paths = {key.removeprefix("file:") for key in used if key.startswith("file:")}
-    usage = Counter(key for sheet in sheets for key in included(sheet))
-    total = merged([*sheets, sheet_of("", layout(repository, paths, usage))])
-    ontology.declare(db)
-    with db.transaction() as tx:
-        writer, run = Writer(tx, repository, producer), new_token()
-        if wipe:
-            writes.delete_nodes(tx, [n.nref for n in stored.nodes_of(tx, writer.producer).values()])
-        writer.write(total)
-        stale = stored.stale_nodes_of(tx, writer.producer).values()
-        if prune:
-            writes.delete_nodes(tx, [node.nref for node in stale])
-    problems: list[Problem] = [*writer.problems, *(p for each in sheets for p in each.problems)]
-    return IndexReport(
-        repository,
-        run,
-        len(paths),
-        len(facts),
-        sum(each.cls in SYMBOLS for each in total.nodes.values()),
-        len(total.edges),
-        sum(len(each.values.get("unresolved_calls", ())) for each in total.nodes.values()),
-        writer.stats,
-        [Stale(n.labels[0], n.values["qualified_name"], None, []) for n in stale],
-        prune,
-        problems,
+    modes, numbers = (
+        Modes.checked(wipe, prune, force),
+        Numbers(checked_name(repository, "repository")),
     )
+    if checked_name(producer, "producer") == INDEXER:
+        raise ValidationError(f"the producer {INDEXER!r} is the indexer; choose another name")
+    db = project_of(db)
+    ontology.declare(db)
+    with without_collection():
+        sheets = [sheet_of(path, facts[path]) for path in sorted(facts)]
+        used = {key for sheet in sheets for key in (*sheet.nodes, *sheet.undeclared())}
+        paths = {key.removeprefix("file:") for key in used if key.startswith("file:")}
+        usage = Counter(key for sheet in sheets for key in included(sheet))
+        total = merged([*sheets, sheet_of("", layout(repository, paths, usage))])
+        with db.transaction() as tx:
+            return Run(tx, numbers, producer, modes).write(
+                total,
+                None,
+                files=len(paths),
+                parsed=0,
+                totals=totals_of(total),
+                problems=[problem for sheet in sheets for problem in sheet.problems],
+            )
 
 
-def included(sheet: Sheet) -> list[Key]:
-    return sorted({end for type_, _, end in sheet.edges if type_ == "INCLUDES"})
+class Run:
+    """One producer's run on one repository, in the caller's transaction."""
+
+    def __init__(self, db: Project, numbers: Numbers, producer: str, modes: Modes) -> None:
+        self._db, self._numbers, self._modes = db, numbers, modes
+        self._writer = Writer(db, numbers, producer)
+        self.producer = self._writer.producer
+
+    def write(
+        self,
+        sheet: Sheet,
+        scope: Collection[Key] | None,
+        *,
+        files: int,
+        parsed: int,
+        totals: Totals,
+        problems: Iterable[Problem],
+        root: str | None = None,
+        relationships: int = 0,
+    ) -> IndexReport:
+        """Given a `scope`, `relationships` is how many the producer had before."""
+        db, writer, token, undeclared = self._db, self._writer, _new_token(), []
+        if self._modes.wipe:
+            from graphdb.code import wiping
+
+            with wiping.afresh(writer, force=self._modes.force):
+                writer.write(sheet)
+            undeclared = wiping.audit(db)
+        else:
+            writer.write(sheet, scope)
+        db.query(
+            "MATCH (f:SourceFile {_producer: $producer}) WHERE f.stale IS NULL "
+            "SET f._graph_run = $run",
+            {"producer": self.producer, "run": token},
+        )
+        db.query(
+            "MATCH (r {_key: $key}) WHERE r._producer = $producer "
+            "SET r._graph_run = $run, r.root = $root",
+            {
+                "key": self._numbers[REPOSITORY],
+                "producer": self.producer,
+                "run": token,
+                "root": root,
+            },
+        )
+        stale = staleness.report(db, self.producer)
+        if self._modes.prune:
+            writer.stats["nodes_deleted"] += staleness.prune(db, self.producer)
+        return IndexReport(
+            repository=self._numbers.repository,
+            run=token,
+            files=files,
+            parsed=parsed,
+            symbols=totals.symbols,
+            relationships=writer.written
+            + (0 if scope is None else relationships - writer.replaced),
+            unresolved_calls=totals.unresolved_calls,
+            stats=writer.stats,
+            stale=stale,
+            pruned=self._modes.prune,
+            problems=sorted(
+                {*problems, *writer.problems}, key=lambda p: (p.path, p.line, p.message)
+            ),
+            undeclared=undeclared,
+        )
 
 
-def new_token() -> str:
+def project_of(db: object) -> Project:
+    """It is found to be writable before any long work begins."""
+    if isinstance(db, Environment):
+        db = db.project()
+    if not isinstance(db, Project):
+        raise ValidationError(f"expected a project or an environment, got {type(db).__name__}")
+    with suppress(BusyError), db.transaction():
+        pass
+    return db
+
+
+def checked_name(name: object, what: str) -> str:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise ValidationError(f"the name of a {what} must be printable text, and not empty")
+    return name
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """A run makes millions of objects that last to its end, and collections would scan them all."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _new_token() -> str:
     """Unique, and in the order of time."""
     seconds, rest = divmod(time.time_ns(), 10**9)
     moment = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct, field
@@ -55,6 +56,33 @@ class Sheet(Struct):
     def connect(self, ends: Ends, edge: Edge) -> None:
         if (known := self.edges.setdefault(ends, edge)) is not edge:
             self.edges[ends] = _joined(known, edge)
+
+    def undeclared(self) -> set[Key]:
+        """The keys that it uses, but leaves to others to declare."""
+        keys = {entity.parent for entity in self.nodes.values()}
+        keys.update(map(itemgetter(1), self.edges), map(itemgetter(2), self.edges))
+        keys.discard("")
+        return keys.difference(self.nodes)
+
+
+class Totals(Struct, array_like=True, gc=False):
+    symbols: int = 0
+    unresolved_calls: int = 0
+
+    def __add__(self, other: Totals) -> Totals:
+        return Totals(self.symbols + other.symbols, self.unresolved_calls + other.unresolved_calls)
+
+
+def totals_of(sheet: Sheet) -> Totals:
+    entities = sheet.nodes.values()
+    return Totals(
+        sum([entity.cls in SYMBOLS for entity in entities]),
+        sum([len(entity.values.get("unresolved_calls", ())) for entity in entities]),
+    )
+
+
+def included(sheet: Sheet) -> list[Key]:
+    return sorted({end for type_, _, end in sheet.edges if type_ == "INCLUDES"})
 
 
 def sheet_of(path: str, facts: Facts) -> Sheet:

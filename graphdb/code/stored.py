@@ -43,6 +43,7 @@ class Numbers(dict[Key, int]):
     """The `_key` of each key of a repository."""
 
     def __init__(self, repository: str) -> None:
+        self.repository = repository
         self._prefix = f"{repository}\0"
 
     def __missing__(self, key: Key) -> int:
@@ -104,6 +105,17 @@ def relationships_of(
         {"producer": producer, "starts": list(starts or ())},
     )
     return [Relationship(id_, type_, int(a), int(b), values) for id_, type_, a, b, values in rows]
+
+
+def node_count(db: Project, producer: int) -> int:
+    query = "MATCH (n:CodeEntity {_producer: $producer}) RETURN count(n)"
+    return int(db.query(query, {"producer": producer}).scalar())
+
+
+def counts(db: Project, producer: int) -> tuple[int, int]:
+    """Of a producer's nodes and relationships. They tell whether users have deleted any."""
+    query = "MATCH ()-[r]->() WHERE r._producer = $producer RETURN count(r)"
+    return node_count(db, producer), db.query(query, {"producer": producer}).scalar()
 
 
 def _nodes(db: Project, match: str, given: object) -> dict[int, Node]:

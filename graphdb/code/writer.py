@@ -6,8 +6,9 @@ from collections.abc import Collection
 from typing import Any
 
 from graphdb import Project
-from graphdb.code import stored, writes
+from graphdb.code import staleness, stored, writes
 from graphdb.code.facts import REPOSITORY, Entity, Key, Problem
+from graphdb.code.ontology import declarations
 from graphdb.code.sheets import STRUCTURE, Edge, Sheet
 from graphdb.code.stored import EDGE_VALUES, INDEXER, NODE_VALUES, Node, Numbers, Relationship
 from graphdb.code.writes import Values
@@ -28,14 +29,14 @@ def labels_of(cls: str) -> tuple[str, ...]:
 class Writer:
     """One producer's run on one repository, in the caller's transaction."""
 
-    def __init__(self, db: Project, repository: str, producer: str) -> None:
+    def __init__(self, db: Project, numbers: Numbers, producer: str) -> None:
         self.db = db
-        self.repository = repository
-        self.numbers = Numbers(repository)
+        self.numbers = numbers
         self.is_indexer = producer == INDEXER
         self.producer = self.numbers.of_producer(producer)
         self.stats = dict.fromkeys(_STATS, 0)
         self.problems: list[Problem] = []
+        self.replaced = self.written = 0  # The relationships in scope, before and after.
         self._nrefs: dict[Key, int] = {}
         self._borrowed: set[Key] = set()  # Declared here, but another producer was first.
 
@@ -53,7 +54,7 @@ class Writer:
             and (in_scope is None or number in in_scope or node.is_stale)
         }
         kept, new = self._match(sheet, found, gone)
-        for key in self._mentioned(sheet) if found else ():
+        for key in {REPOSITORY, *sheet.undeclared()} if found else ():
             node = found.get(numbers[key])
             if node and not node.is_stale and numbers[key] not in gone:
                 self._nrefs.setdefault(key, node.nref)
@@ -68,7 +69,10 @@ class Writer:
 
         self._create(new)
         self._update(kept)
-        self._mark_stale([node for node in gone.values() if not node.is_stale], old, found)
+        if lost := [node for node in gone.values() if not node.is_stale]:
+            callers = {node.nref: (node, self._values(entity)) for node, entity in kept}
+            staleness.mark(db, lost, old, callers)
+            self.stats["nodes_updated"] += len(lost)
         self._connect(sheet, old)
 
     def _read(self, sheet: Sheet, scope: Collection[Key] | None) -> dict[int, Node]:
@@ -79,18 +83,11 @@ class Writer:
             keys = {*sheet.nodes}
         else:
             return {}
-        wanted = {numbers[key] for key in keys | self._mentioned(sheet)}
+        wanted = {numbers[key] for key in keys | sheet.undeclared() | {REPOSITORY}}
         return found | stored.nodes_by_key(db, wanted - found.keys())
 
     def _has_repository(self) -> bool:
         return bool(stored.nodes_by_key(self.db, [self.numbers[REPOSITORY]]))
-
-    def _mentioned(self, sheet: Sheet) -> set[Key]:
-        """The keys that the sheet uses but does not declare."""
-        keys = {entity.parent for entity in sheet.nodes.values()} | {REPOSITORY}
-        keys.update(ends[1] for ends in sheet.edges)
-        keys.update(ends[2] for ends in sheet.edges)
-        return keys - sheet.nodes.keys()
 
     def _match(
         self, sheet: Sheet, found: dict[int, Node], gone: dict[int, Node]
@@ -149,7 +146,7 @@ class Writer:
         with self.db.bulk() as bulk:
             rows = list(map(self._values, entities))
             nrefs = bulk.create_instances(
-                [labels_of(each.cls) for each in entities], _columns(rows)
+                [labels_of(each.cls) for each in entities], writes.columns(rows)
             )
             self._nrefs.update(zip((each.key for each in entities), nrefs, strict=True))
             parts = [
@@ -195,33 +192,12 @@ class Writer:
     def _relabel(self, node: Node, labels: tuple[str, ...], change: Values) -> None:
         """The producer's labels come first, and users' own after them."""
         former = labels_of(node.labels[0]) if node.labels else ()
-        if self.is_indexer and former and former[0] not in self._code_classes():
+        if self.is_indexer and former and former[0] not in declarations().classes:
             former = ()
         # A strict project allows only the values that the new classes declare.
         self.db.update_node_avps(node.nref, {k: None for k in change if change[k] is None})
         others = [label for label in node.labels if label not in (*former, *labels)]
         self.db.set_classes(node.nref, [*labels, *others])
-
-    def _code_classes(self) -> Collection[str]:
-        from graphdb.code.ontology import declarations
-
-        return declarations().classes
-
-    def _mark_stale(
-        self, gone: list[Node], old: list[Relationship], found: dict[int, Node]
-    ) -> None:
-        """Each remembers who called it, as pairs of a `_key` and a line."""
-        if not gone:
-            return
-        keys = {node.nref: number for number, node in found.items()}
-        callers: dict[int, list[int]] = {node.nref: [] for node in gone}
-        for each in old:
-            if each.type == "CALLS" and each.end in callers and each.start in keys:
-                line = each.values.get("source_line")
-                callers[each.end] += keys[each.start], line if type(line) is int else 0
-        changes = {nref: {"stale": True, "_callers": its or None} for nref, its in callers.items()}
-        writes.update_nodes(self.db, changes)
-        self.stats["nodes_updated"] += len(changes)
 
     # Relationships
 
@@ -260,6 +236,8 @@ class Writer:
                 for type_, (starts, ends, edges) in new.items():
                     bulk.add_relationships(type_, starts, ends, self._edge_columns(edges))
                     self.stats["relationships_created"] += len(edges)
+        self.replaced = len(old)
+        self.written = len(old) - len(doomed) + sum(len(edges) for _, _, edges in new.values())
         self.stats["relationships_deleted"] += len(doomed)
         self.stats["relationships_updated"] += len(changes)
 
@@ -278,7 +256,7 @@ class Writer:
         """`_edge_values` of them all."""
         further = any(edge.values for edge in edges)
         return {
-            **(_columns(list(map(_further_values, edges))) if further else {}),
+            **(writes.columns(list(map(_further_values, edges))) if further else {}),
             "source_file": [edge.path for edge in edges],
             "source_line": [edge.lines[0] if edge.lines else 0 for edge in edges],
             "source": [edge.source for edge in edges],
@@ -300,15 +278,3 @@ def _changes(held: Values, wanted: Values, always: frozenset[str]) -> Values:
         return {}
     lost = {name: None for name in stored.owned(held, always) if name in held}
     return {name: value for name, value in (lost | wanted).items() if held.get(name) != value}
-
-
-def _columns(rows: list[Values]) -> dict[str, list[Any]]:
-    columns: dict[str, list[Any]] = {}
-    for at, row in enumerate(rows):
-        for name, value in row.items():
-            try:
-                columns[name][at] = value
-            except KeyError:
-                columns[name] = [None] * len(rows)
-                columns[name][at] = value
-    return columns

@@ -48,3 +48,15 @@ def _on_relationships(
         starts = sorted({each.start for each, _ in changes})
         by_id = {str(each.id): values for each, values in changes}
         db.query(_EDGES + clause, {"starts": starts, "changes": by_id})
+
+
+def columns(rows: list[Values]) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {}
+    for at, row in enumerate(rows):
+        for name, value in row.items():
+            try:
+                found[name][at] = value
+            except KeyError:
+                found[name] = [None] * len(rows)
+                found[name][at] = value
+    return found

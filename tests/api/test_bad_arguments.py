@@ -250,6 +250,10 @@ def test_import_csv(env, db, tmp_path):
 
 def test_no_method_is_left_out():
     for cls, covered in (graphdb.Environment, ENVIRONMENT), (graphdb.Project, PROJECT):
-        public = {name: getattr(cls, name) for name in dir(cls) if not name.startswith("_") and callable(getattr(cls, name))}
+        public = {
+            name: getattr(cls, name)
+            for name in dir(cls)
+            if not name.startswith("_") and callable(getattr(cls, name))
+        }
         taking = {name for name, f in public.items() if len(inspect.signature(f).parameters) > 1}
         assert taking - {"import_csv", "import_graph"} == set(covered)

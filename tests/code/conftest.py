@@ -5,7 +5,8 @@ from collections import Counter
 import pytest
 
 import graphdb
-from graphdb.code import index
+from graphdb.code import index, workers
+from graphdb.code.registry import LANGUAGES
 
 BOOKKEEPING = {"_key", "_producer", "_values", "_callers", "_graph_run", "root"}
 ROLLED_UP = {"CALLS", "READS", "WRITES", "CREATES", "DELETES", "REFERENCES_FIELD", "DataAccess"}
@@ -102,6 +103,12 @@ class Repo:
         """Pairs of a caller's qualified name and the name that it calls."""
         query = "MATCH (n:Symbol) UNWIND n.unresolved_calls AS name RETURN n.qualified_name, name"
         return set(map(tuple, self.db.query(query)))
+
+
+@pytest.fixture(autouse=True)
+def _few_files_need_no_workers(monkeypatch):
+    """Starting a process for each run would take most of these tests' time."""
+    monkeypatch.setattr(workers, "IN_PROCESS", {"", *(each.analyzer for each in LANGUAGES)})
 
 
 @pytest.fixture

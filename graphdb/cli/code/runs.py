@@ -107,6 +107,9 @@ def _summary(verb: str, done: IndexReport, seconds: float) -> list[str]:
     if done.problems:
         lines.append(f"{counted(len(done.problems), 'problem')}:")
         lines += _some(list(map(str, done.problems)))
+    if done.undeclared:
+        lines.append("The project holds what nobody has declared:")
+        lines += _some(done.undeclared)
     return lines
 
 
