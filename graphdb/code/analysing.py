@@ -16,7 +16,7 @@ from graphdb.code.discovery import WorkingTree
 from graphdb.code.facts import Problem
 from graphdb.code.layout import language_of
 from graphdb.code.ledger import PARSED, Ledger
-from graphdb.code.parsing import Parsed, Task
+from graphdb.code.parsing import SQL, Parsed, Task
 from graphdb.code.registry import LANGUAGES
 
 Progress = Callable[[int, int], None]
@@ -48,6 +48,7 @@ class Analysis:
         self._statuses: dict[str, tuple[int, ...] | None] = {}
         self._changed: dict[str, set[str]] = {}  # By analyzer.
         self._removed: dict[str, set[str]] = {}
+        self._derived: dict[str, bytes] = {}  # The changes to what the other analyzers tell `sql`.
 
     def run(self, jobs: int) -> None:
         shares: dict[str, list[str]] = {}
@@ -60,7 +61,7 @@ class Analysis:
         tasks = [task for name, paths in shares.items() for task in self._tasks(name, paths)]
         self.parsed = len(tasks)
         workers.parse_all(tasks, jobs, self._take)
-        for name in sorted({language.analyzer for language in LANGUAGES}):
+        for name in [*sorted({language.analyzer for language in LANGUAGES} - {SQL}), SQL]:
             self._link(name)
         self._meta["files"] = msgpack.encode(self.files)
 
@@ -116,7 +117,6 @@ class Analysis:
         for name in set(before) - summaries.keys():
             del self._cache.shelf(f"summaries {name}")[path]
             self._removed.setdefault(name, set()).add(path)
-            self._ledger.put(path, name, None)
         for name, summary in summaries.items():
             shelf = self._cache.shelf(f"summaries {name}")
             if name == own or name not in before or shelf[path] != summary:
@@ -128,14 +128,16 @@ class Analysis:
     def _link(self, name: str) -> None:
         summaries, state = (self._cache.shelf(f"{kind} {name}") for kind in ("summaries", "state"))
         changed, removed = self._changed.get(name, set()), self._removed.get(name, set())
+        told = self._cache.shelf("derived")
+        derived = self._derived if name == SQL else {}
         mark = f"watched {name}"  # It is there if the state is sound.
-        if not summaries:
+        if not summaries and not (name == SQL and told):
             self._forget(name, mark)
             return
         watched = self._watched(name)
         if mark not in self._meta:
-            changed, removed = set(summaries), set()
-        elif not changed and not removed and self._meta[mark] == watched:
+            changed, removed, derived = set(summaries), set(), dict(told) if name == SQL else {}
+        elif not changed and not removed and not derived and self._meta[mark] == watched:
             return
         failures: list[Exception] = []  # Those of the caller's `progress`, which end the run.
 
@@ -146,7 +148,9 @@ class Analysis:
                 failures.append(error)
                 raise
 
-        job = Linking(self._tree, summaries, _ordered(changed), _ordered(removed), state, tick)
+        job = Linking(
+            self._tree, summaries, _ordered(changed), _ordered(removed), state, tick, derived
+        )
         try:
             linked = dict(parsing.load(name).link(job))
         except Exception as error:
@@ -160,14 +164,30 @@ class Analysis:
             state.clear()
             return
         self._meta[mark] = watched
-        for path, facts in linked.items():
-            if path not in removed:
-                self._ledger.put(path, name, facts)
+        gone = removed
+        if name == SQL:
+            gone = {
+                path for path in (*removed, *derived) if path not in summaries and path not in told
+            }
+        else:
+            self._tell(derived | dict.fromkeys(removed, b""))
+        for path, facts in (linked | dict.fromkeys(gone)).items():
+            self._ledger.put(path, name, facts)
+
+    def _tell(self, derived: dict[str, bytes]) -> None:
+        told = self._cache.shelf("derived")
+        for path, summary in derived.items():
+            if summary != told.get(path, b""):
+                self._derived[path] = told[path] = summary
+                if not summary:
+                    del told[path]
 
     def _forget(self, name: str, mark: str) -> None:
         if self._meta.pop(mark, None) is not None:
             self._cache.shelf(f"state {name}").clear()
             self._ledger.remove_everywhere(name)
+            told = self._cache.shelf("derived")
+            self._tell({p: b"" for p in told if (it := language_of(p)) and it.analyzer == name})
 
     def _watched(self, name: str) -> bytes:
         """A hash of the files that configure the analyzer."""

@@ -19,7 +19,9 @@ _RELATIONSHIP = re.compile(r"CREATE RELATIONSHIP (\w+) RECIPROCAL (\w+) IN (\w+)
 # A type that a user has declared may stay if it is that of our values. The rest are strings.
 _TYPES = {
     "integer": re.compile(r"(\w+_)?(line|count)|_key|_producer"),
-    "boolean": re.compile("stale|dispatch|mandatory|unique|primary|interactive|scrollable"),
+    "boolean": re.compile(
+        "stale|dispatch|mandatory|unique|primary|interactive|scrollable|declared|view"
+    ),
     "list": re.compile(r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"),
 }
 
