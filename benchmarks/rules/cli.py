@@ -11,6 +11,7 @@ from statistics import mean, median
 import click
 
 from benchmarks import machine
+from benchmarks.markdown import head, row
 from benchmarks.rules import commits, graphs, suggestions
 
 _THRESHOLDS = 0.9, 0.3
@@ -44,7 +45,7 @@ def main(only: str | None, seeds: int, people: int, instances: int, repeats: int
 
 
 def _suggestions(sources: list[graphs.Source], seeds: int) -> None:
-    _head("Graph", "`min_confidence`", "graphdb", "Common neighbours", "Learning ÷ import")
+    head("Graph", "`min_confidence`", "graphdb", "Common neighbours", "Learning ÷ import")
     outcomes: dict[str, list[tuple[float, bool]]] = {}
     for source in sources:
         for threshold in _THRESHOLDS:
@@ -54,23 +55,23 @@ def _suggestions(sources: list[graphs.Source], seeds: int) -> None:
                     trials.append(suggestions.trial(source, seed, threshold, directory))
             ratio = median(each.learning_seconds / each.import_seconds for each in trials)
             rates = [each.hit_rate for each in trials], [each.baseline for each in trials]
-            _row(source.title, threshold, *map(_spread, rates), f"{ratio:.1f}")
+            row(source.title, threshold, *map(_spread, rates), f"{ratio:.1f}")
             outcomes.setdefault(source.title, [o for each in trials for o in each.outcomes])
-    _head("Confidence", *(f"{a} to {b}" for a, b in pairwise(_BANDS)))
+    head("Confidence", *(f"{a} to {b}" for a, b in pairwise(_BANDS)))
     for title, found in outcomes.items():
         bands = ([hit for c, hit in found if a < c <= b] for a, b in pairwise(_BANDS))
-        _row(title, *(f"{mean(hits):.0%}" if hits else "none suggested" for hits in bands))
+        row(title, *(f"{mean(hits):.0%}" if hits else "none suggested" for hits in bands))
 
 
 def _commits(instances: int, repeats: int) -> None:
     with _scratch() as directory:
         commits.build(directory, instances)
-        _head("Commit", "Durable", "`sync=False`")
+        head("Commit", "Durable", "`sync=False`")
         for title, write in commits.WRITES.items():
             pairs = (
                 commits.medians(directory, instances, write, s, repeats) for s in (True, False)
             )
-            _row(title, *(f"{b / a - 1:+.0%} on {a * 1e6:.0f} µs" for a, b in pairs))
+            row(title, *(f"{b / a - 1:+.0%} on {a * 1e6:.0f} µs" for a, b in pairs))
 
 
 @contextmanager
@@ -81,13 +82,3 @@ def _scratch() -> Iterator[Path]:
 
 def _spread(rates: list[float]) -> str:
     return f"{mean(rates):.1%} ({100 * min(rates):.1f} to {100 * max(rates):.1f})"
-
-
-def _head(*titles: str) -> None:
-    click.echo()
-    _row(*titles)
-    click.echo("|---" * len(titles) + "|")
-
-
-def _row(*cells: object) -> None:
-    click.echo(f"| {' | '.join(map(str, cells))} |")

@@ -6,18 +6,46 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from graphdb.code.answers.asking import Answer, ask, questions
+    from graphdb.code.answers.catalog import Question
+    from graphdb.code.answers.names import AmbiguousNameError
+    from graphdb.code.answers.reach import Impact, impact
     from graphdb.code.facts import Problem
     from graphdb.code.indexer import index
+    from graphdb.code.loading.loader import FactsError, load
     from graphdb.code.reports import IndexReport, Stale
 
-__all__ = ["IndexReport", "Problem", "Stale", "index"]
+__all__ = [
+    "AmbiguousNameError",
+    "Answer",
+    "FactsError",
+    "Impact",
+    "IndexReport",
+    "Problem",
+    "Question",
+    "Stale",
+    "ask",
+    "impact",
+    "index",
+    "load",
+    "questions",
+]
 
 # Each is imported at its first use, so that a question doesn't wait for the indexer.
 _HOMES = {
+    "AmbiguousNameError": "answers.names",
+    "Answer": "answers.asking",
+    "FactsError": "loading.loader",
+    "Impact": "answers.reach",
     "IndexReport": "reports",
     "Problem": "facts",
+    "Question": "answers.catalog",
     "Stale": "reports",
+    "ask": "answers.asking",
+    "impact": "answers.reach",
     "index": "indexer",
+    "load": "loading.loader",
+    "questions": "answers.asking",
 }
 
 

@@ -17,6 +17,7 @@ from graphdb import Project
 from graphdb.code.facts import Key
 
 INDEXER = "index"
+_STORED = "\0stored:"
 
 # No run leaves one of these alone, whoever set it.
 NODE_VALUES = frozenset(
@@ -47,6 +48,8 @@ class Numbers(dict[Key, int]):
         self._prefix = f"{repository}\0"
 
     def __missing__(self, key: Key) -> int:
+        if key.startswith(_STORED):
+            return int(key.removeprefix(_STORED))
         data = (self._prefix + key).encode(errors="surrogatepass")
         number = self[key] = int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
         return number
@@ -72,6 +75,11 @@ class Relationship(Struct, gc=False):
     start: int
     end: int
     values: dict[str, Any]
+
+
+def stored_key(number: int) -> Key:
+    """A key for the node with this `_key`, whatever key it was made under."""
+    return f"{_STORED}{number}"
 
 
 def owned(values: dict[str, Any], always: frozenset[str]) -> set[str]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import click
 
+from graphdb.cli.code.asking import ask, impact
 from graphdb.cli.code.index import index
+from graphdb.cli.code.load import load
 from graphdb.cli.options import help_option
 
 
-@click.group(commands=[index])
+@click.group(commands=[index, load, ask, impact])
 @help_option
 def code() -> None:
     """Index source code, and ask about it.
@@ -16,4 +18,6 @@ def code() -> None:
     \b
     Example:
       graphdb code index .
+      graphdb code ask callers Cart.total
+      graphdb code impact Cart.total
     """

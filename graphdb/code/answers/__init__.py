@@ -1,0 +1,1 @@
+"""Answers from the code graph: the built-in questions, and the impact of a change."""

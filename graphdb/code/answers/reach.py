@@ -1,0 +1,270 @@
+"""All that a change would reach, found breadth first."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from graphdb import Environment, Project
+from graphdb.code.answers import unresolved
+from graphdb.code.answers.catalog import UNRATED
+from graphdb.code.answers.names import Subject, find
+from graphdb.code.answers.scope import Scope, reading
+from graphdb.code.answers.unresolved import UnresolvedCall
+from graphdb.errors import ValidationError
+
+MEMBER = "member"
+_CLASSES = ("Symbol", "SourceFile", "IncludeFile", "Table", "Field", "CodeEntity")
+# Of several ways to an entity that are as short and as trusted, the first here is shown.
+_REASONS = {
+    "INHERITS": "inherits",
+    "OVERRIDES": "overrides",
+    "CALLS": "calls",
+    "WRITES": "writes",
+    "CREATES": "creates",
+    "DELETES": "deletes",
+    "READS": "reads",
+    "REFERENCES_FIELD": "uses field",
+    "EXPOSES": "exposes",
+    "REFERENCES": "references",
+    "IMPORTS": "imports",
+    "INCLUDES": "includes",
+    "overridden": "calls overridden",
+}
+_ORDER = {reason: rank for rank, reason in enumerate(_REASONS)}
+_ROLLED_UP = frozenset({"CALLS", "READS", "WRITES", "CREATES", "DELETES", "REFERENCES_FIELD"})
+_FILES = frozenset({"SourceFile", "IncludeFile"})
+# A call of one of these never runs a subclass's.
+_CONSTRUCTORS = ["__init__", "__new__", "constructor", "init", "<init>"]
+
+_LINK = "r.confidence, r.source_file, r.source_line"
+_USERS = f"""UNWIND $level AS nref
+MATCH (used)<-[r:{"|".join(filter(str.isupper, _REASONS))}]-(user) WHERE id(used) = nref
+RETURN nref, id(user), type(r), {_LINK}"""
+_OVERRIDDEN = """UNWIND $level AS nref
+MATCH (method)-[r:OVERRIDES]->(base) WHERE id(method) = nref AND NOT method.name IN $constructors
+RETURN nref, id(base), r.confidence"""
+_CALLERS = f"""UNWIND $level AS nref MATCH (base)<-[r:CALLS]-(user) WHERE id(base) = nref
+RETURN nref, id(user), {_LINK}"""
+_IMPORTERS = f"""UNWIND $level AS nref
+MATCH (script)-[:Parent]->()<-[r:IMPORTS|INCLUDES]-(user) WHERE id(script) = nref
+RETURN nref, id(user), type(r), {_LINK}"""
+_DETAILS = """UNWIND $level AS nref MATCH (n) WHERE id(n) = nref AND n.stale IS NULL
+RETURN nref, n.qualified_name, labels(n)[0]"""
+_MEMBERS = """MATCH (whole)-[:Child*]->(n) WHERE id(whole) = $nref
+  AND NOT whole:Function AND NOT n:Parameter AND n.stale IS NULL
+RETURN id(n), n.name, n.qualified_name, labels(n)[0], n.path, n.line"""
+
+_Link = tuple[int, int, str, str | None, str | None, int | None]  # A row of _USERS.
+_Way = tuple[int, int, int, str | None, int | None]  # Two ranks, what it is from, and where.
+
+
+class Reached(NamedTuple):
+    """An entity that a change would reach, through its `parent`, which is an nref.
+
+    `file` and `line` are where it uses that. `confidence` is the weakest on the way to it.
+    """
+
+    nref: int
+    parent: int
+    depth: int
+    reason: str
+    qualified_name: str
+    kind: str
+    file: str | None
+    line: int | None
+    confidence: str
+
+
+class Impact(Struct):
+    """`reached` is the tree below the `subject`, with each entity before those that it leads to.
+
+    `unresolved` counts the repository's calls whose target is not known, and `unresolved_calls`
+    lists those that have the name of the subject or of a member.
+    """
+
+    subject: Subject
+    reached: list[Reached]
+    unresolved: int
+    unresolved_calls: list[UnresolvedCall]
+    warnings: list[str]
+
+    def __repr__(self) -> str:
+        return f"<Impact of {self.subject.qualified_name}: reached={len(self.reached)}>"
+
+
+def impact(
+    db: Project | Environment,
+    name: str,
+    *,
+    depth: int | None = None,
+    repository: str | None = None,
+    min_confidence: str = "regex",
+) -> Impact:
+    """All that a change to a symbol, file, table or field would reach, within `depth` steps.
+
+    Raises `NotFoundError` for an unknown name, and `AmbiguousNameError` for one that fits several.
+    """
+    if depth is not None and (type(depth) is not int or depth < 1):
+        raise ValidationError(f"depth must be a positive integer or None, not {depth!r:.60}")
+    with reading(db, repository, min_confidence) as scope:
+        subject, warnings = find(scope, name, _CLASSES)
+        scope = scope.only(subject.repository)
+        search = _Search(scope, subject)
+        search.run(depth)
+        return Impact(
+            subject,
+            search.tree(),
+            unresolved.in_repository(scope),
+            unresolved.named(scope, search.names),
+            warnings,
+        )
+
+
+class _Search:
+    def __init__(self, scope: Scope, subject: Subject) -> None:
+        self._scope = scope
+        self._root = subject.nref
+        self._trust: dict[str | None, int] = {c: rank for rank, c in enumerate(scope.confidences)}
+        if UNRATED in self._trust:
+            self._trust[None] = self._trust[UNRATED]
+        self._ranks = {subject.nref: 0}  # Of the weakest confidence on the way to each.
+        self._kinds = {subject.nref: subject.kind}
+        self._below: defaultdict[int, list[Reached]] = defaultdict(list)
+        self._bases: set[int] = set()  # Methods whose callers are in already.
+        self._scripts: set[int] = set()  # Those that are known to run what has changed.
+        self.names = (
+            {subject.name}
+            if subject.kind in ("Function", "Method", "Class", "Variable", "External")
+            else set()
+        )
+        self._add_members(subject)
+
+    def run(self, most: int | None) -> None:
+        level, depth = list(self._ranks), 0
+        scripts = [self._root] if self._kinds[self._root] == "Script" else []
+        while (level or scripts) and depth != most:
+            depth += 1
+            links = self._without_roll_ups(list(self._scope.query(_USERS, level=level)))
+            links += self._through_overridden(level)
+            if scripts:
+                links += self._scope.query(_IMPORTERS, level=scripts)
+            level = self._add(links, depth)
+            scripts = self._running(links)
+
+    def tree(self) -> list[Reached]:
+        found, stack = [], [iter(self._children(self._root))]
+        while stack:
+            for each in stack[-1]:
+                if each.nref in self._below:
+                    found.append(each)
+                    stack.append(iter(self._children(each.nref)))
+                    break
+                if each.reason != MEMBER:
+                    found.append(each)
+            else:
+                stack.pop()
+        return found
+
+    def _children(self, nref: int) -> list[Reached]:
+        return sorted(
+            self._below.get(nref, ()),
+            key=lambda each: (
+                each.depth == 0,
+                each.file or "",
+                each.line or 0,
+                each.qualified_name,
+            ),
+        )
+
+    def _add_members(self, subject: Subject) -> None:
+        whole = subject.nref
+        if subject.kind == "Script":  # A module's name stands for all that is in it.
+            whole = self._scope.db.get_node(whole).parent or whole
+        best = self._scope.confidences[0]
+        for nref, name, qualified_name, kind, *place in self._scope.query(_MEMBERS, nref=whole):
+            if nref != subject.nref:
+                self._ranks[nref], self._kinds[nref] = 0, kind
+                member = Reached(
+                    nref, self._root, 0, MEMBER, qualified_name, kind, place[0], place[1], best
+                )
+                self._below[self._root].append(member)
+                if kind in ("Function", "Method", "Class") and name not in _CONSTRUCTORS:
+                    self.names.add(name)
+
+    def _without_roll_ups(self, links: list[Any]) -> list[_Link]:
+        """A file's calls and data access count only if it has no symbols to account for them."""
+        kinds = self._kinds
+        doubtful = {
+            user
+            for used, user, kind, *_ in links
+            if kind in _ROLLED_UP and (kind != "CALLS" or kinds[used] in _FILES)
+        }
+        if not doubtful:
+            return links
+        rows = self._scope.query(
+            """UNWIND $files AS nref MATCH (f) WHERE id(f) = nref
+            AND EXISTS { (f)-[:DEFINES]->(s WHERE s.stale IS NULL) } RETURN nref""",
+            files=list(doubtful),
+        )
+        summed = {nref for (nref,) in rows}
+        return [link for link in links if link[1] not in summed or link[2] not in _ROLLED_UP]
+
+    def _through_overridden(self, level: list[int]) -> Iterator[_Link]:
+        """A call of a method may run any that overrides it."""
+        methods = {
+            nref: (self._ranks[nref], nref) for nref in level if self._kinds[nref] == "Method"
+        }
+        bases: dict[int, tuple[int, int]] = {}
+        while methods:
+            above: dict[int, tuple[int, int]] = {}
+            rows = self._scope.query(_OVERRIDDEN, level=list(methods), constructors=_CONSTRUCTORS)
+            for method, base, confidence in rows:
+                if confidence in self._trust and base not in self._bases:
+                    rank, origin = methods[method]
+                    way = max(rank, self._trust[confidence]), origin
+                    above[base] = min(way, above.get(base, way))
+            self._bases.update(above)
+            bases |= above
+            methods = above
+        for base, user, confidence, file, line in self._scope.query(_CALLERS, level=list(bases)):
+            if confidence in self._trust:
+                rank, origin = bases[base]
+                weakest = self._scope.confidences[max(rank, self._trust[confidence])]
+                yield origin, user, "overridden", weakest, file, line
+
+    def _add(self, links: list[_Link], depth: int) -> list[int]:
+        """Place each new entity by the most trusted of the links to it."""
+        ranks, trust = self._ranks, self._trust
+        ways: dict[int, _Way] = {}
+        for used, user, kind, confidence, file, line in links:
+            if user not in ranks and confidence in trust:
+                way = max(ranks[used], trust[confidence]), _ORDER[kind], used, file, line
+                if user not in ways or way[:3] < ways[user][:3]:
+                    ways[user] = way
+        level, reasons, confidences = [], list(_REASONS.values()), self._scope.confidences
+        for nref, name, kind in self._scope.query(_DETAILS, level=list(ways)):
+            rank, reason, used, file, line = ways[nref]
+            ranks[nref], self._kinds[nref] = rank, kind
+            self._below[used].append(
+                Reached(
+                    nref, used, depth, reasons[reason], name, kind, file, line, confidences[rank]
+                )
+            )
+            level.append(nref)
+        return level
+
+    def _running(self, links: list[_Link]) -> list[int]:
+        """Top-level code that does more than name what changed passes that on to its importers."""
+        kinds = self._kinds
+        scripts = {
+            link[1]
+            for link in links
+            if kinds.get(link[1]) == "Script" and link[2] != "REFERENCES" and link[3] in self._trust
+        }
+        scripts -= self._scripts
+        self._scripts |= scripts
+        return list(scripts)

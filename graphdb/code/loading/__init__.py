@@ -1,0 +1,1 @@
+"""Facts that another tool supplies, as JSON lines."""
