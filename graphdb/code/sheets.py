@@ -172,8 +172,9 @@ def _add_unresolved(sheet: Sheet, path: str, facts: Facts) -> None:
             sheet.problems.append(Problem(path, lines[0], message))
 
 
-def _trust(edge: Edge) -> tuple[int, bool, str, str]:
-    return _RANK[edge.confidence], "dispatch" in edge.values, edge.path, edge.source
+def _trust(edge: Edge) -> tuple[int, bool, str, bool, str]:
+    is_dispatch, source = "dispatch" in edge.values, edge.source
+    return _RANK[edge.confidence], is_dispatch, edge.path, source != "xref", source
 
 
 def _joined(one: Edge, other: Edge) -> Edge:

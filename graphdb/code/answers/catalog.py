@@ -154,18 +154,19 @@ YIELD node, component
 WHERE id(node) <> component
 WITH component, collect(node) AS others
 MATCH (first) WHERE id(first) = component AND {within("first")}
-WITH others + first AS files
+WITH component, others + first AS files
 UNWIND files AS a
 MATCH (a)-[r:IMPORTS|INCLUDES]->(b)
 WHERE b <> a AND b IN files AND {_trusted("r")}
 MATCH back = shortestPath((b)-[:IMPORTS|INCLUDES*]->(a))
 WHERE {_sound("back")}
-WITH relationships(back) + r AS imports, [n IN nodes(back) | coalesce(n.path, n.name)] AS paths
-WITH imports, paths,
+WITH component, relationships(back) + r AS imports,
+     [n IN nodes(back) | coalesce(n.path, n.name)] AS paths
+WITH component, imports, paths,
      [i IN range(0, size(paths) - 1) WHERE all(x IN paths WHERE x >= paths[i])][0] AS i
-RETURN DISTINCT size(paths) AS length, paths[i..] + paths[..i] AS cycle,
-       imports[i].source_file AS file, imports[i].source_line AS line,
-       {_weakest("imports")} AS confidence
+WITH DISTINCT component, paths[i..] + paths[..i] AS cycle, imports[i].source_line AS line,
+     {_weakest("imports")} AS confidence
+RETURN size(cycle) AS length, cycle, cycle[0] AS file, line, confidence
 ORDER BY length, cycle""",
 )
 
@@ -250,7 +251,7 @@ WITH table, field ORDER BY field.name
 WITH table, collect(field.name) AS fields
 MATCH (f:SourceFile)-[r:{_CHANGES}]->(table)
 WHERE {_trusted("r")} AND f.stale IS NULL
-RETURN DISTINCT f.path AS file, r.source_line AS line, type(r) AS access,
+RETURN f.path AS file, r.source_line AS line, type(r) AS access,
        table.qualified_name AS table, fields, r.confidence AS confidence
 ORDER BY file, line, table, access""",
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import graphdb
@@ -23,18 +24,9 @@ class Vocabulary:
     """What the database declares, and what it will once it has the ontology of code."""
 
     def __init__(self, db: Project) -> None:
-        # Declaring it in the user's own database would be a write, and the facts may be bad.
-        with graphdb.temporary() as scratch:
-            ontology.declare(scratch.project())
-            self._classes, self._relationships, self._attributes = (
-                {
-                    row["name"]: row
-                    for each in (scratch, db)
-                    for row in each.query(f"SHOW {kind}").dicts()
-                    if not row["implicit"] or kind == "ATTRIBUTES"
-                }
-                for kind in ("CLASSES", "RELATIONSHIPS", "ATTRIBUTES")
-            )
+        self._classes, self._relationships, self._attributes = (
+            ours | theirs for ours, theirs in zip(_of_code(), _declared(db), strict=True)
+        )
         projects = db.query("SHOW PROJECTS").dicts()
         self._is_strict = any(row["name"] == db.name and row["strict"] for row in projects)
         self._families: dict[str, set[str]] = {}
@@ -79,3 +71,23 @@ class Vocabulary:
     def _has(self, cls: str, attribute: str) -> bool:
         known = (self._classes[each] for each in self.family(cls) if each in self._classes)
         return any(attribute in row["attributes"] for row in known)
+
+
+@functools.cache
+def _of_code() -> list[dict[str, Any]]:
+    # Declaring it in the user's own database would be a write, and the facts may be bad.
+    with graphdb.temporary() as scratch:
+        ontology.declare(scratch.project())
+        return _declared(scratch.project())
+
+
+def _declared(db: Project) -> list[dict[str, Any]]:
+    """The rows of the classes, relationships and attributes, by name."""
+    return [
+        {
+            row["name"]: row
+            for row in db.query(f"SHOW {kind}").dicts()
+            if not row["implicit"] or kind == "ATTRIBUTES"
+        }
+        for kind in ("CLASSES", "RELATIONSHIPS", "ATTRIBUTES")
+    ]

@@ -5,6 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+import graphdb
 from graphdb import code
 from graphdb.cli import main
 
@@ -37,6 +38,12 @@ def _word(word):
 
 
 @pytest.fixture
+def env(tmp_path):
+    with graphdb.open(tmp_path / "db", sync=False) as environment:
+        yield environment
+
+
+@pytest.fixture
 def supply(db, tmp_path):
     def supply(sketch, **options):
         file = tmp_path / "facts.jsonl"
@@ -52,7 +59,7 @@ def run(env, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, status=0, **options):
-        words = ["code", *arguments, "--db", str(env.path)]
+        words = ["code", *arguments, "--db", "db"]
         result = CliRunner(**options).invoke(main, words, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result

@@ -368,12 +368,12 @@ def test_the_command(run, supply):
     assert "callers, callees" in run("ask", status=2).stderr
 
 
-def test_the_list_is_a_script_that_the_shell_runs(env, run, supply):
+def test_the_list_is_a_script_that_the_shell_runs(run, supply):
     supply(SHOP + DATA)
     listed = json.loads(run("ask", "--list", "--format", "json").stdout)
     assert [each["text"] for each in listed] == [each.text for each in questions().values()]
     script = run("ask", "--list").stdout.replace("qualified.name", "shop.cart.tax")
-    result = CliRunner().invoke(main, ["shell", "--db", str(env.path)], input=script)
+    result = CliRunner().invoke(main, ["shell", "--db", "db"], input=script)
     assert (result.exit_code, result.stderr) == (0, "")
     assert result.stdout.count(" row") == len(listed)
     assert "shop.cart.Cart.total" in result.stdout
