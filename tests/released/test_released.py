@@ -68,7 +68,8 @@ def assert_is_the_sample(env, fixture):
     assert env.name_of("Car", language="de-AT") == "Auto"
     assert [found.nref for found in depot.nodes_named("Kastenwagen")] == [1]
     carts = env.project("rules")
-    assert [violation.rule for violation in carts.validate()] == ["axles", "near"]
+    assert [violation.rule for violation in carts.validate()] == ["axles"]
+    assert env.get_rule("near").pattern[0].min_paths == 2
     assert carts.view(1, "hauling") == {"load": 1, "color": None}
     assert len(carts.get_relationships(1, template="hauling")) == 1
     spokes = "MATCH (:Hub)-[r]->(:Rim {same: 0}) RETURN count(r), sum(r.rank)"
