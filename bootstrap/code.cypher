@@ -15,9 +15,11 @@ CREATE ATTRIBUTE _key INHERIT CLASS;
 CREATE ATTRIBUTE _producer INHERIT CLASS;
 CREATE ATTRIBUTE _values INHERIT CLASS;
 CREATE ATTRIBUTE _callers INHERIT CLASS;
+CREATE ATTRIBUTE _unresolved_count INHERIT CLASS;
+CREATE ATTRIBUTE _unresolved_names INHERIT CLASS;
 CREATE ABSTRACT CLASS CodeEntity
   HAS name, qualified_name, stale, path, module, language, owner, _graph_run, _key, _producer,
-    _values, _callers;
+    _values, _callers, _unresolved_count, _unresolved_names;
 
 // Layout. A Module is a top-level folder, and has the label Directory too.
 CREATE ATTRIBUTE root INHERIT CLASS;
@@ -40,10 +42,11 @@ CREATE ATTRIBUTE line INHERIT CLASS;
 CREATE ATTRIBUTE end_line INHERIT CLASS;
 CREATE ATTRIBUTE signature INHERIT CLASS;
 CREATE ATTRIBUTE docstring INHERIT CLASS;
+CREATE ATTRIBUTE decorators INHERIT CLASS;
 CREATE ATTRIBUTE unresolved_calls INHERIT CLASS;
 CREATE ATTRIBUTE unresolved_lines INHERIT CLASS;
 CREATE ABSTRACT CLASS Symbol EXTENDS CodeEntity
-  HAS line, end_line, signature, docstring, unresolved_calls, unresolved_lines;
+  HAS line, end_line, signature, docstring, decorators, unresolved_calls, unresolved_lines;
 CREATE CLASS Class EXTENDS Symbol;
 CREATE CLASS Function EXTENDS Symbol;
 CREATE CLASS Method EXTENDS Function;

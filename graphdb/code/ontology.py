@@ -22,7 +22,10 @@ _TYPES = {
     "boolean": re.compile(
         "stale|dispatch|mandatory|unique|primary|interactive|scrollable|declared|view"
     ),
-    "list": re.compile(r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"),
+    "list": re.compile(
+        r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"
+        "|_unresolved_names|decorators"
+    ),
 }
 
 

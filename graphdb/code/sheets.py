@@ -159,7 +159,10 @@ def _may_be_class(nodes: dict[Key, Entity], key: Key) -> bool:
 
 
 def _add_unresolved(sheet: Sheet, path: str, facts: Facts) -> None:
+    """The file sums them up, or else each caller does, so that no answer reads every symbol."""
     calls: dict[Key, set[tuple[int, str]]] = {}
+    summaries: dict[Key, list[str]] = {}
+    file = file_key(path)
     for call in facts.unresolved:
         calls.setdefault(call.caller, set()).add((call.line, call.name))
     for key, sites in calls.items():
@@ -167,9 +170,13 @@ def _add_unresolved(sheet: Sheet, path: str, facts: Facts) -> None:
         if caller := sheet.nodes.get(key):
             values = caller.values | {"unresolved_calls": names, "unresolved_lines": lines}
             sheet.nodes[key] = replace(caller, values=values)
+            summaries.setdefault(file if file in sheet.nodes else key, []).extend(names)
         else:
             message = f"left out a call from {key!r}, which this file does not declare"
             sheet.problems.append(Problem(path, lines[0], message))
+    for key, names in summaries.items():
+        summary = {"_unresolved_count": len(names), "_unresolved_names": sorted(set(names))}
+        sheet.nodes[key] = replace(sheet.nodes[key], values=sheet.nodes[key].values | summary)
 
 
 def _trust(edge: Edge) -> tuple[int, bool, str, bool, str]:

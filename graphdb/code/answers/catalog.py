@@ -75,6 +75,15 @@ _CHANGES = "WRITES|CREATES|DELETES"
 _USES = "CALLS|REFERENCES|INHERITS"
 _CALLING = ("Symbol", "SourceFile")
 _CALLED = ("Function", "Class", "Variable", "SourceFile", "External")
+# These put what they decorate to no use.
+_PLAIN_DECORATORS = [
+    "staticmethod",
+    "classmethod",
+    "abstractmethod",
+    "dataclass",
+    "final",
+    "overload",
+]
 _STATUS = "(?i:.*status.*|(.*[^a-z])?(state|stage|phase)([^a-z].*)?)|.*[a-z](State|Stage|Phase)"
 _TESTS = (
     r"(.*/)?((tests?|__tests__|\\w*Tests?)/.*|(test_[^/]*|tests|conftest)[.]py"
@@ -174,8 +183,9 @@ UNUSED = Question(
     "unused",
     "The symbols that nothing calls or refers to, less those that may be used in ways not seen.",
     (Parameter("all", "List those too, each with its `doubt`.", False),),
-    f"""MATCH (s:Symbol) WHERE s.unresolved_calls IS NOT NULL AND s.stale IS NULL AND {within("s")}
-UNWIND s.unresolved_calls AS name
+    f"""MATCH (n) WHERE n._unresolved_count > 0 AND n.stale IS NULL
+  AND {within("n")}
+UNWIND n._unresolved_names AS name
 WITH collect(DISTINCT name) AS unresolved
 MATCH (s:Class|Function|Variable)
 WHERE s.stale IS NULL AND NOT EXISTS {{
@@ -187,7 +197,8 @@ WITH s, CASE
   WHEN s.path =~ '{_TESTS}' THEN 'test'
   WHEN s.name =~ '_|__.+__|constructor|<?(de)?init>?' THEN 'special name'
   WHEN s.name = 'main' THEN 'entry point'
-  WHEN s.signature STARTS WITH '@' THEN 'decorated'
+  WHEN s.signature STARTS WITH '@'
+    OR any(d IN s.decorators WHERE NOT d IN {_PLAIN_DECORATORS}) THEN 'decorated'
   WHEN EXISTS {{ (s)-[:OVERRIDES]->() }} THEN 'overrides'
   WHEN EXISTS {{ (s)<-[:OVERRIDES*]-()<-[:CALLS|REFERENCES]-() }} THEN 'an override is used'
   WHEN s:Class AND EXISTS {{

@@ -18,8 +18,8 @@ class UnresolvedCall(NamedTuple):
 
 def in_repository(scope: Scope) -> int:
     count: int = scope.query(
-        f"""MATCH (s:Symbol) WHERE s.stale IS NULL AND {within("s")}
-        RETURN sum(size(s.unresolved_calls))"""
+        f"""MATCH (n) WHERE n._unresolved_count > 0 AND n.stale IS NULL AND {within("n")}
+        RETURN sum(n._unresolved_count)"""
     ).scalar()
     return count
 
@@ -45,8 +45,11 @@ def within_calls(scope: Scope, nref: int, calls: int) -> int:
 
 def named(scope: Scope, names: Collection[str]) -> list[UnresolvedCall]:
     rows = scope.query(
-        f"""MATCH (s:Symbol) WHERE any(name IN s.unresolved_calls WHERE name IN $names)
-          AND s.stale IS NULL AND {within("s")}
+        f"""MATCH (n) WHERE n._unresolved_count > 0
+          AND any(name IN n._unresolved_names WHERE name IN $names) AND {within("n")}
+        MATCH (n)-[:DEFINES*0..1]->(s)
+        WHERE any(name IN s.unresolved_calls WHERE name IN $names) AND s.stale IS NULL
+        WITH DISTINCT s
         UNWIND range(0, size(s.unresolved_calls) - 1) AS i
         WITH s, s.unresolved_calls[i] AS name, s.unresolved_lines[i] AS line WHERE name IN $names
         RETURN name, s.qualified_name AS caller, s.path AS file, line ORDER BY file, line, name""",

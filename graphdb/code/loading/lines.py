@@ -30,7 +30,12 @@ _KEYS = {
     "unresolved": ("from", "line"),
 }
 _END_KEYS = ("qualified_name", "class", "file", "external")
-_SET_FOR_NODES = (NODE_VALUES | STAMPS | {"path"}) - {"end_line", "signature", "docstring"}
+_SET_FOR_NODES = (NODE_VALUES | STAMPS | {"path"}) - {
+    "end_line",
+    "signature",
+    "docstring",
+    "decorators",
+}
 _SET_FOR_EDGES = EDGE_VALUES - {"dispatch"}
 _NOT_TEXT = re.compile("[\ud800-\udfff]")
 

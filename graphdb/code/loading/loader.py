@@ -43,15 +43,11 @@ def load(
     `repository` defaults to the project's only one, or without any to the first file's name. The
     run modes are those of `index`. Raises `FactsError`, and writes nothing, if any line is bad.
     """
-    db = db.project() if isinstance(db, Environment) else db
-    if not isinstance(db, Project):
-        raise ValidationError(f"expected a project or an environment, got {db!r:.60}")
+    db = runs.project_of(db)
     paths = _paths(files)
     repository = _only_repository(db, paths[0]) if repository is None else repository
-    for argument, name in ("repository", repository), ("producer", producer):
-        if not isinstance(name, str) or not name.strip() or not name.isprintable():
-            raise ValidationError(f"{argument} must be a name, not {name!r:.60}")
-    producer = f"load:{producer}"  # So that none can pass for the indexer.
+    runs.checked_name(repository, "repository")
+    runs.checked_name(producer, "producer")
     problems: list[Problem] = []
     broken: set[str] = set()
     lines = [line for path in paths for line in read(path, problems, broken)]
