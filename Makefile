@@ -7,7 +7,7 @@ BENCH_PYTHON ?= $(shell for python in $(PYTHON) python3.12 python3.13 python3.14
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null \
 		&& echo $$python && exit; done; echo $(PYTHON))
 
-.PHONY: demo test soak lint tables docs bench spark clean
+.PHONY: demo test soak lint tables docs bench bench-code spark clean
 .PRECIOUS: .venv-%/installed
 
 demo: .venv-demo/installed
@@ -37,6 +37,10 @@ docs: .venv-test/installed
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)
 
+# Indexing and questions, beside graphify: ARGS='DIRECTORY --graphify PATH'.
+bench-code: .venv-code/installed
+	.venv-code/bin/python -m benchmarks.code $(ARGS)
+
 # The Parquet export of air routes, read by a local Spark. It needs Java, and AIR_ROUTES=FOLDER.
 spark: .venv-spark/installed
 	.venv-spark/bin/python -m pip install --quiet --disable-pip-version-check 'pyspark>=3.5'
@@ -48,6 +52,7 @@ clean:
 .venv-test/installed: EXTRAS = [test]
 .venv-lint/installed: EXTRAS = [lint]
 .venv-bench/installed: EXTRAS = [bench]
+.venv-code/installed: EXTRAS = [code]
 .venv-spark/installed: EXTRAS = [parquet]
 .venv-%/installed: pyproject.toml
 	$(if $(filter bench,$*),$(BENCH_PYTHON),$(PYTHON)) -m venv --clear $(@D)

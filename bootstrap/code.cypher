@@ -16,10 +16,10 @@ CREATE ATTRIBUTE _producer INHERIT CLASS;
 CREATE ATTRIBUTE _values INHERIT CLASS;
 CREATE ATTRIBUTE _callers INHERIT CLASS;
 CREATE ATTRIBUTE _unresolved_count INHERIT CLASS;
-CREATE ATTRIBUTE _unresolved_names INHERIT CLASS;
+CREATE ATTRIBUTE _unresolved_sites INHERIT CLASS;
 CREATE ABSTRACT CLASS CodeEntity
   HAS name, qualified_name, stale, path, module, language, owner, _graph_run, _key, _producer,
-    _values, _callers, _unresolved_count, _unresolved_names;
+    _values, _callers, _unresolved_count, _unresolved_sites;
 
 // Layout. A Module is a top-level folder, and has the label Directory too.
 CREATE ATTRIBUTE root INHERIT CLASS;

@@ -24,7 +24,7 @@ _TYPES = {
     ),
     "list": re.compile(
         r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"
-        "|_unresolved_names|decorators"
+        "|decorators"
     ),
 }
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from operator import itemgetter
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 from msgspec.structs import replace
 
 from graphdb.code.facts import (
@@ -161,7 +161,7 @@ def _may_be_class(nodes: dict[Key, Entity], key: Key) -> bool:
 def _add_unresolved(sheet: Sheet, path: str, facts: Facts) -> None:
     """The file sums them up, or else each caller does, so that no answer reads every symbol."""
     calls: dict[Key, set[tuple[int, str]]] = {}
-    summaries: dict[Key, list[str]] = {}
+    summaries: dict[Key, list[tuple[str, list[Any], list[Any]]]] = {}
     file = file_key(path)
     for call in facts.unresolved:
         calls.setdefault(call.caller, set()).add((call.line, call.name))
@@ -170,12 +170,16 @@ def _add_unresolved(sheet: Sheet, path: str, facts: Facts) -> None:
         if caller := sheet.nodes.get(key):
             values = caller.values | {"unresolved_calls": names, "unresolved_lines": lines}
             sheet.nodes[key] = replace(caller, values=values)
-            summaries.setdefault(file if file in sheet.nodes else key, []).extend(names)
+            holder = file if file in sheet.nodes else key
+            summaries.setdefault(holder, []).append((caller.qualified_name, names, lines))
         else:
             message = f"left out a call from {key!r}, which this file does not declare"
             sheet.problems.append(Problem(path, lines[0], message))
-    for key, names in summaries.items():
-        summary = {"_unresolved_count": len(names), "_unresolved_names": sorted(set(names))}
+    for key, callers in summaries.items():
+        summary = {
+            "_unresolved_count": sum(len(names) for _, names, _ in callers),
+            "_unresolved_sites": json.encode(sorted(callers)).decode(),
+        }
         sheet.nodes[key] = replace(sheet.nodes[key], values=sheet.nodes[key].values | summary)
 
 

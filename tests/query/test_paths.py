@@ -87,6 +87,17 @@ def test_a_path_can_be_longer_than_the_stack_is_deep(db):
         assert db.query(f"MATCH p = {pattern} RETURN length(p)").scalar() == 3000
 
 
+def test_tests_of_each_step_leave_one_search_for_all_far_ends(db):
+    db.query("UNWIND range(0, 200) AS n CREATE ({n: n})")
+    db.query("MATCH (a), (b {n: a.n + 1}) CREATE (a)-[:NEXT {ok: a.n < 3}]->(b)")
+    text = (
+        "MATCH p = shortestPath(({n: 0})-[*]->(b)) "
+        "WHERE all(r IN relationships(p) WHERE r.ok) RETURN b.n"
+    )
+    assert sorted(db.query(text)) == [(1,), (2,), (3,)]
+    assert not [step for (step,) in db.query(f"EXPLAIN {text}") if "Scan" in step]
+
+
 @pytest.fixture
 def clique(db):
     """Too many trails to try, and a tail of three pairs that leads away."""

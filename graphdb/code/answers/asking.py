@@ -87,8 +87,7 @@ def ask(
                 scope = scope.only(subject.repository)
                 values |= {parameter.name: subject.qualified_name, "path": subject.file}
         result = scope.query(asked.text, **values)
-        count = _unresolved(scope, asked, subject, values)
-        calls = unresolved.named(scope, [subject.name]) if asked.namesakes and subject else []
+        count, calls = _unresolved(scope, asked, subject, values)
     return Answer(asked, subject, result, count, calls, warnings)
 
 
@@ -141,8 +140,9 @@ def _checked(question: Question, parameter: Parameter, value: Any) -> Any:
 
 def _unresolved(
     scope: Scope, question: Question, subject: Subject | None, values: Mapping[str, Any]
-) -> int:
+) -> tuple[int, list[UnresolvedCall]]:
     if subject is None or question.scope == "repository":
-        return unresolved.in_repository(scope)
+        names = [subject.name] if subject and question.namesakes else []
+        return unresolved.in_repository(scope, names)
     calls = values["depth"] - 1 if question.scope == "reached" else 0
-    return unresolved.within_calls(scope, subject.nref, calls)
+    return unresolved.within_calls(scope, subject.nref, calls), []

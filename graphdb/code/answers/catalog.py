@@ -67,8 +67,8 @@ def _weakest(relationships: str) -> str:
 
 
 def _sound(path: str) -> str:
-    return f"""all(r IN relationships({path}) WHERE {_trusted("r")})
-  AND all(n IN nodes({path}) WHERE n.stale IS NULL)"""
+    return f"""all(r IN relationships({path}) WHERE {_trusted("r")}
+    AND startNode(r).stale IS NULL AND endNode(r).stale IS NULL)"""
 
 
 _CHANGES = "WRITES|CREATES|DELETES"
@@ -183,9 +183,9 @@ UNUSED = Question(
     "unused",
     "The symbols that nothing calls or refers to, less those that may be used in ways not seen.",
     (Parameter("all", "List those too, each with its `doubt`.", False),),
-    f"""MATCH (n) WHERE n._unresolved_count > 0 AND n.stale IS NULL
+    f"""MATCH (n:Symbol) WHERE n.unresolved_calls IS NOT NULL AND n.stale IS NULL
   AND {within("n")}
-UNWIND n._unresolved_names AS name
+UNWIND n.unresolved_calls AS name
 WITH collect(DISTINCT name) AS unresolved
 MATCH (s:Class|Function|Variable)
 WHERE s.stale IS NULL AND NOT EXISTS {{

@@ -79,11 +79,13 @@ def _candidates(scope: Scope, name: str, classes: Sequence[str], stale: bool) ->
           MATCH (n {{qualified_name: $name}}) RETURN n
           UNION MATCH (n) WHERE n.name IN $endings RETURN n
         }}
-        WITH n WHERE (n:{"|".join(classes)}) AND NOT n:Parameter AND n.qualified_name IS NOT NULL
-          AND (n.stale IS NOT NULL) = $stale AND {within("n")}
-        RETURN id(n), n.name, n.qualified_name, labels(n)[0], n.path, n.line,
+        WITH n, properties(n) AS own
+        WHERE own.qualified_name IS NOT NULL AND (own.stale IS NOT NULL) = $stale
+          AND (n:{"|".join(classes)}) AND NOT n:Parameter AND {within("n")}
+        RETURN id(n), own.name, own.qualified_name AS name, labels(n)[0],
+               resolve(n, 'path') AS file, own.line,
                coalesce($only, [(n)-[:Parent*]->(r:Repository) | r.name][0])
-        ORDER BY n.qualified_name, n.path""",
+        ORDER BY name, file""",
         name=name,
         endings=endings[-8:],
         stale=stale,

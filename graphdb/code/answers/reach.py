@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -37,28 +37,38 @@ _REASONS = {
 _ORDER = {reason: rank for rank, reason in enumerate(_REASONS)}
 _ROLLED_UP = frozenset({"CALLS", "READS", "WRITES", "CREATES", "DELETES", "REFERENCES_FIELD"})
 _FILES = frozenset({"SourceFile", "IncludeFile"})
+_SYMBOLS = frozenset({"Class", "Function", "Method", "Variable", "Script"})
 # A call of one of these never runs a subclass's.
 _CONSTRUCTORS = ["__init__", "__new__", "constructor", "init", "<init>"]
 
 _LINK = "r.confidence, r.source_file, r.source_line"
-_USERS = f"""UNWIND $level AS nref
-MATCH (used)<-[r:{"|".join(filter(str.isupper, _REASONS))}]-(user) WHERE id(used) = nref
+_OF_SYMBOLS = ("INHERITS", "OVERRIDES", "CALLS", "REFERENCES")
+_OF_OTHERS = [name for name in _REASONS if name.isupper() and name not in _OF_SYMBOLS]
+_FOUND = """UNWIND $level AS nref MATCH (n) WHERE id(n) = nref AND n['stale'] IS NULL
+WITH nref, n, n['qualified_name'] AS name, labels(n)[0] AS kind"""
+_DETAILS = f"{_FOUND} RETURN nref, name, kind"
+# Finding a node costs more than its relationships do, so one visit reads all that is needed.
+_VISIT = f"""{_FOUND}
+OPTIONAL MATCH (n)<-[r:{"|".join(_OF_SYMBOLS)}]-(user)
+RETURN nref, name, kind, kind = 'Method' AND EXISTS {{ (n)-[:OVERRIDES]->() }},
+       id(user), type(r), {_LINK}"""
+_OTHER_USERS = f"""UNWIND $level AS nref
+MATCH (used)<-[r:{"|".join(_OF_OTHERS)}]-(user) WHERE id(used) = nref
 RETURN nref, id(user), type(r), {_LINK}"""
 _OVERRIDDEN = """UNWIND $level AS nref
-MATCH (method)-[r:OVERRIDES]->(base) WHERE id(method) = nref AND NOT method.name IN $constructors
+MATCH (method)-[r:OVERRIDES]->(base) WHERE id(method) = nref
+  AND NOT method['name'] IN $constructors
 RETURN nref, id(base), r.confidence"""
 _CALLERS = f"""UNWIND $level AS nref MATCH (base)<-[r:CALLS]-(user) WHERE id(base) = nref
 RETURN nref, id(user), {_LINK}"""
 _IMPORTERS = f"""UNWIND $level AS nref
 MATCH (script)-[:Parent]->()<-[r:IMPORTS|INCLUDES]-(user) WHERE id(script) = nref
 RETURN nref, id(user), type(r), {_LINK}"""
-_DETAILS = """UNWIND $level AS nref MATCH (n) WHERE id(n) = nref AND n.stale IS NULL
-RETURN nref, n.qualified_name, labels(n)[0]"""
-_MEMBERS = """MATCH (whole)-[:Child*]->(n) WHERE id(whole) = $nref
-  AND NOT whole:Function AND NOT n:Parameter AND n.stale IS NULL
-RETURN id(n), n.name, n.qualified_name, labels(n)[0], n.path, n.line"""
+_MEMBERS = """MATCH (whole)-[:Child*]->(n) WHERE id(whole) = $nref AND NOT whole:Function
+WITH n, labels(n)[0] AS kind WHERE kind <> 'Parameter' AND n['stale'] IS NULL
+RETURN id(n), n['name'], n['qualified_name'], kind, resolve(n, 'path'), n['line']"""
 
-_Link = tuple[int, int, str, str | None, str | None, int | None]  # A row of _USERS.
+_Link = tuple[int, int, str, str | None, str | None, int | None]  # A row of _OTHER_USERS.
 _Way = tuple[int, int, int, str | None, int | None]  # Two ranks, what it is from, and where.
 
 
@@ -115,13 +125,8 @@ def impact(
         scope = scope.only(subject.repository)
         search = _Search(scope, subject)
         search.run(depth)
-        return Impact(
-            subject,
-            search.tree(),
-            unresolved.in_repository(scope),
-            unresolved.named(scope, search.names),
-            warnings,
-        )
+        count, calls = unresolved.in_repository(scope, search.names)
+        return Impact(subject, search.tree(), count, calls, warnings)
 
 
 class _Search:
@@ -136,24 +141,41 @@ class _Search:
         self._below: defaultdict[int, list[Reached]] = defaultdict(list)
         self._bases: set[int] = set()  # Methods whose callers are in already.
         self._scripts: set[int] = set()  # Those that are known to run what has changed.
-        self.names = (
-            {subject.name}
-            if subject.kind in ("Function", "Method", "Class", "Variable", "External")
-            else set()
-        )
+        self.names = {subject.name} if subject.kind in (*_SYMBOLS, "External") else set()
         self._add_members(subject)
 
     def run(self, most: int | None) -> None:
-        level, depth = list(self._ranks), 0
         scripts = [self._root] if self._kinds[self._root] == "Script" else []
-        while (level or scripts) and depth != most:
+        links, depth = self._visit(list(self._ranks), {}, 0), 0
+        while links or scripts:
             depth += 1
-            links = self._without_roll_ups(list(self._scope.query(_USERS, level=level)))
-            links += self._through_overridden(level)
             if scripts:
                 links += self._scope.query(_IMPORTERS, level=scripts)
-            level = self._add(links, depth)
-            scripts = self._running(links)
+            ways = self._ways(links)
+            if depth == most:
+                self._place(self._scope.query(_DETAILS, level=list(ways)), ways, depth)
+                return
+            further = self._visit(list(ways), ways, depth)
+            links, scripts = further, self._running(links)
+
+    def _visit(self, level: list[int], ways: dict[int, _Way], depth: int) -> list[_Link]:
+        """Place the entities that there are ways to, and give the links to the whole level."""
+        found, overriding = {}, set[int]()
+        links: list[Any] = []
+        for nref, name, kind, overrides, user, type_, confidence, file, line in self._scope.query(
+            _VISIT, level=level
+        ):
+            found[nref] = nref, name, kind
+            if overrides:
+                overriding.add(nref)
+            if user is not None:
+                links.append((nref, user, type_, confidence, file, line))
+        if ways:
+            self._place(found.values(), ways, depth)
+        if others := [nref for nref, _, kind in found.values() if kind not in _SYMBOLS]:
+            links += self._scope.query(_OTHER_USERS, level=others)
+            links = self._without_roll_ups(links)
+        return [*links, *self._through_overridden(overriding)] if overriding else links
 
     def tree(self) -> list[Reached]:
         found, stack = [], [iter(self._children(self._root))]
@@ -207,17 +229,15 @@ class _Search:
             return links
         rows = self._scope.query(
             """UNWIND $files AS nref MATCH (f) WHERE id(f) = nref
-            AND EXISTS { (f)-[:DEFINES]->(s WHERE s.stale IS NULL) } RETURN nref""",
+            AND EXISTS { (f)-[:DEFINES]->(s WHERE s['stale'] IS NULL) } RETURN nref""",
             files=list(doubtful),
         )
         summed = {nref for (nref,) in rows}
         return [link for link in links if link[1] not in summed or link[2] not in _ROLLED_UP]
 
-    def _through_overridden(self, level: list[int]) -> Iterator[_Link]:
+    def _through_overridden(self, overriding: Iterable[int]) -> Iterator[_Link]:
         """A call of a method may run any that overrides it."""
-        methods = {
-            nref: (self._ranks[nref], nref) for nref in level if self._kinds[nref] == "Method"
-        }
+        methods = {nref: (self._ranks[nref], nref) for nref in overriding}
         bases: dict[int, tuple[int, int]] = {}
         while methods:
             above: dict[int, tuple[int, int]] = {}
@@ -236,8 +256,8 @@ class _Search:
                 weakest = self._scope.confidences[max(rank, self._trust[confidence])]
                 yield origin, user, "overridden", weakest, file, line
 
-    def _add(self, links: list[_Link], depth: int) -> list[int]:
-        """Place each new entity by the most trusted of the links to it."""
+    def _ways(self, links: list[_Link]) -> dict[int, _Way]:
+        """The most trusted of the links to each new entity."""
         ranks, trust = self._ranks, self._trust
         ways: dict[int, _Way] = {}
         for used, user, kind, confidence, file, line in links:
@@ -245,17 +265,18 @@ class _Search:
                 way = max(ranks[used], trust[confidence]), _ORDER[kind], used, file, line
                 if user not in ways or way[:3] < ways[user][:3]:
                     ways[user] = way
-        level, reasons, confidences = [], list(_REASONS.values()), self._scope.confidences
-        for nref, name, kind in self._scope.query(_DETAILS, level=list(ways)):
+        return ways
+
+    def _place(self, found: Iterable[Sequence[Any]], ways: dict[int, _Way], depth: int) -> None:
+        reasons, confidences = list(_REASONS.values()), self._scope.confidences
+        for nref, name, kind in found:
             rank, reason, used, file, line = ways[nref]
-            ranks[nref], self._kinds[nref] = rank, kind
+            self._ranks[nref], self._kinds[nref] = rank, kind
             self._below[used].append(
                 Reached(
                     nref, used, depth, reasons[reason], name, kind, file, line, confidences[rank]
                 )
             )
-            level.append(nref)
-        return level
 
     def _running(self, links: list[_Link]) -> list[int]:
         """Top-level code that does more than name what changed passes that on to its importers."""

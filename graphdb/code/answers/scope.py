@@ -1,4 +1,8 @@
-"""What every answer starts from: one view of the graph, a repository, and how much to trust."""
+"""What every answer starts from: one view of the graph, a repository, and how much to trust.
+
+An answer takes several queries. Those around the question's own read `n['x']`, since a second
+query of `n.x` is taken for a habit, and would stop to build that column for the whole graph.
+"""
 
 from __future__ import annotations
 

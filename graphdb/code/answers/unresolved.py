@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
+from msgspec import json
+
 from graphdb.code.answers.catalog import UNRATED, within
 from graphdb.code.answers.scope import Scope
 
@@ -12,16 +14,33 @@ from graphdb.code.answers.scope import Scope
 class UnresolvedCall(NamedTuple):
     name: str
     caller: str
-    file: str
+    file: str | None
     line: int
 
 
-def in_repository(scope: Scope) -> int:
-    count: int = scope.query(
-        f"""MATCH (n) WHERE n._unresolved_count > 0 AND n.stale IS NULL AND {within("n")}
-        RETURN sum(n._unresolved_count)"""
-    ).scalar()
-    return count
+_decode_sites = json.Decoder(list[tuple[str, list[str], list[int]]]).decode
+
+
+def in_repository(scope: Scope, names: Collection[str]) -> tuple[int, list[UnresolvedCall]]:
+    """How many there are, and those with one of the names, from the summaries that files hold."""
+    total, wanted = 0, set(names)
+    spelt = json.encode(*wanted).decode() if len(wanted) == 1 else None  # Saves decoding most.
+    calls: list[UnresolvedCall] = []
+    for count, sites, file in scope.query(
+        f"""MATCH (n) WHERE n._unresolved_count > 0 AND n['stale'] IS NULL AND {within("n")}
+        RETURN n['_unresolved_count'], n['_unresolved_sites'], resolve(n, 'path')"""
+    ):
+        total += count
+        if not wanted or (spelt and spelt not in sites):
+            continue
+        calls += (
+            UnresolvedCall(name, caller, file, line)
+            for caller, called, lines in _decode_sites(sites)
+            if not wanted.isdisjoint(called)
+            for name, line in zip(called, lines, strict=True)
+            if name in wanted
+        )
+    return total, sorted(calls, key=lambda each: (each.file or "", each.line, each.name))
 
 
 def within_calls(scope: Scope, nref: int, calls: int) -> int:
@@ -36,23 +55,9 @@ def within_calls(scope: Scope, nref: int, calls: int) -> int:
         level = {each for (each,) in rows} - seen
         seen, calls = seen | level, calls - 1
     count: int = scope.query(
-        """UNWIND $seen AS nref MATCH (a)-[:DEFINES*0..1]->(s:Symbol)
-        WHERE id(a) = nref AND s.stale IS NULL RETURN sum(size(s.unresolved_calls))""",
+        """UNWIND $seen AS nref MATCH (n) WHERE id(n) = nref
+        UNWIND [(n)-[:DEFINES]->(s) | s] + n AS s
+        WITH s WHERE s['stale'] IS NULL RETURN sum(size(s['unresolved_calls']))""",
         seen=list(seen),
     ).scalar()
     return count
-
-
-def named(scope: Scope, names: Collection[str]) -> list[UnresolvedCall]:
-    rows = scope.query(
-        f"""MATCH (n) WHERE n._unresolved_count > 0
-          AND any(name IN n._unresolved_names WHERE name IN $names) AND {within("n")}
-        MATCH (n)-[:DEFINES*0..1]->(s)
-        WHERE any(name IN s.unresolved_calls WHERE name IN $names) AND s.stale IS NULL
-        WITH DISTINCT s
-        UNWIND range(0, size(s.unresolved_calls) - 1) AS i
-        WITH s, s.unresolved_calls[i] AS name, s.unresolved_lines[i] AS line WHERE name IN $names
-        RETURN name, s.qualified_name AS caller, s.path AS file, line ORDER BY file, line, name""",
-        names=list(names),
-    )
-    return [UnresolvedCall(*row) for row in rows]

@@ -91,7 +91,11 @@ Line = EntityLine | RelationshipLine | UnresolvedLine
 
 def read(path: str, problems: list[Problem], broken: set[str]) -> Iterator[Line]:
     """The good lines. `broken` gains the names of the entities on bad ones."""
-    for number, text in enumerate(io.StringIO(_text(path), newline=None), 1):
+    whole = _text(path)
+    if re.match(r"\s*\[\s*\{", whole):
+        problems.append(Problem(path, 1, "this is a JSON list; write one object on each line"))
+        return
+    for number, text in enumerate(io.StringIO(whole, newline=None), 1):
         if not text.strip():
             continue
         data = None
@@ -100,8 +104,8 @@ def read(path: str, problems: list[Problem], broken: set[str]) -> Iterator[Line]
             yield _line(Place(path, number), data)
         except Fault as fault:
             problems.append(Problem(path, number, str(fault)))
-            if data and isinstance(name := data.get("qualified_name"), str):
-                broken.add(name)
+            if data and "entity" in data:
+                broken.update(str(data.get(key)) for key in ("qualified_name", "file"))
 
 
 def _text(path: str) -> str:

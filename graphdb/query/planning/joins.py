@@ -294,7 +294,9 @@ class JoinPlanner:
             order = self._find(order, ends.pop(0))
         if ends:
             found = self._find(order, ends[0])
-            tested = any(map(steers, order.predicates))
+            # What is settled step by step needs no search of its own for each far end.
+            self._step_test(pruned := order.copy(), link)
+            tested = any(map(steers, pruned.predicates))
             if tested or not self._optimise or found.rows <= order.rows * _FEW_TARGETS:
                 order, ends = found, []
         source = link.other_end(ends[0]) if ends else link.left

@@ -229,7 +229,12 @@ def test_encodings_and_line_ends(db, tmp_path, encoding, end):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "no facts"), (F.encode() + b'"\xe9"', "line 2: byte 0xe9"), (None, "no file")],
+    [
+        (b"", "no facts"),
+        (F.encode() + b'"\xe9"', "line 2: byte 0xe9"),
+        (None, "no file"),
+        (b'[\n{"a": 1}\n]', "1 line is bad:\n.* a JSON list"),
+    ],
 )
 def test_files_that_cannot_be_read(db, tmp_path, content, message):
     if content is not None:
