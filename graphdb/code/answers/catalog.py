@@ -144,10 +144,11 @@ SUBCLASSES_WITH_METHOD = Question(
         Parameter("method", "The method's bare name."),
     ),
     f"""{subject("base", "base")}
-MATCH p = shortestPath((base)<-[:INHERITS*]-(class))
-WHERE class <> base AND {_sound("p")}
-MATCH (class)-[:HAS_METHOD]->(method)
-WHERE method.name = $method AND method.stale IS NULL
+MATCH (class)-[:HAS_METHOD]->(method {{name: $method}})
+WHERE method.stale IS NULL AND class <> base
+MATCH p = shortestPath((class)-[:INHERITS*]->(ancestor))
+WHERE {_sound("p")}
+WITH * WHERE ancestor = base
 RETURN class.qualified_name AS class, length(p) AS depth, method.path AS file, method.line AS line,
        {_weakest("relationships(p)")} AS confidence
 ORDER BY file, line, class""",

@@ -79,11 +79,10 @@ def _candidates(scope: Scope, name: str, classes: Sequence[str], stale: bool) ->
           MATCH (n {{qualified_name: $name}}) RETURN n
           UNION MATCH (n) WHERE n.name IN $endings RETURN n
         }}
-        WITH n, properties(n) AS own
-        WHERE own.qualified_name IS NOT NULL AND (own.stale IS NOT NULL) = $stale
+        WITH n WHERE n['qualified_name'] IS NOT NULL AND (n['stale'] IS NOT NULL) = $stale
           AND (n:{"|".join(classes)}) AND NOT n:Parameter AND {within("n")}
-        RETURN id(n), own.name, own.qualified_name AS name, labels(n)[0],
-               resolve(n, 'path') AS file, own.line,
+        RETURN id(n), n['name'], n['qualified_name'] AS name, labels(n)[0],
+               resolve(n, 'path') AS file, n['line'],
                coalesce($only, [(n)-[:Parent*]->(r:Repository) | r.name][0])
         ORDER BY name, file""",
         name=name,

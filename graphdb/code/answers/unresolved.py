@@ -27,7 +27,8 @@ def in_repository(scope: Scope, names: Collection[str]) -> tuple[int, list[Unres
     spelt = json.encode(*wanted).decode() if len(wanted) == 1 else None  # Saves decoding most.
     calls: list[UnresolvedCall] = []
     for count, sites, file in scope.query(
-        f"""MATCH (n) WHERE n._unresolved_count > 0 AND n['stale'] IS NULL AND {within("n")}
+        f"""CALL () {{ MATCH (n) WHERE n._unresolved_count > 0 RETURN n }}
+        WITH n WHERE n['stale'] IS NULL AND {within("n")}
         RETURN n['_unresolved_count'], n['_unresolved_sites'], resolve(n, 'path')"""
     ):
         total += count
@@ -49,7 +50,7 @@ def within_calls(scope: Scope, nref: int, calls: int) -> int:
     while level and calls:
         rows = scope.query(
             f"""UNWIND $level AS nref MATCH (a)-[r:CALLS]->(b) WHERE id(a) = nref
-            AND coalesce(r.confidence, '{UNRATED}') IN $confidences RETURN DISTINCT id(b)""",
+            AND coalesce(r['confidence'], '{UNRATED}') IN $confidences RETURN DISTINCT id(b)""",
             level=list(level),
         )
         level = {each for (each,) in rows} - seen
