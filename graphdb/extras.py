@@ -15,6 +15,13 @@ _EXTRA_OF = {
     "rdflib": "rdf",
     "sqlglot": "code",
     "tree_sitter": "code",
+    "tree_sitter_c": "code",
+    "tree_sitter_go": "code",
+    "tree_sitter_java": "code",
+    "tree_sitter_javascript": "code",
+    "tree_sitter_kotlin": "code",
+    "tree_sitter_swift": "code",
+    "tree_sitter_typescript": "code",
 }
 
 

@@ -1,0 +1,1 @@
+"""The languages that tree-sitter parses: a module for each, on a shared `core`."""
