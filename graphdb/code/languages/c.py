@@ -210,7 +210,7 @@ class CResolver(Resolver):
             refs = [ref for home in homes for ref in self.own(Ref(home, SCRIPT), name)]
             if found := self.select(refs, want):
                 return found
-        found = self.select(self.in_package(path, "", name), want)
+        found = self.select(self._nearest(self.in_package(path, "", name)), want)
         promised = any(name in self.program.unit(home).exports for home in self._included)
         if found is None or promised:
             return found

@@ -285,6 +285,8 @@ int main(List *list, void (*list_push)(void)) {
   open(); //> ?open ~src/list.open
 }
 """,
+    "vendor/old/list.c": "void list_push(void) {}",
+    "src/user.c": '#include "lib/list.h"\nvoid f(void) { list_push(0, 1); } //> src/list.list_push',
     "a/util.h": "",
     "b/util.h": "",
 }
