@@ -62,7 +62,7 @@ def layout(repository: str, paths: Collection[str], usage: Mapping[Key, int]) ->
             values["language"] = language.name
         if key in usage or (language and suffix in language.headers):
             cls = "IncludeFile"
-            values |= {"parameter_count": 0, "usage_count": usage.get(key, 0)}
+            values["usage_count"] = usage.get(key, 0)
         if module is None:
             values["module"] = repository
         else:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 from graphdb.code.analysis import Linking, Outline, Tree
-from graphdb.code.facts import Facts
+from graphdb.code.facts import Entity, Facts, file_key
 from graphdb.code.languages.core.analyzer import link_with, parse_with
 from graphdb.code.languages.core.model import SCRIPT, UNKNOWN, Parameter, Unit
 from graphdb.code.languages.core.outline import Scope
@@ -224,7 +224,16 @@ def contexts(tree: Tree, paths: Collection[str]) -> Mapping[str, str]:
 
 
 def parse(path: str, context: str, data: bytes) -> Outline:
-    return parse_with(CWalker, path, context, data)
+    outline = parse_with(CWalker, path, context, data)
+    if path.endswith(".h"):
+        entities = outline.facts.entities
+        count = sum(
+            one.cls == "Variable" and one.values["signature"][:1] == "#" for one in entities
+        )
+        entities.append(
+            Entity(file_key(path), "IncludeFile", "", "", "", {"parameter_count": count})
+        )
+    return outline
 
 
 def link(job: Linking) -> Mapping[str, Facts]:

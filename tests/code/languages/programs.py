@@ -260,7 +260,7 @@ extern "C" {
 #define LIMIT 8
 #define PUSH(l) list_push(l, LIMIT) //> src/list.list_push
 typedef struct { int size; void (*drop)(void); } List;
-void list_push(List *list, int value);
+void list_push(List *list, int value), list_pop(void);
 static inline int list_size(List *list) { return list->size; } //: REFERENCES include/lib/list.h.List.size
 #ifdef __cplusplus
 }
@@ -273,6 +273,7 @@ static inline int list_size(List *list) { return list->size; } //: REFERENCES in
 static void grow(void);
 void grow(void) {}
 void list_push(List *list, int value) { grow(); printf("a"); } //> src/list.grow
+void list_pop(void) {}
 int open(void) { return 0; }
 """,
     "src/main.c": """
@@ -285,8 +286,8 @@ int main(List *list, void (*list_push)(void)) {
   open(); //> ?open ~src/list.open
 }
 """,
-    "vendor/old/list.c": "void list_push(void) {}",
-    "src/user.c": '#include "lib/list.h"\nvoid f(void) { list_push(0, 1); } //> src/list.list_push',
+    "vendor/old/list.c": "void list_pop(void) {}",
+    "src/user.c": '#include "lib/list.h"\nvoid f(void) { list_pop(); } //> src/list.list_pop',
     "a/util.h": "",
     "b/util.h": "",
 }

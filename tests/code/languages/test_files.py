@@ -98,7 +98,7 @@ def test_damaged_files_give_sound_facts(analyzer, files):
             damaged[path] = text[:start] + text[start + chance.randrange(40) :]
         found = Run(analyzer).update(damaged)
         found.by_line()
-        parents = {one.parent for one in found.entities.values() if one.parent[:5] != "file:"}
+        parents = {one.parent for one in found.entities.values() if one.parent[:7] == "symbol:"}
         assert parents <= set(found.entities)
 
 

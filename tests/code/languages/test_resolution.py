@@ -79,6 +79,8 @@ def test_all_languages_reach_the_graph_and_follow_edits(repo):
     assert ("x.io/app/db.Store", "x.io/app/db.Store.Save") in repo.links("HAS_METHOD")
     assert ("Kit.Square", "Kit.Drawn") in repo.links("INHERITS")
     assert ("src/list.c", "include/lib/list.h") in repo.links("INCLUDES")
+    counts = "MATCH (h:IncludeFile {name: 'list.h'}) RETURN h.parameter_count, h.usage_count"
+    assert [tuple(row) for row in repo.db.query(counts)] == [(1, 3)]
     repo.edit({"db/db.go": None, "Sources/Kit/Square.swift": None, "config/base.json": "{}"})
     assert ("src/app.main", "src/db/store.Store.save") not in repo.links("CALLS")
     repo.edit(files)
