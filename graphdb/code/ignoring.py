@@ -64,8 +64,9 @@ def _rule(line: str) -> tuple[re.Pattern[str], bool, bool] | None:
     text = trimmed[1]
     ignores, needs_directory = not text.startswith("!"), text.endswith("/")
     text = text.removeprefix("!").removesuffix("/")
-    if not text.strip("/") or "//" in text:
+    if not text.strip("/") or "//" in text or not _TRAILING_SPACES.fullmatch(text):
         return None
+    text = re.sub(r"\\(.)", lambda match: "/" if match[1] == "/" else match[0], text)
     text = "/" + text.removeprefix("/") if "/" in text else f"/**/{re.sub('^[*]+$', '*', text)}"
     text = re.sub(r"(?<=/)\*{3,}(?=/|$)", "**", text)
     text = re.sub(r"\[:(\w+):\]", lambda match: _CLASSES.get(match[1], match[0]), text)

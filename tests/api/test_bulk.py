@@ -1,0 +1,56 @@
+"""Creating instances and relationships from columns."""
+
+import pytest
+
+import graphdb
+
+
+@pytest.mark.parametrize("count", [3, 2000])
+def test_it_gives_what_single_calls_do(env, db, count):
+    root = db.create_instance("root", "Whole")
+    with db.transaction(), db.bulk() as bulk:
+        sizes = [None, *range(1, count)]
+        nrefs = bulk.create_instances([["Part", "New"]] * count, {"size": sizes})
+        bulk.add_relationships("Parent", nrefs, [root, *nrefs[:-1]])
+        bulk.add_relationships("NEXT", nrefs[:-1], nrefs[1:], {"at": [[n] for n in sizes[1:]]})
+        bulk.add_relationships("NEXT", [root], [root])
+    assert len(db.compositional_ancestors(nrefs[-1])) == count
+    query = "MATCH (a:Part:New)-[r:NEXT]->(b) WHERE r.at = [b.size] RETURN count(r), count(a.size)"
+    assert list(db.query(query)) == [(count - 1, count - 2)]
+    assert env.check().ok
+    with pytest.raises(graphdb.ValidationError, match="has ended"):
+        bulk.create_instances(["Part"])
+
+
+@pytest.mark.parametrize("count", [3, 2000])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        lambda bulk, nrefs: bulk.create_instances("Part"),
+        lambda bulk, nrefs: bulk.create_instances([1]),
+        lambda bulk, nrefs: bulk.create_instances(["Part"], {"a": [1, 2]}),
+        lambda bulk, nrefs: bulk.create_instances(["Part"], {"a": [object()]}),
+        lambda bulk, nrefs: bulk.create_instances(["Part"], {1: [1]}),
+        lambda bulk, nrefs: bulk.add_relationships("R", nrefs, nrefs[1:]),
+        lambda bulk, nrefs: bulk.add_relationships("R", [1], [10**6]),
+        lambda bulk, nrefs: bulk.add_relationships("R", [1], [-1]),
+        lambda bulk, nrefs: bulk.add_relationships("R", [1], ["a"]),
+        lambda bulk, nrefs: bulk.add_relationships(None, [1], [1]),
+        lambda bulk, nrefs: bulk.add_relationships("Parent", nrefs, nrefs[::-1]),
+    ],
+)
+def test_a_failure_undoes_it_all_even_if_it_is_caught(db, count, wrong):
+    with pytest.raises(graphdb.ValidationError, match="rolled back"), db.bulk() as bulk:
+        nrefs = bulk.create_instances(["Part"] * count)
+        with pytest.raises((graphdb.ValidationError, graphdb.NotFoundError)):
+            wrong(bulk, nrefs)
+    assert not db.query("MATCH (n) RETURN n")
+
+
+@pytest.mark.parametrize("write", [True, False])
+def test_the_project_is_not_used_meanwhile(db, write):
+    with db.bulk() as bulk:
+        bulk.create_instances(["Part"])
+        with pytest.raises(graphdb.ValidationError, match="bulk write"):
+            db.query("MATCH (n) DELETE n" if write else "MATCH (n) RETURN n")
+    assert len(db.instances("Part")) == 1
