@@ -1,5 +1,6 @@
 """An embedded ontology graph database: LMDB underneath, openCypher on top."""
 
+from graphdb.api.bulk import Bulk
 from graphdb.api.copying import restore
 from graphdb.api.environment import Environment, open, temporary
 from graphdb.api.extensions import parse_query
@@ -38,6 +39,7 @@ from graphdb.values.temporal import Date, DateTime, Duration, LocalDateTime, Loc
 __all__ = [
     "UNKNOWN",
     "BootstrapError",
+    "Bulk",
     "BusyError",
     "ConstraintError",
     "Date",

@@ -125,6 +125,7 @@ class Database:
             # This thread's changes may yet be committed or rolled back, so both states count.
             session = self.sessions.get(project)
             if session and session.owner.shares_thread():
+                session.check_not_in_bulk()
                 if session.tx.hides_data:
                     raise ValidationError(
                         f"this change can't be checked against project {name!r} while a nested "

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Self
 
+from graphdb.api.bulk import Bulk
 from graphdb.api.common import as_list, as_mapping
 from graphdb.api.exchange import GraphExchange
 from graphdb.api.handle import Handle
@@ -35,7 +36,6 @@ from graphdb.values.nrefs import Nref
 from graphdb.values.types import flag
 
 if TYPE_CHECKING:
-    from graphdb.api.bulk import Bulk
     from graphdb.api.environment import Environment
 
 
@@ -89,17 +89,16 @@ class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Vi
     def bulk(self) -> Iterator[Bulk]:
         """Create many instances and relationships from columns: all of them, or none.
 
-        Until the block ends, use the project only through the object that it gives.
+        Until the block ends, the project can be used only through the object that it gives.
         """
-        from graphdb.api.bulk import Bulk
-
         with self._writing() as writer:
-            bulk = Bulk(writer)
+            bulk, session = Bulk(writer), self._handle.database.sessions[writer.home.project]
             try:
+                session.in_bulk = True
                 yield bulk
                 bulk._finish()
             finally:
-                bulk._writer = None
+                bulk._writer, session.in_bulk = None, False
 
     def snapshot(self) -> Snapshot:
         """A read-only view of what is committed now. Close it soon: it keeps pages from reuse."""

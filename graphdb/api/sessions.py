@@ -54,6 +54,7 @@ class Session:
         self.gate = gate
         self.incomplete = incomplete  # None if it is only one statement.
         self.innermost: tuple[Owner, Joined] | None = None  # Of the nested transactions.
+        self.in_bulk = False  # Some of its pairs are then not stored yet.
         self._began_under = ontology
         if ontology.names["rule"] and _enforcement(ontology).reads:
             tx.journal = Journal()
@@ -69,6 +70,10 @@ class Session:
     def check_rules(self, graph: Graph) -> None:
         if graph.ontology.names["rule"] and self.tx.dirty:
             _enforcement(graph.ontology).check(graph, self.tx.journal, self._began_under)
+
+    def check_not_in_bulk(self) -> None:
+        if self.in_bulk:
+            raise ValidationError("the project can't be used until its bulk write has ended")
 
     def check_turn(self, access: Access) -> None:
         """A write inside another task's nested transaction would be rolled back with that."""
@@ -153,7 +158,10 @@ class Direct:
             return None
         end_abandoned()
         session = sessions.get(self.home.project)
-        return session if session and session.owner.is_calling() else None
+        if session is None or not session.owner.is_calling():
+            return None
+        session.check_not_in_bulk()
+        return session
 
     def for_streaming(self) -> Frozen | None:
         changing = self.own_session() or self.handle.database.catalog.own_editor()
@@ -326,6 +334,7 @@ class Joined:
             raise ValidationError("this transaction has ended")
         if not self.session.owner.shares_thread():
             raise ValidationError("a transaction can only be used by the thread that began it")
+        self.session.check_not_in_bulk()
         return self.session
 
 
