@@ -48,7 +48,8 @@ def test_a_failure_undoes_it_all_even_if_it_is_caught(db, count, wrong):
 
 
 @pytest.mark.parametrize("write", [True, False])
-def test_the_project_is_not_used_meanwhile(db, write):
+def test_the_project_is_not_used_meanwhile(env, db, write):
+    env.create_class("Part")
     with db.bulk() as bulk:
         bulk.create_instances(["Part"])
         with pytest.raises(graphdb.ValidationError, match="bulk write"):
