@@ -73,6 +73,12 @@ class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Vi
                 project_path(self._handle.database.path, graph.home.project), "cache"
             )
 
+    @property
+    def revision(self) -> int | None:
+        """How many commits have changed it. None while the caller's transaction has changes."""
+        with self._reading() as graph:
+            return None if graph.tx.dirty else graph.tx.generation
+
     @guarded
     def transaction(self) -> Iterator[Project]:
         """Commit the block's writes together, or roll them back if it raises.

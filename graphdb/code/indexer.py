@@ -25,6 +25,14 @@ class _Mark(Struct):
 
     run: str = ""
     counts: tuple[int, int] = (0, 0)
+    revision: int | None = None
+
+    def holds(self, db: Project, numbers: Numbers) -> bool:
+        """Whether all that the run wrote is still there."""
+        if self.run != _last_run(db, numbers):
+            return False
+        is_untouched = self.revision is not None and self.revision == db.revision
+        return is_untouched or self.counts == stored.counts(db, numbers.of_producer(INDEXER))
 
 
 def index(
@@ -103,10 +111,8 @@ class _Job(Struct):
                 if self.is_default_name:
                     _name_for(tx, self.root)  # A namesake may have been indexed meanwhile.
                 run = Run(tx, numbers, INDEXER, self.modes)
-                if scope is not None and (
-                    mark.run != _last_run(tx, numbers)
-                    or mark.counts != stored.counts(tx, run.producer)
-                ):
+                revision = tx.revision
+                if scope is not None and not mark.holds(tx, numbers):
                     scope = None
                 report = run.write(
                     ledger.sheet(scope),
@@ -122,9 +128,12 @@ class _Job(Struct):
                 analysis.finish()
 
             # The graph has committed. A cache that is left behind is told by its run.
+            mark = _Mark(report.run, counts)
+            if revision is not None and self.db.revision == revision + 1:
+                mark.revision = revision + 1
             with suppress(CacheError):
                 meta["version"] = version.encode()
-                meta["mark"] = msgpack.encode(_Mark(report.run, counts))
+                meta["mark"] = msgpack.encode(mark)
                 kept.commit()
         return report
 

@@ -117,14 +117,17 @@ def relationships_of(
 
 
 def node_count(db: Project, producer: int) -> int:
-    query = "MATCH (n:CodeEntity {_producer: $producer}) RETURN count(n)"
+    query = "MATCH (n {_producer: $producer}) RETURN count(n)"
     return int(db.query(query, {"producer": producer}).scalar())
 
 
 def counts(db: Project, producer: int) -> tuple[int, int]:
     """Of a producer's nodes and relationships. They tell whether users have deleted any."""
-    query = "MATCH ()-[r]->() WHERE r._producer = $producer RETURN count(r)"
-    return node_count(db, producer), db.query(query, {"producer": producer}).scalar()
+    nodes, relationships = (
+        db.query(f"MATCH {pattern} WHERE x._producer = $given RETURN count(x)", {"given": producer})
+        for pattern in ("(x:CodeEntity)", "()-[x]->()")
+    )
+    return nodes.scalar(), relationships.scalar()
 
 
 def _nodes(db: Project, match: str, given: object) -> dict[int, Node]:
