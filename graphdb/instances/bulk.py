@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -161,7 +162,7 @@ class BulkWriter:
                     present = [value for value in values if value is not None]
                     count, sample, is_alike = len(present), present[0], _alike(present)
                 # Where all are alike, one check stands for the rest.
-                if not (is_alike and check(attribute, sample) is sample):
+                if not (is_alike and _is_unchanged(sample, check(attribute, sample))):
                     values = list(bulk.as_list(values))
                     for row, value in enumerate(values):
                         values[row] = None if value is None else check(attribute, value)
@@ -176,9 +177,17 @@ def _narrow(ids: Ints) -> Ints:
     return ids.astype(np.int32) if ids.max(initial=0) < 1 << 31 else ids
 
 
+def _is_unchanged(value: Any, checked: Any) -> bool:
+    """A check copies a list, which the encoding that follows at once makes needless."""
+    return checked is value or type(checked) is type(value) is list
+
+
 def _alike(values: list[Any]) -> bool:
     """Whether the values have one plain type, and are all storable."""
     types = set(map(type, values))
+    if types == {list}:
+        items = list(chain.from_iterable(values))
+        return list not in map(type, items[:1]) and _alike(items)
     if types == {int}:
         return bool(min(values) >= INT64_MIN and max(values) <= INT64_MAX)
     if types == {str}:

@@ -124,10 +124,16 @@ def add_edge_values(
         return
     values = as_list(values)
     _tally_types(tx, (Count.EDGE_VALUES, *column), values)
-    size, forms, rows = edge_values.SLOT_MASK + 1, edge_values.inline_forms(values), []
+    size, rows = edge_values.SLOT_MASK + 1, []
+    # A few large values, such as long lists, slow only the chunks that they are in.
+    forms = None if list in map(type, values[:size]) else edge_values.inline_forms(values)
     for start in range(-(first_id % size), len(values), size):
-        if forms is not None and 0 <= start <= len(values) - size:  # No other pair shares it.
-            if by_slot := _by_slot(forms[start : start + size], 0):
+        own = None
+        if 0 <= start <= len(values) - size:  # No other pair shares it.
+            part = slice(start, start + size)
+            own = forms[part] if forms else edge_values.inline_forms(values[part])
+        if own is not None:
+            if by_slot := _by_slot(own, 0):
                 key = edge_values.chunk_key(column, first_id + start)
                 rows.append((key, encode_values(by_slot)))
         elif by_slot := _by_slot(values[max(start, 0) : start + size], max(-start, 0)):

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from itertools import chain
 from types import NoneType
 from typing import Any
 
@@ -84,6 +85,10 @@ def inline_forms(values: Sequence[Any]) -> Sequence[Any] | None:
         return None
     if types == {str} and max(map(len, filter(None, values)), default=0) < LARGE // 4:
         return values
+    if types == {list} and max(map(len, filter(None, values)), default=0) < LARGE // 10:
+        items = chain.from_iterable(filter(None, values))
+        if set(map(type, items)) <= {int}:  # Each takes at most 9 bytes.
+            return values
     # A parser gives equal cells one object, which is then encoded once.
     objects = {id(value): value for value in values if value is not None}
     forms = {identity: Raw(encode_value(value)) for identity, value in objects.items()}

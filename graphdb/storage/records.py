@@ -45,7 +45,7 @@ def _packable(value: Any) -> Any:
     if actual in _PLAIN:
         return value
     if actual is list:
-        return [_packable(item) for item in value]
+        return value if _PLAIN.issuperset(map(type, value)) else list(map(_packable, value))
     if actual is Unknown:
         return Ext(TYPE_CODES[actual], b"")
     if actual is Vector:

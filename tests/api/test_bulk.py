@@ -47,6 +47,33 @@ def test_a_failure_undoes_it_all_even_if_it_is_caught(db, count, wrong):
     assert not db.query("MATCH (n) RETURN n")
 
 
+def test_columns_of_lists(env, db):
+    env.create_literal_attribute("vector", "vector")
+    lists = [[n] * (n % 3) for n in range(2000)]
+    odd = {5: None, 300: list(range(10**6, 10**6 + 99)), 700: [[1], "a"], 1500: "b"}
+    columns = {"plain": lists, "odd": [odd.get(n, each) for n, each in enumerate(lists)]}
+    with db.bulk() as bulk:
+        nrefs = bulk.create_instances(["A"] * 2000, columns | {"vector": [[1.0]] * 2000})
+        bulk.add_relationships("R", nrefs, nrefs, columns)
+    for x in "nr":
+        rows = db.query(f"MATCH (n)-[r]->() RETURN {x}.plain, {x}.odd ORDER BY id(n)")
+        assert list(rows) == list(zip(*columns.values(), strict=True))
+    assert isinstance(db.get_node(9)["vector"], graphdb.Vector) and env.check().ok
+    for wrong in [None], [2**63], ["\ud800"]:
+        with pytest.raises(graphdb.ValidationError), db.bulk() as bulk:
+            bulk.create_instances(["A"] * 2001, {"plain": [*lists, wrong]})
+
+
+def test_revision(env, db):
+    before = db.revision
+    with db.transaction():
+        assert db.revision == before
+        db.create_instance("a", "A")
+        assert db.revision is None
+    assert db.revision == before + 1
+    assert db.environment.get_class("A") == env.get_class("A")
+
+
 @pytest.mark.parametrize("write", [True, False])
 def test_the_project_is_not_used_meanwhile(env, db, write):
     env.create_class("Part")

@@ -103,7 +103,7 @@ def test_what_users_delete_comes_back(repo, change):
 
 
 def test_it_is_no_part_of_the_database(repo, env, tmp_path):
-    assert env.check().findings == []
+    assert env.check().ok
     env.backup(tmp_path / "copy")
     env.dump(tmp_path / "dump.jsonl")
     graphdb.restore(tmp_path / "dump.jsonl", tmp_path / "restored")
