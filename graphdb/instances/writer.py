@@ -239,6 +239,22 @@ class GraphWriter(Graph):
                 part = self.record(edge.end)
                 self._put(edge.end, part, replace(part, parents=()))
 
+    def disconnect_all(self, edges: Iterable[EdgeRef]) -> None:
+        def connections() -> Iterable[EdgeRef]:
+            for edge in edges:
+                if edge.label in (scaffold.INSTANCE, scaffold.CHILD):
+                    self.disconnect(edge)
+                else:
+                    yield edge
+
+        # Lenders and constraints must follow each step.
+        if self._lenders or self.tx.constraints:
+            for edge in edges:
+                self.disconnect(edge)
+        else:
+            removed = self.tx.unlink_all(connections())
+            self.stats["relationships_deleted"] += removed
+
     def set_edge_values(self, edge: EdgeRef, row: int, changes: Mapping[int, Any]) -> None:
         if lenders := self._lenders:
             lenders.catch_up()

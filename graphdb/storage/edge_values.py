@@ -10,8 +10,7 @@ A chunk is a msgpack map by slot, or is packed if it holds only numbers (`packed
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
-from itertools import chain
+from itertools import chain, islice
 from types import NoneType
 from typing import Any
 

@@ -286,11 +286,35 @@ class WriteTransaction(BufferedTransaction):
 
     def unlink(self, edge: EdgeRef) -> bool:
         """Remove both rows of a pair, and their values. False if it wasn't there."""
+        if not self._remove_rows(edge):
+            return False
+        self._clear_edge_values(edge)
+        return True
+
+    def unlink_all(self, edges: Iterable[EdgeRef]) -> int:
+        """The same for many pairs that no constraint indexes, writing each chunk of values once."""
+        slots: dict[tuple[int, int], list[int]] = {}
+        for edge in edges:
+            if self._remove_rows(edge):
+                slot = edge.id & edge_values.SLOT_MASK
+                slots.setdefault((edge.label, edge.id - slot), []).append(slot)
+        for (label, first), own in slots.items():
+            for _, _, attribute, row in {key[:4] for key in self.counted(Count.EDGE_VALUES, label)}:
+                column, gone = (label, attribute, row), dict[int, Any]()
+                for slot in own:
+                    if (old := self.edge_value(label, first + slot, attribute, row)) is not None:
+                        self.tally((Count.EDGE_VALUES, *column, TYPE_CODES[type(old)]), -1)
+                        gone[slot] = None
+                if gone:
+                    self.change.edge_attributes.add(attribute)
+                    self.write_edge_chunk(column, first, gone)
+        return sum(map(len, slots.values()))
+
+    def _remove_rows(self, edge: EdgeRef) -> bool:
         for key, entry in rows_of(edge):
             if not blocks.remove(self.txn, key, entry)[0]:
                 return False
         self._tally_pair(edge, -1)
-        self._clear_edge_values(edge)
         return True
 
     def set_edge_value(self, edge: EdgeRef, attribute: int, row: int, value: Any) -> bool:

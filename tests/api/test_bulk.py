@@ -59,6 +59,11 @@ def test_columns_of_lists(env, db):
         rows = db.query(f"MATCH (n)-[r]->() RETURN {x}.plain, {x}.odd ORDER BY id(n)")
         assert list(rows) == list(zip(*columns.values(), strict=True))
     assert isinstance(db.get_node(9)["vector"], graphdb.Vector) and env.check().ok
+    db.query("MATCH ()-[r]->() WHERE id(r) % 3 > 0 OR size(r.odd) > 9 DELETE r")
+    assert db.query("MATCH (n)-[r]->() RETURN collect(DISTINCT r.plain = n.plain)").scalar() == [
+        True
+    ]
+    assert env.check().ok
     for wrong in [None], [2**63], ["\ud800"]:
         with pytest.raises(graphdb.ValidationError), db.bulk() as bulk:
             bulk.create_instances(["A"] * 2001, {"plain": [*lists, wrong]})

@@ -118,10 +118,10 @@ class Updater(Context):
     def delete(self, targets: Iterable[Any], detach: bool, offset: int) -> None:
         """Delete all that one clause names: relationships first, so that their nodes are free."""
         writer, nodes = self.graph, dict[int, None]()
-        pending = list(targets)
+        pending, edges = list(targets), list[EdgeRef]()
         for target in self.paced(pending):
             if type(target) is EdgeRef:
-                writer.disconnect(target)
+                edges.append(target)
             elif type(target) is NodeRef:
                 nodes[target.id] = None
             elif type(target) is PathRef:
@@ -131,6 +131,7 @@ class Updater(Context):
                 pending += target
             elif target is not None:
                 raise type_error(f"can't delete a value of type {type_name(target)}")
+        writer.disconnect_all(self.paced(edges))
         for node in self.paced(nodes):
             if node > 0 and writer.tx.record(node) is None:
                 continue
