@@ -99,6 +99,7 @@ def test_a_host_needs_no_guard_on_its_main(repo, tmp_path):
 
 
 def test_a_missing_library_is_reported_once(repo, tmp_path):
+    pytest.importorskip("graphdb.code.languages.go")
     repo.write({"a.go": "package a", "b.go": "package a", "a.py": "def f(): ..."})
     program = (
         "import sys, graphdb, graphdb.code.workers as w; sys.modules['tree_sitter'] = None\n"
@@ -118,3 +119,6 @@ def test_a_failure_to_link_is_reported_and_made_good(repo, monkeypatch):
         patch.setattr(parsing.load("python"), "link", lambda job: 1 / 0)
         assert "ZeroDivisionError" in str(*index(repo.db, repo.root, jobs=2).problems)
     assert repo.edit({}).links("CALLS")
+
+
+pytest.importorskip("graphdb.code.python")
