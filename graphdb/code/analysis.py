@@ -59,7 +59,7 @@ class Linking(Struct):
     state: MutableMapping[str, bytes]  # Its own, as the last run that committed left it.
     tick: Callable[[], None] = lambda: None  # To be called for each file that is linked.
     derived: dict[str, bytes] = field(default_factory=dict)
-    """One dict for the whole run, in which `link` leaves summaries for `sql`, by path.
+    """One dict for the whole run, in which `link` leaves sketches for `sql`, by path.
 
     They tell of models and their use, and b"" withdraws one. `sql` links last, and keeps them.
     It is called if there are any, though none of its own files has changed.

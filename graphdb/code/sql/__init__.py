@@ -51,7 +51,12 @@ def summarise(path: str, texts: Iterable[Text]) -> bytes:
 def link(job: Linking) -> Mapping[str, Facts]:
     from graphdb.code.sql.linking import Linker
 
-    return Linker(job).link()
+    models = {}
+    if job.derived:
+        from graphdb.code.sql.orm.linking import ModelLinker
+
+        models = ModelLinker(job.state, job.tree.name).link(job.derived)
+    return Linker(job).link(models)
 
 
 def _decoded(data: bytes) -> str:

@@ -6,7 +6,7 @@ use a part that differs are linked again.
 
 State, by key:
     index           an `_Index`
-    model:PATH      the summary that another analyzer derived from a file
+    model:PATH      the summary of a file's models and their use
     names:PATH      the names that a file uses
     declared:NAME   the `Namesakes` of the schema
     users:NAME      the claims on them, by path
@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct, field, msgpack
@@ -26,6 +27,7 @@ from graphdb.code.layout import language_of
 from graphdb.code.sql.access import Claim, Resolver, add_undeclared, claims_of
 from graphdb.code.sql.catalog import Catalog
 from graphdb.code.sql.schema import Namesakes, Piece, database_key, pieces
+from graphdb.code.sql.state import put
 from graphdb.code.sql.summary import Change, Summary, decode
 
 _NAMESAKES = msgpack.Decoder(Namesakes)
@@ -85,11 +87,11 @@ class Linker:
         self._views: dict[str, _View] = {}
         self._pending: dict[str, bytes] = {}  # Held back while the old is compared with the new.
 
-    def link(self) -> dict[str, Facts]:
+    def link(self, models: Mapping[str, bytes]) -> dict[str, Facts]:
         job, index = self._job, self._index
         changed = {*job.changed, *job.removed}
-        for path, data in job.derived.items():
-            if self._put(f"model:{path}", data):
+        for path, data in models.items():
+            if put(self._state, f"model:{path}", data):
                 changed.add(path)
         if not changed:
             return {}
@@ -110,8 +112,8 @@ class Linker:
         after = self._database_entities()
         dirty |= {p for p in before.keys() | after.keys() if before.get(p) != after.get(p)}
         for key, data in self._pending.items():
-            self._put(key, data)
-        self._put("index", msgpack.encode(index))
+            put(self._state, key, data)
+        put(self._state, "index", msgpack.encode(index))
 
         resolver = Resolver(lambda name: self._view(name).namesakes, index.default)
         found = {}
@@ -125,15 +127,6 @@ class Linker:
                 facts.links += resolver.links(path, summary.uses)
             job.tick()
         return {path: facts for path, facts in found.items() if path in job.tree.paths}
-
-    def _put(self, key: str, data: bytes) -> bool:
-        if self._state.get(key, b"") == data:
-            return False
-        if data:
-            self._state[key] = data
-        else:
-            del self._state[key]
-        return True
 
     def _get(self, key: str) -> bytes:
         return self._pending[key] if key in self._pending else self._state.get(key, b"")

@@ -51,6 +51,8 @@ def rewrite(tokens: list[Token], dialect: str, procedural: bool) -> Plain:
             text, quoted = "'1'", False
         elif token.kind == "number":
             text = "1"
+        elif token.word in ("LOCK", "ROLLBACK") and after.word != "IN":
+            quoted = True  # sqlglot reserves them, though databases don't.
         elif token.kind == "hole":
             if before.word in ("IN", "VALUES"):
                 text = f"({UNKNOWN})"

@@ -47,7 +47,7 @@ def judge_query(tokens: list[Token], found: Touched) -> Verdict:
     if any(name.folded in _DETERMINERS for _, name in found.accesses):
         return "prose"
     idle = any(len(alias) > 2 for alias in found.idle_aliases)  # "delete from cart failed"
-    if _has_syntax(tokens) and not (idle and found.partial):
+    if _has_syntax(tokens) and (_is_shouted(tokens) or not (idle and found.partial)):
         return "sql"
     if idle:
         return "prose"

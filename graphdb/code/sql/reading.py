@@ -56,6 +56,7 @@ class Reader:
             try:
                 self._statement(statement, dialect, text.owner, text.line, embedded=True)
             except Unreadable:
+                self._temporary |= _cte_names(statement.tokens)  # Another string may go on from it.
                 if not number and not prose.is_surely_sql(statement.tokens):
                     return
 
@@ -206,6 +207,16 @@ class Reader:
             for m in use.mentions
         ]
         self.summary.uses.append(use)
+
+
+def _cte_names(tokens: list[Token]) -> set[str]:
+    if tokens[0].word != "WITH" or not any(token.word == "SELECT" for token in tokens):
+        return set()
+    return {
+        name.text.lower()
+        for before, name, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
+        if before.word in ("WITH", "RECURSIVE", ",") and after.word in ("AS", "(")
+    }
 
 
 def _results(found: Touched, table: Name, line: int) -> list[Change]:

@@ -62,7 +62,11 @@ def split(
             at = max(end, at + 1)
             continue
         else:
-            yield Statement(tokens[at:end], known=False)
+            # What starts a later line may be a statement that this one failed to end before.
+            later = (i for i in range(at + 1, end) if tokens[i].line > tokens[i - 1].line)
+            stop = next((i for i in later if tokens[i].word in ("CREATE", "ALTER")), end)
+            yield Statement(tokens[at:stop], known=False)
+            end = stop - 1
         at = end + 1
 
 
@@ -146,6 +150,8 @@ def _end(tokens: list[Token], start: int, end: int, dialect: str, loose: bool) -
         elif word in ("ALTER", "DROP"):
             if after in _OBJECTS and not (head == "ALTER" and after == "INDEX"):
                 return at
+        elif word == "WITH" and not takes_query and _starts(tokens, at, first=False):
+            return at
         elif word in ("SELECT", "VALUES"):
             if word == "SELECT" and not takes_query:
                 return at

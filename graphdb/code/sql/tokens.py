@@ -23,7 +23,10 @@ class Token(NamedTuple):
 
 
 NOTHING = Token("end", "", "", 0, "", False)
-_FILLED = r"(?:\0|%(?:\(\w+\)|\d+\$)?[sdIL](?![a-z])|\{\{.*?\}\}|[$#]?\{[\w.!:\[\]]*\}|\$\(\w+\))"
+_FILLED = (
+    r"(?:\0|%(?:\(\w+\)|\d+\$)?[sdIL](?![a-z])"
+    r"|\{\{.*?\}\}|[$#]?\{[\w.!:\[\]]*\}|\$\(\w+\)|\$%\w+%\$)"
+)
 _HAS_HOLE = re.compile(_FILLED)
 _COMMANDS = {
     "": r"\\[a-z].*|\.[a-z]{3,}\b(?: [^\n,;]*)?$|\# .*",
@@ -32,7 +35,7 @@ _COMMANDS = {
     r"|set\s+(?!transaction)\w+\s+\w[^=\n]*$",
 }
 _CONNECT = re.compile(r"""\\c(?:onnect)?\s+(?:-\S+\s+)?"?(?:dbname=')?([\w-]+)""")
-_COPY_END = re.compile(r"^\\\.$", re.MULTILINE)
+_COPY_END = re.compile(r"^\\\.[ \t]*$", re.MULTILINE)
 _COMMENT_MARK = re.compile(r"/\*|\*/")
 
 

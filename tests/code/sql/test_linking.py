@@ -6,6 +6,7 @@ import pytest
 from graphdb.code import sql
 from graphdb.code.analysis import Linking, Text
 from graphdb.code.facts import REPOSITORY, Facts
+from graphdb.code.sql.linking import Linker
 
 STATEMENTS = [
     "CREATE TABLE {t} ({f} int PRIMARY KEY, {g} int REFERENCES {u})",
@@ -40,7 +41,7 @@ class Project:
         removed = self.summaries.keys() - summaries.keys()
         derived = dict.fromkeys(self.models, b"") | models
         tree = SimpleNamespace(name="repo", paths=paths)
-        linked = sql.link(Linking(tree, summaries, changed, removed, self.state, derived=derived))
+        linked = Linker(Linking(tree, summaries, changed, removed, self.state)).link(derived)
         facts = self.facts | linked
         self.facts = {
             path: facts[path] for path in facts if path in paths and facts[path] != Facts()

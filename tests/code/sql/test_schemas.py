@@ -204,6 +204,7 @@ def test_a_name_in_two_databases_is_a_guess_unless_it_is_qualified(repo):
         "CREATE TABLE x (a int;",
         "CREATE TABLE (a int);",
         "CREATE TABLE x;",
+        "A heading that is no comment",
         "INSERT INTO a VALUES ('it's');",
         "SELECT FROM WHERE;",
         "UPDATE a;",

@@ -71,6 +71,8 @@ QUERIES = {
     "users.name",
     "SELECT TOP 5 [name] FROM [dbo].[Users] WITH (NOLOCK)": "R:users users.name",
     "SELECT * FROM users u FOR UPDATE OF u": "R:users",
+    "SELECT lock, id FROM cart GROUP BY lock": "R:cart cart.id",
+    "SELECT * FROM users people \0": "R:users",
     # What is not a table
     "WITH recent AS (SELECT id FROM cart) SELECT * FROM recent": "R:cart cart.id",
     "WITH users AS (SELECT id FROM cart) SELECT name FROM users": "R:cart cart.id",
@@ -178,6 +180,10 @@ def test_placeholders(mark):
 def test_prose_gives_nothing(text, caplog):
     found = facts(text)
     assert (found.entities, found.links, caplog.records) == ([], [], [])
+
+
+def test_a_cte_that_another_string_begins_is_no_table():
+    assert touched("WITH RECURSIVE r(n) AS (SELECT 1 UNION", "SELECT * FROM r, cart") == {"R:cart"}
 
 
 def test_a_string_can_declare_a_table_but_not_drop_one():

@@ -1,0 +1,1 @@
+"""Django and SQLAlchemy: from the sketches of Python files to tables and their use."""
