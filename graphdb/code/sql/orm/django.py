@@ -80,7 +80,7 @@ class DjangoModels:
         if any(_ROOT.fullmatch(name) or CONTRIB.fullmatch(name) for name in names):
             return qualified_name(cls.key) != "django.db.models.base.Model"
         # A base from another library is known by the fields that are declared on it.
-        return any("Model" in last_name(each.name) for each in cls.ancestors) and any(
+        return any("\0" not in each.name for each in cls.ancestors) and any(
             _FIELDS.match(qualified_name(target.name))
             for each in cls.lineage(self._classes)
             for field in self._fields_of(each)
