@@ -99,7 +99,6 @@ def test_a_host_needs_no_guard_on_its_main(repo, tmp_path):
 
 
 def test_a_missing_library_is_reported_once(repo, tmp_path):
-    pytest.importorskip("graphdb.code.languages.go")
     repo.write({"a.go": "package a", "b.go": "package a", "a.py": "def f(): ..."})
     program = (
         "import sys, graphdb, graphdb.code.workers as w; sys.modules['tree_sitter'] = None\n"
