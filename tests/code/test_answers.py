@@ -125,14 +125,14 @@ def test_the_benchmark_asks_every_question(db, repo):
 
 def test_the_benchmark_at_a_tiny_size(repo, tmp_path, monkeypatch):
     repo.write(SHOP)
-    monkeypatch.setattr(subjects, "cases", lambda *_: [("callers", "pay"), ("impact", "pay")])
+    monkeypatch.setattr(subjects, "cases", lambda *_: [("callers", "Cart"), ("impact", "orders")])
     peer = tmp_path / "graphify"
     peer.write_text(f"#!{sys.executable}\nimport sys; assert sys.argv[1] == 'extract'\n")
     peer.chmod(0o755)
     options = "--graphify", str(peer), "--repeats", "1", "--warm", "1"
     result = CliRunner().invoke(benchmark, [str(repo.root), *options])
     assert result.exit_code == 0, result.output
-    assert "| `ask callers pay` | 1 |" in result.stdout
-    assert "| `impact pay --depth 3` | 1 |" in result.stdout
+    assert "| `ask callers Cart` | 1 |" in result.stdout
+    assert "| `impact orders --depth 3` | 5 |" in result.stdout
     assert result.stdout.count("A new function") == 2
     assert (repo.root / "till.py").read_text() == SHOP["till.py"]

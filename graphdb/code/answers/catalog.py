@@ -203,7 +203,8 @@ WITH s, CASE
   WHEN EXISTS {{ (s)-[:OVERRIDES]->() }} THEN 'overrides'
   WHEN EXISTS {{ (s)<-[:OVERRIDES*]-()<-[:CALLS|REFERENCES]-() }} THEN 'an override is used'
   WHEN s:Class AND EXISTS {{
-    MATCH (s)-[:Child]->()<-[:{_USES}]-(user) WHERE NOT (user)-[:Parent*0..]->(s)
+    MATCH (s)-[:Child]->()<-[r:{_USES}]-(user)
+    WHERE r.dispatch IS NULL AND NOT (user)-[:Parent*0..]->(s)
   }} THEN 'a member is used'
   WHEN NOT s:Function AND EXISTS {{ (s)-[:Parent]->(:Class) }} THEN 'field or inner class'
   WHEN s:Method AND NOT s.name STARTS WITH '_' AND EXISTS {{
