@@ -15,24 +15,22 @@ from benchmarks.code.cli import main as benchmark
 from graphdb.cli import main
 from graphdb.code import ask, impact, load, questions
 
+pytest.importorskip("graphdb.code.python")
+
 ROOT = Path(__file__).parents[2]
 SHOP = {
     "schema.sql": "CREATE TABLE orders (id int, status text);\n",
     "shop/__init__.py": "from shop.store.cart import Cart\n",
     "shop/store/__init__.py": "",
-    "shop/store/cart.py": """import flask
-app = flask.Flask("shop")
+    "shop/store/cart.py": """# The shop.
+
 class Cart:
     def __init__(self, db): self.db = db
     def save(self): self.db.execute("UPDATE orders SET status = 'paid'")
     @staticmethod
     def forgotten(): pass
-    @property
-    def size(self): return 0
 class Gift(Cart):
     def save(self): pass
-@app.route("/")
-def home(): pass
 def tax(): return 1
 """,
     "till.py": """from shop import Cart

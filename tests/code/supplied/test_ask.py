@@ -211,6 +211,7 @@ def test_unused_sets_aside_what_may_be_used_unseen(db, supply):
         m.main CALLS m.View
         Function tests.test_m.test_it tests/test_m.py:1
         Function m.latest contest/latest.py:1
+        {"entity": "Function", "qualified_name": "n.home", "values": {"decorators": ["route"]}}
     """)
     assert column(ask(db, "unused"), "symbol") == [
         *("m.latest", "m.dead", "m.loops", "m.Base.step", "m.Sub", "m.View._helper")
@@ -218,6 +219,7 @@ def test_unused_sets_aside_what_may_be_used_unseen(db, supply):
     doubts = {row["symbol"]: row["doubt"] for row in ask(db, "unused", all=True) if row["doubt"]}
     assert doubts == {
         "m.main": "entry point",
+        "n.home": "decorated",
         "m.sent": "unresolved call",
         "m.Base.__len__": "special name",
         "m.Base.size": "field or inner class",
