@@ -1,0 +1,1 @@
+"""All files together: from summaries to calls, references, imports and inheritance."""

@@ -1,0 +1,107 @@
+"""Symbolic values: how a function's result is made to depend on each call's own arguments.
+
+Inside a function a parameter is just `ARGUMENT`, until an operation needs to know more. What is
+returned stays symbolic, and each caller puts in what it passed. So `identity(a)` is `a`, whatever
+else `identity` is called with.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from graphdb.code.facts import Key
+from graphdb.code.python import ir
+from graphdb.code.python.linking import values as v
+from graphdb.code.python.linking.frame import Frame, World
+from graphdb.code.python.linking.values import ARGUMENT, DEFERRED, NOTHING, RECEIVER, Value, Values
+
+# The steps that can be deferred. A key, a name or a class follows the first letter.
+CALL, ITEM, ELEMENT, EXCEPT = "c", "i", "e", "x"
+_DEEPEST = 2
+
+
+def argument(function: Key, name: str) -> Value:
+    return Value(ARGUMENT, f"{name} {function}")
+
+
+class Symbolic(Frame, ABC):
+    def __init__(self, world: World, path: str) -> None:
+        super().__init__(world, path)
+        self._depth = 0
+        self._settled: dict[Values, Values] = {}
+
+    @abstractmethod
+    def step(self, step: str, values: Values) -> Values:
+        """Takes a step that was deferred."""
+
+    def known(self, values: Values) -> Values:
+        """Replaces symbolic values by what any caller may pass. Containers keep theirs."""
+        for value in values:
+            if value.kind >= ARGUMENT:
+                break
+        else:
+            return values
+        found = {value for value in values if value.kind < ARGUMENT}
+        for value in values:
+            if value.kind == ARGUMENT:
+                name, _, function = value.name.partition(" ")
+                found |= self.read((ir.PARAMETER, function, name))
+            elif value.kind == DEFERRED and value.inner and self._depth < _DEEPEST:
+                start = self.known(frozenset({value.inner}))
+                self._depth += 1
+                found |= self.known(self.quietly(value.name, start))
+                self._depth -= 1
+        return frozenset(found)
+
+    def settled(self, values: Values) -> Values:
+        """Values as they may be stored, for code that knows nothing of this call."""
+        if (found := self._settled.get(values)) is None:
+            found = v.widened(self._settle(values, 0))
+            self._settled[values] = found
+        return found
+
+    def _settle(self, values: Values, depth: int) -> Values:
+        found: set[Value] = set()
+        for value in self.known(values):
+            last = v.innermost(value)
+            if last.kind < ARGUMENT and last.mode != RECEIVER:
+                found.add(value)
+            elif value.inner is None:
+                found.add(Value(value.kind, value.name, v.OPEN))
+            elif depth <= _DEEPEST:
+                inner = self._settle(frozenset({value.inner}), depth + 1)
+                found |= v.wrap(value.kind, value.name, inner, value.mode)
+        return frozenset(found)
+
+    def deferring(self, step: str, values: Values, take: Callable[[Values], Values]) -> Values:
+        """`take(values)`, but put off for symbolic values. They are still taken for their links."""
+        symbolic = frozenset([value for value in values if value.kind >= ARGUMENT])
+        if not symbolic:
+            return take(values)
+        if self.lines:
+            take(self.known(symbolic))
+        return take(values - symbolic) | v.wrap(DEFERRED, step, symbolic)
+
+    def quietly(self, step: str, values: Values) -> Values:
+        """A step that is written elsewhere, and so makes no links from here."""
+        if not values:
+            return NOTHING
+        lines, self.lines = self.lines, []
+        found = self.step(step, values)
+        self.lines = lines
+        return found
+
+    def replaced(self, value: Value, by: Values) -> Values:
+        """A value with others in place of its innermost one."""
+        if value.inner is None:
+            return by
+        inner = self.replaced(value.inner, by)
+        if value.kind != DEFERRED:
+            return v.wrap(value.kind, value.name, inner, value.mode)
+        if self._depth >= _DEEPEST:
+            return NOTHING
+        self._depth += 1
+        found = self.quietly(value.name, inner)
+        self._depth -= 1
+        return found

@@ -1,0 +1,127 @@
+"""What an expression may be, as a set of values. The empty set says that nothing is known.
+
+A container is the set of its entries: `{"a": f}` is `{ENTRY('a, f), PLAIN}`. So the union of two
+sets is all it takes to join anything.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from graphdb.code.python.ir import ANY_KEY
+
+# Kinds, with what `name` and `inner` hold.
+INSTANCE = 0  # Its class.
+CLASS = 1
+FUNCTION = 2
+METHOD = 3  # The function, and its receiver.
+MODULE = 4  # Its stem.
+BUILTIN = 5
+EXTERNAL = 6  # A path such as `re.compile().match`, and the class or instance of ours it starts at.
+SUPER = 7  # The class to look after, and the receiver.
+PARTIAL = 8  # How many arguments it has been given, and what it calls.
+ELEMENT = 9  # An index, and what a sequence or iterator has there.
+ENTRY = 10  # A key, and what a mapping has for it.
+KEY = 11  # A mapping's key.
+CALLABLE = 12  # What something that is declared `Callable` returns.
+TYPE_ARGUMENT = 13  # A type variable, and what it is for the instance in the same set.
+# The rest are symbolic. They keep what a function returns apart for each of its callers.
+ARGUMENT = 14  # A parameter's name, a space, and its function.
+DEFERRED = 15  # A step to be taken, and the symbolic value to take it from.
+TYPE_VARIABLE = 16
+
+# Modes of an instance or class.
+EXACT = 0
+OPEN = 1  # Or one of a subclass.
+RECEIVER = 2  # The same, and it is the `self` or `cls` of the running method.
+# Modes of a function or method.
+DISPATCHED = 4  # It overrides the one that was named.
+BARE = 8  # As its decorators get it.
+
+_DEEPEST = 3
+# Sorts are the kinds, and these: functions in a table or under a decorator; values inside others.
+_TABLE, _HELD = 20, 30
+_MOST_EXTERNALS = 4
+_MOST_OTHERS = 16
+_MOST = {_TABLE: 300, FUNCTION: 32, METHOD: 32, CLASS: 32, EXTERNAL: _MOST_EXTERNALS}
+_MOST |= {_HELD + EXTERNAL: _MOST_EXTERNALS, 2 * _HELD + EXTERNAL: _MOST_EXTERNALS}
+
+
+class Value(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
+    kind: int
+    name: str = ""
+    mode: int = EXACT
+    inner: Value | None = None
+
+
+Values = frozenset[Value]
+NOTHING: Values = frozenset()
+PLAIN = Value(BUILTIN)  # A built-in value, or one of its methods.
+JUST_PLAIN: Values = frozenset({PLAIN})
+
+
+def innermost(value: Value) -> Value:
+    while value.inner is not None:
+        value = value.inner
+    return value
+
+
+def wrap(kind: int, name: str, values: Iterable[Value], mode: int = EXACT) -> Values:
+    """Each value inside a new one. Depth is limited, so that recursive data comes to an end."""
+    return frozenset(
+        [Value(kind, name, mode, value) for value in values if value != PLAIN and _fits(value)]
+    )
+
+
+def _fits(value: Value | None) -> bool:
+    for _ in range(_DEEPEST + 1):
+        if value is None:
+            return True
+        value = value.inner
+    return False
+
+
+def inside(values: Iterable[Value], kind: int, key: str = ANY_KEY) -> Values:
+    """What the entries of a kind hold, if they may be under `key`."""
+    return frozenset(
+        [
+            value.inner
+            for value in values
+            if value.kind == kind and value.inner and (not key or value.name in (key, ANY_KEY))
+        ]
+    )
+
+
+def sequence(elements: Iterable[Value]) -> Values:
+    return wrap(ELEMENT, ANY_KEY, elements) | JUST_PLAIN
+
+
+def widened(values: Values) -> Values:
+    """Drops each sort of value of which there are too many to mean anything."""
+    return sifted(values, frozenset())[0] if len(values) > _MOST_EXTERNALS else values
+
+
+def sifted(values: Values, dropped: frozenset[int]) -> tuple[Values, frozenset[int]]:
+    """The same, given the sorts that are already dropped. Returns those too."""
+    if len(values) <= _MOST_EXTERNALS and not dropped:
+        return values, dropped
+    sorts = defaultdict(list)
+    for value in values:
+        sorts[_sort(value)].append(value)
+    dropped |= {sort for sort, same in sorts.items() if len(same) > _MOST.get(sort, _MOST_OTHERS)}
+    if dropped.isdisjoint(sorts):
+        return values, dropped
+    return values.difference(*(sorts[sort] for sort in dropped)), dropped
+
+
+def _sort(value: Value) -> int:
+    if value.inner is None or value.kind in (METHOD, EXTERNAL):
+        return _TABLE if value.mode == BARE else value.kind
+    held = value.inner
+    if held.kind in (FUNCTION, METHOD, CLASS) and value.kind in (ELEMENT, ENTRY):
+        return _TABLE
+    last = innermost(value).kind
+    return _HELD + (_HELD if held.inner else 0) + min(last, ARGUMENT)

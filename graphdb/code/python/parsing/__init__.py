@@ -1,0 +1,1 @@
+"""One file at a time: from source to symbols, an interface and units of operations."""
