@@ -361,6 +361,7 @@ class Summary(Struct, array_like=True):
     interface: Raw
     units: list[Raw]  # Each a list of operations.
     class_lines: dict[Key, dict[str, int]]  # Of each class, under "", and of its methods.
+    orm: bytes = b""  # A `Draft`.
 
 
 def path_of(key: Key) -> str:

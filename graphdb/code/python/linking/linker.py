@@ -30,6 +30,7 @@ from graphdb.code.python.linking.records import (
     save_record,
 )
 from graphdb.code.python.linking.values import NOTHING, Values
+from graphdb.code.python.orm.resolving import sketch
 
 ROUNDS = 12  # A value is followed through this many calls, returns and variables.
 
@@ -157,6 +158,7 @@ class Linker:
             return interpreter
         classes = Inheritance(self._world, file.path)
         classes.run(file.summary.class_lines)
+        self._job.derived[file.path] = sketch(self._world, file.path, file.summary.orm)
         return classes
 
     def _finish_round(self, *, is_last: bool = False) -> list[_Unit]:

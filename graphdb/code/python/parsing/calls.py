@@ -9,6 +9,7 @@ from graphdb.code.python import ir
 from graphdb.code.python.ir import ANY_KEY, LITERAL, UNKNOWN, Register
 from graphdb.code.python.parsing.expressions import Expressions
 from graphdb.code.python.parsing.syntax import ADDING_METHODS, last_name, literal_key, template
+from graphdb.code.sql.orm.verbs import NOTED
 
 _FORMS = frozenset({"cast", "getattr", "setattr", "super"})
 _KEYED_METHODS = frozenset({"get", "pop", "setdefault"})
@@ -42,7 +43,12 @@ class Calls(Expressions):
             if receiver == LITERAL and name not in _KEYED_METHODS:
                 return LITERAL
         given = tuple(arguments), tuple(keywords)
-        return self.unit.at(line, ir.Call, callee, name or "<expression>", receiver, *given, key)
+        register = self.unit.at(
+            line, ir.Call, callee, name or "<expression>", receiver, *given, key
+        )
+        if name in NOTED:
+            self.file.orm.call(node, self.unit, register, self.scope.symbol)
+        return register
 
     def callee(self, node: ast.expr) -> tuple[Register, Register | None]:
         """What is called, and what it is an attribute of."""

@@ -88,6 +88,7 @@ class Definitions(Statements):
         self.block(node.body)
         info.members |= self._publish()
         self.scope, self.left = outer, False
+        self.file.orm.cls(key, node, self.reference)
         self._record(node, info)
         self._mention_decorators(node)
         unit.enter(outer.symbol)

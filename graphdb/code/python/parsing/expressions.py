@@ -295,6 +295,7 @@ class Expressions(Names):
         if receiver := self._receiver(owner):
             key = self.file.symbols.variable(receiver.cls, name, node)
             self.file.interface.classes[receiver.cls].fields[self.mangled(name)] = key
+            self.file.orm.fields[receiver.cls, name].append((self.unit, value))
         if (of := self.value(owner)) > LITERAL:
             self.unit.emit(ir.Assign(of, self.mangled(name), value, node.lineno, False))
 

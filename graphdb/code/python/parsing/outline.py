@@ -41,6 +41,7 @@ def _outline(path: str, module: str, data: bytes, tree: ast.Module) -> Outline:
         Raw(_encode(file.interface)),
         [Raw(msgpack.encode(unit.operations)) for unit in file.units if unit.matters()],
         file.class_lines,
+        file.orm.finish(),
     )
     problems = [
         Problem(path, line, "part of an expression is nested too deeply to be indexed")

@@ -11,6 +11,7 @@ from msgspec import Struct
 from graphdb.code.facts import Key
 from graphdb.code.python import ir
 from graphdb.code.python.ir import LITERAL, UNKNOWN, Register
+from graphdb.code.python.orm.notes import Notes
 from graphdb.code.python.parsing.symbols import Symbols
 
 
@@ -119,6 +120,7 @@ class File:
         self.lambdas: Counter[Key] = Counter()
         self.too_deep: set[int] = set()
         self.may_have_sql = False
+        self.orm = Notes()
 
     def unit(self, symbol: Key) -> Unit:
         self.units.append(unit := Unit(symbol, len(self.units)))

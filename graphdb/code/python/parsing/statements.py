@@ -59,6 +59,8 @@ class Statements(Calls):
             if isinstance(alias, ir.Defined | ir.Global | ir.Imported):
                 return self.define(name, alias)  # It may be used as a base class.
             return self.assign(name, value, node)
+        if scope.kind == "module":
+            self.file.orm.variable(ir.member_key(scope.symbol, name), source, self.reference)
         if scope.kind == "class" and self._property(name, source, node):
             return None
         # `f = wrap(f)` is a decorator written out.
