@@ -34,8 +34,6 @@ def test_a_pages_python(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # A closing fence would be read as more expected output.
     text = page.read_text(encoding="utf-8").replace("\n```", "\n\n```")
-    if "code.index(" in text:
-        pytest.importorskip("graphdb.code.python")
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     assert runner.run(examples).failed == 0

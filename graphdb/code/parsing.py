@@ -9,7 +9,6 @@ from typing import Any
 
 from msgspec import Struct, msgpack
 
-from graphdb.code.analysis import Outline
 from graphdb.code.discovery import read_file
 from graphdb.code.facts import Entity, Facts, Problem, file_key
 from graphdb.errors import NotFoundError
@@ -36,20 +35,7 @@ class Parsed(Struct, array_like=True):
 
 
 def load(analyzer: str) -> Any:
-    try:
-        return importlib.import_module(f"graphdb.code.{analyzer}")
-    except ModuleNotFoundError as error:
-        if not str(error.name).startswith("graphdb.code."):
-            raise
-    return _Absent
-
-
-class _Absent:
-    """Stands in for an analyzer that has not been written yet."""
-
-    contexts = link = staticmethod(lambda *_: {})
-    parse = staticmethod(lambda *_: Outline(Facts()))
-    summarise = staticmethod(lambda *_: b"")
+    return importlib.import_module(f"graphdb.code.{analyzer}")
 
 
 def digest(data: bytes) -> str:

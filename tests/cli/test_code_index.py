@@ -55,6 +55,3 @@ def test_a_wipe_asks_first(run):
         child.close()
     run("query", "MATCH (f:Function) SET f.note = 1")
     run("code", "index", "shop", "--wipe", "--yes")
-
-
-pytest.importorskip("graphdb.code.python")

@@ -15,8 +15,6 @@ from benchmarks.code.cli import main as benchmark
 from graphdb.cli import main
 from graphdb.code import ask, impact, load, questions
 
-pytest.importorskip("graphdb.code.python")
-
 ROOT = Path(__file__).parents[2]
 SHOP = {
     "schema.sql": "CREATE TABLE orders (id int, status text);\n",

@@ -114,6 +114,3 @@ def test_it_is_no_part_of_the_database(repo, env, tmp_path):
     file = file_of(repo)
     env.drop_project("default")
     assert not file.exists()
-
-
-pytest.importorskip("graphdb.code.python")

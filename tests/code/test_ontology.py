@@ -60,6 +60,3 @@ def test_a_strict_project(repo, env):
     repo.index(FILES).edit({"pkg/a.py": "A = 1\n", "b.h": "int f(void);"})
     repo.index({"s.sql": None, "pkg/a.py": None})
     assert index(env, repo.root, wipe=True).undeclared == []
-
-
-pytest.importorskip("graphdb.code.python")

@@ -189,6 +189,3 @@ def test_runs_at_once(repo):
 def test_bad_arguments(repo, wrong):
     with pytest.raises((graphdb.ValidationError, graphdb.NotFoundError)):
         index(**{"db": repo.db, "directory": repo.root} | wrong)
-
-
-pytest.importorskip("graphdb.code.python")

@@ -118,6 +118,3 @@ def test_a_failure_to_link_is_reported_and_made_good(repo, monkeypatch):
         patch.setattr(parsing.load("python"), "link", lambda job: 1 / 0)
         assert "ZeroDivisionError" in str(*index(repo.db, repo.root, jobs=2).problems)
     assert repo.edit({}).links("CALLS")
-
-
-pytest.importorskip("graphdb.code.python")

@@ -7,7 +7,7 @@ from typing import Any
 
 from graphdb.code.facts import Entity, Key, file_key, symbol_key
 from graphdb.code.python.ir import member_key
-from graphdb.code.python.parsing.syntax import FunctionNode, parameters, storable
+from graphdb.code.python.parsing.syntax import FunctionNode, last_name, parameters, storable
 
 
 class Symbols:
@@ -51,6 +51,8 @@ class Symbols:
         self, key: Key, cls: str, owner: Key, name: str, node: Any, values: dict[str, Any]
     ) -> None:
         values["line"], values["end_line"] = node.lineno, node.end_lineno
+        if decorators := getattr(node, "decorator_list", None):
+            values["decorators"] = [last_name(each) for each in decorators]
         parent = file_key(self.path) if owner == self.script else owner
         qualified_name = f"{self.entities[owner].qualified_name}.{name}"
         self.entities[key] = Entity(key, cls, name, qualified_name, parent, values)
