@@ -9,6 +9,7 @@ parsing has already worked out which assignments reach which uses.
 from __future__ import annotations
 
 from itertools import count
+from typing import get_args
 
 from msgspec import Raw, Struct, field
 
@@ -23,7 +24,7 @@ FIRST_REGISTER = 2
 Cell = tuple[str, str, str]
 VARIABLE = "variable"  # Of a module or class.
 ADDED = "added"  # The part of a variable that comes from outside its own scope.
-LOCAL = "local"  # A variable that a closure uses.
+LOCAL = "local"  # A variable that a closure uses, or that the end of a loop hands to its start.
 PARAMETER = "parameter"
 DEFAULT = "default"
 RETURN = "return"
@@ -141,6 +142,7 @@ class Import(_Operation):
 class Load(_Operation):
     reference: Reference
     lines: list[int]  # Where it is used other than by a call.
+    called: list[int]
 
 
 class Mention(_Operation):
@@ -181,12 +183,6 @@ class Declared(_Operation):
 
 class Join(_Operation):
     values: tuple[Register, ...]
-
-
-class Carried(_Operation):
-    """What the end of a loop brings back to its start. These registers come later."""
-
-    values: list[Register]
 
 
 class Narrow(_Operation):
@@ -297,7 +293,6 @@ Operation = (
     | Argument
     | Declared
     | Join
-    | Carried
     | Narrow
     | Instance
     | Super
@@ -312,6 +307,27 @@ Operation = (
     | Element
     | Enter
 )
+
+_OPERANDS = ("of", "value", "classes", "after", "receiver", "decorator", "target", "index")
+_OPERANDS_OF = {
+    operation: [name for name in operation.__struct_fields__ if name in _OPERANDS]
+    for operation in get_args(Operation)
+    if operation is not Import
+}
+
+
+def operands(operation: Operation) -> list[Register]:
+    """The registers that an operation reads."""
+    match operation:
+        case Call(callee, _, receiver, arguments, keywords):
+            return [callee, receiver or UNKNOWN, *arguments, *[value for _, value in keywords]]
+        case Join(values):
+            return list(values)
+        case Special(of, _, arguments):
+            return [of, *arguments]
+        case Collect(_, entries, keys):
+            return [keys, *[value for _, value in entries]]
+    return [getattr(operation, name) for name in _OPERANDS_OF.get(type(operation), ())]
 
 
 class Function(Struct, array_like=True, gc=False):
@@ -371,6 +387,11 @@ def path_of(key: Key) -> str:
 def member_key(owner: Key, name: str, separator: str = ".") -> Key:
     """The key of the symbol `name` in the symbol `owner`."""
     return owner.replace("\0", f"{separator}{name}\0", 1)
+
+
+def owner_key(member: Key) -> Key:
+    name, _, path = member.partition("\0")
+    return f"{name.rpartition('.')[0]}\0{path}"
 
 
 def accessor_key(getter: Key, role: str) -> Key:

@@ -9,7 +9,6 @@ from graphdb.code.facts import Key, external_key
 from graphdb.code.python import ir
 from graphdb.code.python.linking import values as v
 from graphdb.code.python.linking.cells import HEIRS, MIXERS, OVERRIDERS
-from graphdb.code.python.linking.frame import World
 from graphdb.code.python.linking.hierarchy import UNKNOWN_BASE, Member, is_ours
 from graphdb.code.python.linking.invocation import NO_ARGUMENTS, Arguments, Invocation
 from graphdb.code.python.linking.names import Target, outside
@@ -23,10 +22,6 @@ _MOST_VARIABLE_OVERRIDERS = 24
 
 
 class Attributes(Invocation):
-    def __init__(self, world: World, path: str) -> None:
-        super().__init__(world, path)
-        self.mentions: list[int] = []  # The lines on which the operation is not a call's callee.
-
     def load(self, targets: Iterable[Target]) -> Values:
         """The values of what a name stands for."""
         found: set[Value] = set()
@@ -87,10 +82,7 @@ class Attributes(Invocation):
                 found |= self.variable(key)
         if member.owner or member.fields:
             return found
-        for ancestor in filter(is_ours, self.hierarchy.order(cls)):
-            found |= self.read(
-                (ir.VARIABLE, ir.member_key(ancestor, name), "")
-            )  # Set from outside.
+        found |= self.read((ir.VARIABLE, ir.member_key(cls, name), ""))  # Set from outside.
         if receiver.kind == v.CLASS and (metaclass := self.hierarchy.metaclass(cls)):
             as_instance = Value(v.INSTANCE, metaclass)
             found |= self._bound(as_instance, self.hierarchy.member(metaclass, name).targets)
@@ -226,10 +218,12 @@ class Attributes(Invocation):
             if value.kind not in (v.INSTANCE, v.CLASS):
                 continue
             heirs = self.read((HEIRS, value.name, "")) if value.mode != v.EXACT else NOTHING
+            # Methods that the class calls by name are its helpers, which merely look alike.
+            named = self.program.cls(value.name, WHOLE).expects
             for cls in (value.name, *(heir.name for heir in heirs)):
                 for owner in filter(is_ours, self.hierarchy.order(cls)):
                     for name in self.program.cls(owner, WHOLE).members:
-                        if name.startswith(prefix) and name.endswith(suffix):
+                        if name.startswith(prefix) and name.endswith(suffix) and name not in named:
                             targets = self.hierarchy.member(cls, name).targets
                             found |= self._bound(value, targets, v.DISPATCHED)
         return frozenset(found)

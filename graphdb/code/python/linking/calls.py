@@ -25,7 +25,6 @@ _MOST_HANDED = 64
 class Calls(Attributes):
     def __init__(self, world: World, path: str) -> None:
         super().__init__(world, path)
-        self.is_resolved = False  # Whether the call being made has met a target.
         self._nesting = 0
 
     @abstractmethod

@@ -24,6 +24,7 @@ class Member(NamedTuple):
     targets: Targets
     fields: tuple[Key, ...]  # The variables that methods assign it to.
     outside: tuple[str, ...]  # Failing an owner, the bases that are not ours and may have it.
+    is_known: bool  # One of our classes defines it, assigns it or reads it.
 
 
 def is_ours(ancestor: str) -> bool:
@@ -109,10 +110,11 @@ class Hierarchy:
             order = order[order.index(after) + 1 :] if after in order else ()
         owner, fields, outside = "", [], []
         targets: Targets = ()
-        is_built_in = False
+        is_built_in = is_expected = False
         for ancestor in order:
             if is_ours(ancestor):
                 info = self._program.cls(ancestor, name)
+                is_expected |= name in info.expects
                 if name in info.fields:
                     fields.append(info.fields[name])
                 if name in info.members and not owner and not is_built_in:
@@ -121,7 +123,8 @@ class Hierarchy:
             elif not owner and not is_built_in and _may_have(ancestor, name):
                 outside.append(ancestor)
                 is_built_in = ancestor.startswith("builtins.")
-        return Member(owner, targets, tuple(fields), () if owner else tuple(outside))
+        is_known = is_expected or bool(owner or fields)
+        return Member(owner, targets, tuple(fields), () if owner else tuple(outside), is_known)
 
 
 def _may_have(base: str, name: str) -> bool:

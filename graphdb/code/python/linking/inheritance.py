@@ -5,15 +5,20 @@ from __future__ import annotations
 from graphdb.code.facts import Key, external_key
 from graphdb.code.python import ir
 from graphdb.code.python.linking.cells import HEIRS, MIXERS, NAMESAKE, OVERRIDERS
-from graphdb.code.python.linking.frame import Frame
+from graphdb.code.python.linking.frame import Frame, World
 from graphdb.code.python.linking.hierarchy import UNKNOWN_BASE, is_ours
-from graphdb.code.python.linking.program import EXPECTED, WHOLE
+from graphdb.code.python.linking.program import WHOLE
 from graphdb.code.python.linking.values import CLASS, FUNCTION, Value
 
 
 class Inheritance(Frame):
-    def run(self, class_lines: dict[Key, dict[str, int]]) -> None:
-        for cls, lines in class_lines.items():
+    def __init__(self, world: World, path: str, class_lines: dict[Key, dict[str, int]]) -> None:
+        super().__init__(world, path)
+        self._class_lines = class_lines
+
+    def run(self, _: object) -> None:
+        """It reads no cell, so it runs just once."""
+        for cls, lines in self._class_lines.items():
             info = self.program.cls(cls)
             bases = self.hierarchy.bases(cls)
             ancestors = [base for base in self.hierarchy.order(cls)[1:] if is_ours(base)]
@@ -22,7 +27,8 @@ class Inheritance(Frame):
                 if name:
                     self._method(info, name, line, bases)
             for name in self._contested(info, ancestors, is_mixed=len(bases) > 1):
-                self._announce(cls, name, ancestors)
+                if any(self.hierarchy.member(b, name).is_known for b in filter(is_ours, bases)):
+                    self._announce(cls, name, ancestors)
             self._announce_heir(cls, ancestors, is_mixed=len(bases) > 1)
 
     def _link_bases(self, cls: Key, bases: tuple[str, ...], line: int) -> None:
@@ -67,23 +73,12 @@ class Inheritance(Frame):
 
     def _announce(self, cls: Key, name: str, ancestors: list[Key]) -> None:
         """Tells the ancestors that know of a name which class defines it for this one."""
-        knowing = {ancestor for ancestor in ancestors if self._knows(ancestor, name)}
-        if not knowing:
-            return
         member = self.hierarchy.member(cls, name)
-        definers = {member.owner} if member.owner else set()
-        definers |= {c for c in (cls, *ancestors) if name in self.program.cls(c, name).fields}
+        definers = {member.owner, *map(ir.owner_key, member.fields)} - {""}
         for ancestor in ancestors:
-            order = self.hierarchy.order(ancestor)
-            if not knowing.isdisjoint(order):
-                new = frozenset(Value(CLASS, definer) for definer in definers.difference(order))
-                self.give((OVERRIDERS, ancestor, name), new)
-
-    def _knows(self, cls: Key, name: str) -> bool:
-        info = self.program.cls(cls, name)
-        if name in info.members or name in info.fields:
-            return True
-        return name in self.program.cls(cls, EXPECTED + name).expects
+            if self.hierarchy.member(ancestor, name).is_known:
+                new = definers.difference(self.hierarchy.order(ancestor))
+                self.give((OVERRIDERS, ancestor, name), frozenset(Value(CLASS, c) for c in new))
 
     def _announce_heir(self, cls: Key, ancestors: list[Key], *, is_mixed: bool) -> None:
         heir = frozenset({Value(CLASS, cls)})

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from heapq import heappop, heappush
 from typing import Any, get_args
 
 from graphdb.code.facts import Unresolved, external_key, file_key
@@ -12,13 +13,12 @@ from graphdb.code.python.linking import values as v
 from graphdb.code.python.linking.attributes import BUILT_IN_ATTRIBUTES
 from graphdb.code.python.linking.cells import NAMESAKE
 from graphdb.code.python.linking.containers import CONTAINER_METHODS
-from graphdb.code.python.linking.frame import BY_NAME, Findings
+from graphdb.code.python.linking.frame import BY_NAME, World
 from graphdb.code.python.linking.invocation import Arguments
 from graphdb.code.python.linking.library import MODELLED_METHODS, Library
 from graphdb.code.python.linking.names import words
 from graphdb.code.python.linking.values import JUST_PLAIN, NOTHING, Value, Values
 
-_MOST_PASSES = 3
 _NOWHERE: list[int] = []
 # Methods of files, locks, sockets and the like: too common outside to be guessed by name.
 _COMMON = BUILT_IN_ATTRIBUTES | words(
@@ -31,22 +31,46 @@ _COMMON = BUILT_IN_ATTRIBUTES | words(
 class Interpreter(Library):
     """A method called `_Call` runs the operation `ir.Call`, and returns its register's values."""
 
-    def run(self, operations: list[ir.Operation]) -> None:
-        self._carried: dict[int, Values] = {}
+    def __init__(self, world: World, path: str, operations: list[ir.Operation]) -> None:
+        super().__init__(world, path)
+        self._operations = operations
+        self._registers = [NOTHING, JUST_PLAIN]
         self._type_variables: dict[str, Values] = {}
-        for _ in range(_MOST_PASSES):
-            self.findings = Findings()
-            self._loops: list[tuple[int, ir.Carried]] = []
-            registers = self._registers = [NOTHING, JUST_PLAIN]
-            for operation in operations:
+        self._users: dict[int, list[int]] = {}
+        self._symbols: list[str] = []
+
+    def run(self, changed: Iterable[ir.Cell]) -> None:
+        """The first time, runs every operation. Later, those that the changed cells reach."""
+        registers = self._registers
+        if len(registers) == ir.FIRST_REGISTER:
+            for self.at, operation in enumerate(self._operations, ir.FIRST_REGISTER):  # noqa: B020
                 registers.append(_METHODS[type(operation)](self, operation) or NOTHING)
-            carried = {
-                register: NOTHING.union(*[registers[later] for later in loop.values])
-                for register, loop in self._loops
-            }
-            if all(values - JUST_PLAIN <= registers[at] for at, values in carried.items()):
-                break
-            self._carried = carried
+            return
+        if not self._symbols:
+            self._survey()
+        seen = {at for cell in changed for at in self.reads[cell]}
+        due = sorted(seen)
+        while due:
+            self.retract(at := heappop(due))
+            self.at, self.symbol = at, self._symbols[at]
+            operation = self._operations[at - ir.FIRST_REGISTER]
+            values = _METHODS[type(operation)](self, operation) or NOTHING
+            if values != registers[at]:
+                registers[at] = values
+                for user in self._users.get(at, ()):
+                    if user not in seen:
+                        seen.add(user)
+                        heappush(due, user)
+
+    def _survey(self) -> None:
+        """Finds each operation's symbol, and the operations that use each register."""
+        self._symbols = [symbol := ""] * ir.FIRST_REGISTER
+        for at, operation in enumerate(self._operations, ir.FIRST_REGISTER):
+            if type(operation) is ir.Within:
+                symbol = operation.symbol
+            self._symbols.append(symbol)
+            for register in ir.operands(operation):
+                self._users.setdefault(register, []).append(at)
 
     def _Within(self, operation: ir.Within) -> None:
         self.symbol = operation.symbol
@@ -71,7 +95,7 @@ class Interpreter(Library):
                 self.link("IMPORTS", file_key(path), lines, start=start)
 
     def _Load(self, operation: ir.Load) -> Values:
-        self.lines = self.mentions = operation.lines
+        self.lines, self.mentions = operation.lines + operation.called, operation.lines
         found = self.load(self.names.resolve(self.path, operation.reference))
         self.mentions = _NOWHERE
         return found
@@ -109,7 +133,7 @@ class Interpreter(Library):
     def _Write(self, operation: ir.Write) -> None:
         values = self._registers[operation.value]
         is_private = operation.cell[0] in (ir.RETURN, ir.LOCAL)
-        self.give(operation.cell, v.widened(values) if is_private else self.settled(values))
+        self.give(operation.cell, v.widened(_short(values)) if is_private else self.settled(values))
 
     def _Argument(self, operation: ir.Argument) -> Values:
         passed = frozenset({symbolic.argument(operation.function, operation.name)})
@@ -150,10 +174,6 @@ class Interpreter(Library):
     def _Join(self, operation: ir.Join) -> Values:
         registers = self._registers
         return NOTHING.union(*[registers[register] for register in operation.values])
-
-    def _Carried(self, operation: ir.Carried) -> Values:
-        self._loops.append((register := len(self._registers), operation))
-        return self._carried.get(register, NOTHING)
 
     def _Narrow(self, operation: ir.Narrow) -> Values:
         value, classes = self._registers[operation.value], self._registers[operation.classes]
@@ -214,7 +234,7 @@ class Interpreter(Library):
         return found
 
     def _unresolved(self, name: str, lines: list[int]) -> None:
-        self.findings.unresolved += [Unresolved(self.symbol, name, line) for line in lines]
+        self.unresolved[self.at] = [Unresolved(self.symbol, name, line) for line in lines]
 
     def _Decorate(self, operation: ir.Decorate) -> Values:
         self.lines = [operation.line]
@@ -248,6 +268,11 @@ class Interpreter(Library):
     def _Enter(self, operation: ir.Enter) -> Values:
         self.lines = [operation.line]
         return self.enter(self._registers[operation.of], is_async=operation.is_async)
+
+
+def _short(values: Values) -> Values:
+    """Without long chains of external calls, which would grow with each turn of a cycle."""
+    return values.difference([value for value in values if v.is_far_outside(value)])
 
 
 _METHODS: dict[type, Callable[[Interpreter, Any], Values | None]] = {

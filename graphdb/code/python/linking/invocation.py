@@ -38,7 +38,8 @@ class Invocation(Symbolic):
         if function.symbol:
             how = BY_DISPATCH if callee.mode & v.DISPATCHED else CERTAIN
             self.link("CALLS", function.symbol, self.lines, how)
-        self.hand_over(callee.name, function, arguments, skip=callee.kind == v.METHOD)
+        if arguments.positional or arguments.keywords:
+            self.hand_over(callee.name, function, arguments, skip=callee.kind == v.METHOD)
 
     def hand_over(
         self, key: Key, function: ir.Function, arguments: Arguments, *, skip: bool

@@ -18,7 +18,7 @@ from graphdb.code.facts import Facts, file_key
 from graphdb.code.python import ir
 from graphdb.code.python.layout import Layout
 from graphdb.code.python.linking.cells import Cells, checksum
-from graphdb.code.python.linking.frame import Findings, Frame, World
+from graphdb.code.python.linking.frame import World
 from graphdb.code.python.linking.inheritance import Inheritance
 from graphdb.code.python.linking.interpreter import Interpreter
 from graphdb.code.python.linking.program import Program, answer, changed_facts, layout_fact
@@ -32,7 +32,7 @@ from graphdb.code.python.linking.records import (
 from graphdb.code.python.linking.values import NOTHING, Values
 from graphdb.code.python.orm.resolving import sketch
 
-ROUNDS = 12  # A value is followed through this many calls, returns and variables.
+ROUNDS = 10  # A value is followed through this many calls, returns and variables.
 
 _operations = msgpack.Decoder(list[ir.Operation]).decode
 _answers = msgpack.Decoder(dict[tuple[str, str, bool], str | None]).decode
@@ -50,17 +50,17 @@ class _File:
 
 
 class _Unit:
-    __slots__ = ("file", "findings", "gifts", "given", "name", "number", "operations", "reads")
-
-    def __init__(self, file: _File, number: int) -> None:
+    def __init__(self, world: World, file: _File, number: int) -> None:
         self.file = file
         self.number = number
         self.name = _unit_name(file.path, number)
-        self.operations = _operations(file.summary.units[number - 1]) if number else []
-        self.reads: set[ir.Cell] = set()
-        self.gifts: dict[ir.Cell, Values | None] = {}  # From its last run. None is from the past.
-        self.given: set[ir.Cell] = set()
-        self.findings = Findings()
+        self.frame: Interpreter | Inheritance = (
+            Interpreter(world, file.path, _operations(file.summary.units[number - 1]))
+            if number
+            else Inheritance(world, file.path, file.summary.class_lines)
+        )
+        self.changed: list[ir.Cell] = []  # Of the cells that it reads, since it last ran.
+        self.given: dict[ir.Cell, Values | None] = {}  # None for what it gave in the last run.
 
 
 class Linker:
@@ -112,7 +112,7 @@ class Linker:
                     self._cells.give(cell, _unit_name(path, number), NOTHING)
             if summary := self._program.summary(path):
                 file = self._files[path] = _File(path, summary, None)
-                file.awake = {n: _Unit(file, n) for n in range(len(summary.units) + 1)}
+                file.awake = {n: _Unit(self._world, file, n) for n in range(len(summary.units) + 1)}
                 units += file.awake.values()
             else:
                 save_record(job.state, path, None)
@@ -134,40 +134,31 @@ class Linker:
         return {layout_fact(q) for q, old in known.items() if program.located[q] != old}
 
     def _play(self, units: list[_Unit]) -> None:
-        for unit in dict.fromkeys(units):
-            frame = self._run(unit)
-            unit.findings = frame.findings
-            for cell in frame.reads - unit.reads:
+        for unit in units:
+            frame = unit.frame
+            self._program.noted = unit.file.noted
+            frame.run(unit.changed)
+            if unit.number == 0:
+                path, draft = unit.file.path, unit.file.summary.orm
+                self._job.derived[path] = sketch(self._world, path, draft)
+            for cell in frame.new_reads:
                 self._readers[cell].append(unit)
-            unit.reads |= frame.reads
-            before = unit.gifts
-            for cell, values in frame.gifts.items():
-                if before.pop(cell, None) != values:
+            for cell in frame.stirred:
+                values = NOTHING.union(*frame.gifts.get(cell, {}).values())
+                if unit.given.get(cell) != values:
+                    unit.given[cell] = values
                     self._cells.give(cell, unit.name, values)
-            for cell in before:
-                self._cells.give(cell, unit.name, NOTHING)
-            unit.gifts = dict(frame.gifts)
-            unit.given.update(frame.gifts)
-
-    def _run(self, unit: _Unit) -> Frame:
-        file = unit.file
-        self._program.noted = file.noted
-        if unit.number:
-            interpreter = Interpreter(self._world, file.path)
-            interpreter.run(unit.operations)
-            return interpreter
-        classes = Inheritance(self._world, file.path)
-        classes.run(file.summary.class_lines)
-        self._job.derived[file.path] = sketch(self._world, file.path, file.summary.orm)
-        return classes
+            unit.changed, frame.new_reads, frame.stirred = [], [], set()
 
     def _finish_round(self, *, is_last: bool = False) -> list[_Unit]:
         """Returns the units that must run in the next."""
         due: list[_Unit] = []
         departed = set()
         for cell, has_changed, departs in self._cells.finish_round():
-            if has_changed:
-                due += self._readers.get(cell, ())
+            for unit in self._readers.get(cell, ()) if has_changed else ():
+                if not unit.changed:
+                    due.append(unit)
+                unit.changed.append(cell)
             if departs and not self._is_fresh and cell not in self._departed:
                 self._departed.add(cell)
                 departed.add(checksum(cell))
@@ -183,8 +174,8 @@ class Linker:
         woken = []
         for number, past in enumerate(file.past.units if file and file.past else ()):
             if file and number not in file.awake and not cells.isdisjoint(past.reads):
-                unit = file.awake[number] = _Unit(file, number)
-                unit.gifts, unit.given = dict.fromkeys(past.gifts), set(past.gifts)
+                unit = file.awake[number] = _Unit(self._world, file, number)
+                unit.given, unit.frame.stirred = dict.fromkeys(past.gifts), set(past.gifts)
                 woken.append(unit)
         return woken
 
@@ -193,11 +184,10 @@ class Linker:
         for path, file in self._files.items():
             units = dict(enumerate(file.past.units if file.past else ()))
             for number, unit in file.awake.items():
-                reads = set(map(checksum, unit.reads))
+                reads = set(map(checksum, unit.frame.reads))
                 if file.past:  # It slept through the first rounds, in which it read as before.
                     reads |= units[number].reads
-                links, unresolved = unit.findings.sorted_links(), unit.findings.unresolved
-                units[number] = UnitRecord(reads, list(unit.given), links, unresolved)
+                units[number] = UnitRecord(reads, list(unit.given), *unit.frame.findings())
             record = FileRecord(bytes(file.summary.interface), list(units.values()))
             save_record(state, path, record)
             noted = file.noted | self._fact_readers.get(path) if file.past else file.noted

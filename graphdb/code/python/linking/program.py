@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, TypeVar
-from zlib import crc32
+from zlib import crc32, decompress
 
 from msgspec import msgpack
 
@@ -19,7 +19,6 @@ from graphdb.code.python.layout import Layout
 T = TypeVar("T")
 WHOLE = "*"  # In place of a name: a module's star imports and `__all__`, or all of a class's names.
 HEADER = ""  # In place of a name: a function's signature, or a class's bases.
-EXPECTED = "?"  # Before a name: whether a class's methods read it.
 
 _summary = msgpack.Decoder(ir.Summary).decode
 _interface = msgpack.Decoder(ir.Interface).decode
@@ -42,7 +41,7 @@ class Program:
 
     def summary(self, path: str) -> ir.Summary | None:
         if path not in self._summaries and (encoded := self._encoded.get(path)):
-            self._summaries[path] = _summary(encoded)
+            self._summaries[path] = _summary(decompress(encoded))
         return self._summaries.get(path)
 
     def interface(self, path: str, name: str | None = None) -> ir.Interface:
@@ -129,7 +128,5 @@ def _facts(path: str, interface: ir.Interface) -> Iterator[tuple[tuple[str, str]
         header = cls.bases, cls.metaclass, cls.type_parameters, cls.init_fields
         yield (key, HEADER), (header, interface.functions.get(key))
         yield (key, WHOLE), (set(cls.members), set(cls.fields), cls.expects)
-        for name in cls.members | cls.fields:
-            yield (key, name), (cls.members.get(name), cls.fields.get(name))
-        for name in cls.expects:
-            yield (key, EXPECTED + name), True
+        for name in {*cls.members, *cls.fields, *cls.expects}:
+            yield (key, name), (cls.members.get(name), cls.fields.get(name), name in cls.expects)

@@ -29,7 +29,6 @@ class Symbolic(Frame, ABC):
     def __init__(self, world: World, path: str) -> None:
         super().__init__(world, path)
         self._depth = 0
-        self._settled: dict[Values, Values] = {}
 
     @abstractmethod
     def step(self, step: str, values: Values) -> Values:
@@ -56,15 +55,16 @@ class Symbolic(Frame, ABC):
 
     def settled(self, values: Values) -> Values:
         """Values as they may be stored, for code that knows nothing of this call."""
-        if (found := self._settled.get(values)) is None:
-            found = v.widened(self._settle(values, 0))
-            self._settled[values] = found
-        return found
+        if not values or values is v.JUST_PLAIN:
+            return values
+        return v.widened(self._settle(values, 0))
 
     def _settle(self, values: Values, depth: int) -> Values:
         found: set[Value] = set()
         for value in self.known(values):
-            last = v.innermost(value)
+            last = v.innermost(value) if value.inner else value
+            if value.kind > v.FUNCTION and v.is_far_outside(value):
+                continue
             if last.kind < ARGUMENT and last.mode != RECEIVER:
                 found.add(value)
             elif value.inner is None:
@@ -87,9 +87,10 @@ class Symbolic(Frame, ABC):
         """A step that is written elsewhere, and so makes no links from here."""
         if not values:
             return NOTHING
-        lines, self.lines = self.lines, []
+        site = self.lines, self.mentions, self.is_resolved
+        self.lines = self.mentions = []
         found = self.step(step, values)
-        self.lines = lines
+        self.lines, self.mentions, self.is_resolved = site
         return found
 
     def replaced(self, value: Value, by: Values) -> Values:

@@ -42,12 +42,10 @@ DISPATCHED = 4  # It overrides the one that was named.
 BARE = 8  # As its decorators get it.
 
 _DEEPEST = 3
-# Sorts are the kinds, and these: functions in a table or under a decorator; values inside others.
-_TABLE, _HELD = 20, 30
-_MOST_EXTERNALS = 4
-_MOST_OTHERS = 16
-_MOST = {_TABLE: 300, FUNCTION: 32, METHOD: 32, CLASS: 32, EXTERNAL: _MOST_EXTERNALS}
-_MOST |= {_HELD + EXTERNAL: _MOST_EXTERNALS, 2 * _HELD + EXTERNAL: _MOST_EXTERNALS}
+# Sorts of value, and how many of each a set may hold. Tables list functions, or decorate them.
+_TABLE, _CALLABLES, _OBJECTS, _CONTENTS, _EXTERNALS = range(5)
+_MOST = (300, 24, 12, 16, 4)
+_FEW = min(_MOST)
 
 
 class Value(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -95,33 +93,47 @@ def inside(values: Iterable[Value], kind: int, key: str = ANY_KEY) -> Values:
     )
 
 
+def is_far_outside(value: Value) -> bool:
+    """Whether it is too many calls deep in a library to be passed on, or in a container too."""
+    calls = 0
+    while value.kind != EXTERNAL:
+        if value.inner is None:
+            return False
+        value, calls = value.inner, calls + 1
+    return calls + value.name.count("(") > _DEEPEST - (value.inner is None)
+
+
 def sequence(elements: Iterable[Value]) -> Values:
     return wrap(ELEMENT, ANY_KEY, elements) | JUST_PLAIN
 
 
 def widened(values: Values) -> Values:
     """Drops each sort of value of which there are too many to mean anything."""
-    return sifted(values, frozenset())[0] if len(values) > _MOST_EXTERNALS else values
+    return sifted(values, frozenset())[0] if len(values) > _FEW else values
 
 
 def sifted(values: Values, dropped: frozenset[int]) -> tuple[Values, frozenset[int]]:
     """The same, given the sorts that are already dropped. Returns those too."""
-    if len(values) <= _MOST_EXTERNALS and not dropped:
+    if len(values) <= _FEW and not dropped:
         return values, dropped
     sorts = defaultdict(list)
     for value in values:
         sorts[_sort(value)].append(value)
-    dropped |= {sort for sort, same in sorts.items() if len(same) > _MOST.get(sort, _MOST_OTHERS)}
+    dropped |= {sort for sort, same in sorts.items() if len(same) > _MOST[sort]}
+    if _OBJECTS in dropped:  # It takes anything, so the rest of its data says nothing either.
+        dropped |= {_CONTENTS, _EXTERNALS}
     if dropped.isdisjoint(sorts):
         return values, dropped
     return values.difference(*(sorts[sort] for sort in dropped)), dropped
 
 
 def _sort(value: Value) -> int:
-    if value.inner is None or value.kind in (METHOD, EXTERNAL):
-        return _TABLE if value.mode == BARE else value.kind
-    held = value.inner
-    if held.kind in (FUNCTION, METHOD, CLASS) and value.kind in (ELEMENT, ENTRY):
-        return _TABLE
-    last = innermost(value).kind
-    return _HELD + (_HELD if held.inner else 0) + min(last, ARGUMENT)
+    last = value
+    while last.inner is not None and last.kind not in (METHOD, EXTERNAL):
+        last = last.inner
+    if last.kind in (FUNCTION, METHOD, CLASS):
+        is_listed = value.inner is last and value.kind in (ELEMENT, ENTRY)
+        return _TABLE if is_listed or value.mode == BARE else _CALLABLES
+    if last.kind == EXTERNAL:
+        return _EXTERNALS
+    return _OBJECTS if last is value else _CONTENTS

@@ -140,7 +140,7 @@ class Terms:
                 return self._annotated(annotation)
             case ir.Declared(annotation, value):
                 return self._any((self._annotated(annotation), self.computed(unit, value, depth)))
-            case ir.Join(values) | ir.Carried(values):
+            case ir.Join(values):
                 return self._any([self.computed(unit, each, depth) for each in values])
             case ir.Collect(_, entries):
                 return self._any([self.computed(unit, each, depth) for _, each in entries])

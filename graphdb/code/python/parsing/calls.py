@@ -53,7 +53,7 @@ class Calls(Expressions):
     def callee(self, node: ast.expr) -> tuple[Register, Register | None]:
         """What is called, and what it is an attribute of."""
         if isinstance(node, ast.Name):
-            return self.load(node.id, None), None
+            return self.load(node.id, node.lineno, called=True), None
         if isinstance(node, ast.Attribute):
             receiver = self.value(node.value)
             return self.attribute(node, receiver, called=True), receiver

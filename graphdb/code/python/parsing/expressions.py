@@ -286,9 +286,9 @@ class Expressions(Names):
                 self.store(rest, self.unit.collect([(ANY_KEY, value)]))
             case ast.Tuple(parts) | ast.List(parts):
                 indexed = True
-                for index, part in enumerate(parts):
+                for number, part in enumerate(parts):
                     indexed = indexed and not isinstance(part, ast.Starred)
-                    position = str(index) if indexed else ANY_KEY
+                    position = str(number) if indexed else ANY_KEY
                     self.store(part, self.unit.element(value, line, position))
 
     def set_attribute(self, owner: ast.expr, name: str, value: Register, node: ast.expr) -> None:

@@ -25,28 +25,26 @@ class Names:
         self.scope = scope
         self.unit = scope.unit
 
-    def load(self, name: str, line: int | None) -> Register:
-        """`line` is None where the name is called, which is no mere reference to it."""
+    def load(self, name: str, line: int, *, called: bool = False) -> Register:
         found = self.scope.find(name)
         if found is None:
             if name in _MODULE_DATA:
                 return LITERAL
-            reference = self._unbound(name)
-            return self.unit.at(None if type(reference) is ir.Builtin else line, ir.Load, reference)
+            return self.unit.load(self._unbound(name), line, called=called)
         scope, definitions = found
         if len(definitions) == 1 and scope is self.scope and not scope.shared:
-            return self.register(definitions[0], line)
+            return self.register(definitions[0], line, called)
         if scope.unit is self.unit:
-            registers = [self.register(definition, line) for definition in definitions]
+            registers = [self.register(each, line, called) for each in definitions]
         else:
-            registers = [self._captured(scope, definition, line) for definition in definitions]
+            registers = [self._captured(scope, each, line, called) for each in definitions]
         if name in scope.shared or (
             scope.unit is not self.unit and Assigned(LITERAL) in definitions
         ):
             registers.append(self.unit.pure(ir.Read, self._local_cell(scope, name)))
         return self.unit.join(registers)
 
-    def register(self, definition: Definition, line: int | None = None) -> Register:
+    def register(self, definition: Definition, line: int = 0, called: bool = False) -> Register:
         if isinstance(definition, Assigned):
             if definition.variable is None:
                 return definition.register
@@ -56,15 +54,16 @@ class Names:
             added = self.unit.pure(ir.Read, (ir.ADDED, key, ""))
             return self.unit.join((definition.register, added))
         if isinstance(definition, Carry):
-            definition.register = definition.register or self.unit.emit(definition.operation)
-            return definition.register
-        return self.unit.at(None if type(definition) is ir.Receiver else line, ir.Load, definition)
+            if definition.cell is None:
+                definition.cell = self._local_cell(self.scope, f"@{len(self.unit.operations)}")
+            return self.unit.pure(ir.Read, definition.cell)
+        return self.unit.load(definition, line, called=called)
 
-    def _captured(self, scope: Scope, definition: Definition, line: int | None) -> Register:
+    def _captured(self, scope: Scope, definition: Definition, line: int, called: bool) -> Register:
         if isinstance(definition, Carry):
             return UNKNOWN
         if not isinstance(definition, Assigned) or definition.register <= LITERAL:
-            return self.register(definition, line)
+            return self.register(definition, line, called)
         cell = self._local_cell(scope, str(definition.register))
         scope.unit.write(cell, definition.register)
         return self.unit.pure(ir.Read, cell)
@@ -211,7 +210,8 @@ class Names:
         """`typing.cast` for `t.cast`, and `len` for the builtin. Empty if it is uncertain."""
         reference, tail = self.reference(node), ""
         while isinstance(reference, ir.Dotted):
-            reference, tail = reference.base, f".{reference.name}{tail}"
+            tail = f".{reference.name}{tail}"
+            reference = reference.base
         if isinstance(reference, ir.Global):
             reference = either(self.file.interface.names.get(reference.name, ()))
         while isinstance(reference, ir.Starred):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import warnings
+import zlib
 
 from msgspec import Raw, msgpack
 
@@ -49,6 +50,6 @@ def _outline(path: str, module: str, data: bytes, tree: ast.Module) -> Outline:
     ]
     return Outline(
         Facts(list(symbols.entities.values()), problems=problems),
-        msgpack.encode(summary),
+        zlib.compress(msgpack.encode(summary), 1),  # Keys repeat, so it shrinks a lot.
         sql_texts(tree, symbols) if file.may_have_sql else [],
     )

@@ -23,11 +23,9 @@ class Assigned(Struct, frozen=True):
 
 
 class Carry:
-    """What a later part of a loop assigns to a name. It gets a register if it is ever used."""
+    """What a later part of a loop assigns to a name. It gets a cell if it is ever used."""
 
-    def __init__(self) -> None:
-        self.operation = ir.Carried([])
-        self.register = UNKNOWN
+    cell: ir.Cell | None = None
 
 
 Definition = ir.Reference | Assigned | Carry
@@ -70,13 +68,23 @@ class Unit:
             self.operations[register - ir.FIRST_REGISTER].lines.append(line)  # type: ignore[union-attr]
         return register
 
+    def load(self, reference: ir.Reference, line: int, *, called: bool) -> Register:
+        if (register := self._shared.get((reference,))) is None:
+            register = self._shared[reference,] = self.emit(ir.Load(reference, [], []))
+        if line and type(reference) not in (ir.Builtin, ir.Receiver):
+            self._note(register, line, called)
+        return register
+
+    def _note(self, register: Register, line: int, called: bool) -> None:
+        operation: Any = self.operations[register - ir.FIRST_REGISTER]
+        (operation.called if called else operation.lines).append(line)
+
     def attribute(self, of: Register, name: str, line: int, *, called: bool = False) -> Register:
         if of <= LITERAL:
             return of
         if (register := self._shared.get((of, name))) is None:
             register = self._shared[of, name] = self.emit(ir.Attribute(of, name, [], []))
-        operation: Any = self.operations[register - ir.FIRST_REGISTER]
-        (operation.called if called else operation.lines).append(line)
+        self._note(register, line, called)
         return register
 
     def join(self, registers: Iterable[Register]) -> Register:

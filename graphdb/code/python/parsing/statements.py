@@ -197,9 +197,9 @@ class Statements(Calls):
         after = merge([before, *ends])
         for name, carry in carries.items():
             after[name] = tuple(found for found in after[name] if found is not carry)
-            if carry.register:
+            if carry.cell:
                 new = [found for found in after[name] if found not in before[name]]
-                carry.operation.values += map(self.register, new)
+                self.unit.write(carry.cell, self.unit.join(map(self.register, new)))
         scope.reaching, self.left = after, False
         if node.orelse:
             self._branch(dict(after), node.orelse, ends := [after])

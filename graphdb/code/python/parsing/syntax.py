@@ -39,7 +39,8 @@ def last_name(node: ast.AST) -> str:
 def dotted_name(node: ast.expr) -> str | None:
     tail = ""
     while isinstance(node, ast.Attribute):
-        node, tail = node.value, f".{node.attr}{tail}"
+        tail = f".{node.attr}{tail}"
+        node = node.value
     return node.id + tail if isinstance(node, ast.Name) else None
 
 
