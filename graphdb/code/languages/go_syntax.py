@@ -31,9 +31,7 @@ class GoWalker(Walker):
         "type_constraint": 0,
         "slice_expression": "operand",
     }
-    CASTS: ClassVar = dict.fromkeys(
-        ("composite_literal", "type_assertion_expression", "type_conversion_expression"), "type"
-    )
+    CASTS: ClassVar = dict.fromkeys(("composite_literal", "type_assertion_expression"), "type")
     ELEMENTS: ClassVar = {"index_expression": "operand"}
     ARRAYS: ClassVar = {"slice_type": "element", "array_type": "element", "map_type": "value"}
     STRINGS = words("interpreted_string_literal raw_string_literal")
@@ -240,14 +238,45 @@ class GoWalker(Walker):
         key = part(node, 0)
         self.visit_rest(node, scope, key if child(key, "identifier") else None)
 
+    def _callee(self, node: Node) -> Node | None:
+        """The grammar reads `f[T]()` as a subscript, and `f[T](x)` as a conversion."""
+        callee = part(node, "function") or part(node, "type")
+        if callee is not None and callee.type in ("index_expression", "generic_type"):
+            return part(callee, 0)
+        return part(node, "function")
+
+    def on_call_expression(self, node: Node, scope: Scope) -> None:
+        callee, written = self._callee(node), part(node, "function") or part(node, "type")
+        if callee is None:
+            self.visit_rest(node, scope)
+            return
+        self.callee(self.term(node, scope), callee, node, scope)
+        if written is not None and written != callee:
+            self.visit_rest(written, scope, callee)
+        self.visit_rest(node, scope, written)
+
+    on_type_conversion_expression = on_call_expression
+
     def term_unary_expression(self, node: Node, scope: Scope) -> int:
         return self.term(part(node, "operand"), scope) if child(node, "&", "*") else UNKNOWN
 
     def term_call_expression(self, node: Node, scope: Scope) -> int:
-        callee = part(node, "function")
-        if callee and callee.type == "identifier" and self.text(callee) in ("new", "make"):
-            return self.typed(part(part(node, "arguments"), 0), scope)
-        return self.plain_call(node, scope)
+        callee, arguments = self._callee(node), children(part(node, "arguments"))
+        if callee is None:
+            return self.typed(part(node, "type"), scope)
+        if callee.type == "identifier" and self.text(callee) in ("new", "make"):
+            return self.typed(arguments[0] if arguments else None, scope)
+        if node.type == "call_expression":
+            return self.calling(self.term(callee, scope), arguments, scope, callee)
+        term = self.name(
+            part(callee, "package") or callee, scope
+        )  # A value, though read as a type.
+        name = self.text(part(callee, "name") or callee)
+        if callee.type == "qualified_type":
+            term = self.make("member", name, term)
+        return self.make("call", name, term, args=(UNKNOWN,), labels=("",))
+
+    term_type_conversion_expression = term_call_expression
 
 
 def _types_in(parameters: Node | None) -> list[Node]:

@@ -27,7 +27,7 @@ class KotlinWalker(JvmWalker):
     GRAMMAR = ("tree_sitter_kotlin", "language")
     TYPE_NAMES = frozenset()
     SUPER = words("super_expression")
-    BLOCKS = words("block when_expression when_entry anonymous_initializer")
+    BLOCKS = words("block when_entry anonymous_initializer")
     SKIPPED = words("package_header label use_site_target")
     MEMBERS: ClassVar = {"navigation_expression": (0, -1)}
     WRAPPERS: ClassVar = {
@@ -105,8 +105,10 @@ class KotlinWalker(JvmWalker):
     on_object_declaration = on_companion_object = on_object_literal = on_class_declaration
 
     def _type_variables(self, node: Node, scope: Scope) -> None:
+        outside = scope.block()  # Of the frame that `_extend` may yet give to `scope`.
+        outside.types = scope.types
         for one in children(child(node, "type_parameters")):
-            self.type_variable(child(one, "identifier"), child(one, *_TYPES), scope)
+            self.type_variable(child(one, "identifier"), child(one, *_TYPES), outside)
 
     def on_type_alias(self, node: Node, scope: Scope) -> None:
         meant, header = child(node, *_TYPES), scope.block()
@@ -129,9 +131,10 @@ class KotlinWalker(JvmWalker):
 
     def _extend(self, number: int, receiver: Node | None, scope: Scope) -> None:
         if receiver is not None:
-            self.framed(scope, self.typed(receiver, scope), doubtful=True)
+            outside = scope.block()  # The receiver's type is not looked for among its own members.
+            self.framed(scope, self.typed(receiver, outside), doubtful=True)
             self.unit.declarations[number].receiver = scope.this
-            self.visit(scope, receiver)
+            self.visit(outside, receiver)
 
     def on_function_declaration(self, node: Node, scope: Scope) -> None:
         name, body = part(node, "name"), child(node, "function_body", "block")
@@ -302,6 +305,19 @@ class KotlinWalker(JvmWalker):
         callee = self.make("member", self.text(name), self.term(left, scope))
         self.site("call", self.calling(callee, [right], scope), name or node, scope)
         self.visit(scope, left, right)
+
+    def on_is_expression(self, node: Node, scope: Scope) -> None:
+        self.tested(part(node, "left"), scope)
+        self.visit_rest(node, scope)
+
+    on_as_expression = on_is_expression
+
+    def on_when_expression(self, node: Node, scope: Scope) -> None:
+        if any(child(one, "type_test") for one in children(node, "when_entry")):
+            subject = child(node, "when_subject")
+            named = part(child(subject, "variable_declaration"), 0)
+            self.tested(named or part(subject, 0), scope)
+        self.visit_rest(node, scope.block())
 
     def on_return_expression(self, node: Node, scope: Scope) -> None:
         self.visit_rest(node, scope, part(node, "label"))

@@ -54,6 +54,13 @@ async function main(stores: Store[], thing) { //: REFERENCES src/db/store.Store
   let changing = store; changing = thing; changing.save(); //> ?save
   fs.readFileSync("a"); console.log(1); //> fs.readFileSync
   N.f(); //> src/app.N.f
+  (await open<Store>()).save(); //> src/db/open.default src/db/store.Store.save
+  await all.save<Store>(); //> src/db/store.save
+  if (!keep<Store>()) store["close"](); //> src/db/store.save src/db/store.Store.close
+  const late = await import("./db/store"); //: IMPORTS src/db/store.ts
+  late.save(); //> src/db/store.save
+  window.store.save(); //> ?save
+  [].map((e: Error) => e instanceof Store && e.save()); //> ?save
   return <Button><div /></Button>; //> packages/ui/src/index.Button
 }
 """,
@@ -160,13 +167,40 @@ fun greet() {
   Till.open().ring() //> shop.Till.Companion.open shop.Till.ring
 }
 """,
+    "src/shop/More.kt": """
+package shop
+fun price() = 0
+fun Cart.thrice() = price() //> shop.Cart.price
+fun <T : Cart> T.half() = price() //> shop.Cart.price
+fun narrow(a: Any, b: Exception, c: String) {
+  if (a is Cart) a.price() //> ?price
+  when (b) {
+    is Priced -> b.price() //> ?price
+  }
+  c.trim()
+}
+""",
     "src/other/Shout.kt": "package other\nfun String.shout() = this\nfun greet() {}\n",
 }
 
 GO = {
     "go.mod": "// The app.\nmodule x.io/app\n",
     "kit/go.mod": "module x.io/kit/v2\n",
-    "kit/kit.go": "package toolkit\nfunc Help() {}\n",
+    "kit/kit.go": "package toolkit\nfunc Help() {}\nfunc Same[T any](t T) {}\n",
+    "generic.go": """
+package main
+import "x.io/kit/v2"
+type Box[T any] []T
+func (Box[T]) Get() {}
+func Make[T any](...T) Box[T] { return nil }
+func use(all []func(int), i int) {
+\tMake[int]().Get() //> x.io/app.Make x.io/app.Box.Get
+\tMake[int](1).Get() //> x.io/app.Make x.io/app.Box.Get
+\ttoolkit.Same[int](1) //> x.io/kit/v2.Same
+\tBox[int](nil).Get() //> x.io/app.Box.Get
+\tall[i](1) //> ?all
+}
+""",
     "db/db.go": """
 package db
 import "io"

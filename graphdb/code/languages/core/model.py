@@ -28,6 +28,7 @@ Op = Literal[
     "declared",  # The declaration `number`
     "same",  # `of`, under another name
     "local",  # The value of `of`, held in a local variable
+    "tested",  # The value `of`, which a test of its type may have narrowed
     "result",  # Result `number` of the call `of`
     "record",  # The values `args`, as members called `labels`
     "module",  # What the import `name` leads to

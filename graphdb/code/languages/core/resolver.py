@@ -158,6 +158,9 @@ class Resolver(Members):
                 return self.resolve(path, term.of, want)
             case "local":
                 return self.held(self.resolve(path, term.of, "type" if want == "type" else "value"))
+            case "tested":  # A call is no longer sure to be one of a library's methods.
+                held = self.value(path, term.of)
+                return None if isinstance(held, Instance) and type(held.type) is Outside else held
             case "record":
                 return Record(Ref(path, number))
             case "module":

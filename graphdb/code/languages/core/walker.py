@@ -81,6 +81,7 @@ class Walker(Outliner):
         self._next: list[tuple[Node, Scope]] = []
         self._sites: list[tuple[int, Site]] = []
         self._joined: set[int] = set()
+        self._tested: set[tuple[int, str]] = set()  # Expressions, with the symbol that they are in.
         self._texts: list[tuple[int, int, str]] = []
         self._visitors = self._methods("on_", self._table_visitors())
         self._readers = self._methods("term_", self._table_readers())
@@ -195,6 +196,15 @@ class Walker(Outliner):
         scope.types[self.text(name)] = self.make("local", of=self.term(bound, scope))
         self.visit(scope, bound)
 
+    def tested(self, value: Node | None, scope: Scope) -> None:
+        """Its type is tested, as by `is`, so it may have members that its declared type lacks."""
+        self._tested.add((scope.owner, self._spelling(value)))
+
+    def _spelling(self, node: Node | None) -> str:
+        """The start of its text will do, and keeps a long chain of members linear."""
+        start, end = (node.start_byte, node.end_byte) if node else (0, 0)
+        return self.source[start : min(end, start + 100)].decode(errors="replace")
+
     def type_name(self, node: Node | None, scope: Scope) -> str:
         """The last name in a type, to tell overloads apart by."""
         text = self.text(node)
@@ -292,7 +302,7 @@ class Walker(Outliner):
             **dict.fromkeys([*self.NAMES, *self.MEMBERS], self.visit_use),
             **dict.fromkeys([*self.TYPE_NAMES, *self.TYPE_MEMBERS], self.visit_type),
             **dict.fromkeys(self.CALLS, self.visit_call),
-            **dict.fromkeys([*self.STRINGS, *self.SUMS], self._visit_text),
+            **dict.fromkeys([*self.STRINGS, *self.SUMS], self.visit_text),
         }
 
     def _table_readers(self) -> dict[str, Any]:
@@ -326,7 +336,10 @@ class Walker(Outliner):
 
     def member(self, node: Node, scope: Scope) -> int:
         of, name = self.MEMBERS.get(node.type) or self.TYPE_MEMBERS[node.type]
-        return self.make("member", self.text(part(node, name)), self.term(part(node, of), scope))
+        whole = self.term(part(node, of), scope)
+        if self._tested and (scope.owner, self._spelling(part(node, of))) in self._tested:
+            whole = self.make("tested", of=whole)
+        return self.make("member", self.text(part(node, name)), whole)
 
     def plain_call(self, node: Node, scope: Scope) -> int:
         callee, arguments = (part(node, place) for place in self.CALLS[node.type])
@@ -349,7 +362,7 @@ class Walker(Outliner):
 
     # Strings.
 
-    def _visit_text(self, node: Node, scope: Scope) -> None:
+    def visit_text(self, node: Node, scope: Scope) -> None:
         if node.id not in self._joined:
             text = self.string(node)
             if may_be_sql(text):

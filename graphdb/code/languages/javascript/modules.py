@@ -93,7 +93,8 @@ class ModuleWalker(JavaScriptWalker):
         if node is None or node.type != "call_expression":
             return None
         callee, source = part(node, "function"), part(part(node, "arguments"), 0)
-        if callee is None or callee.children or self.text(callee) not in ("require", "import"):
+        is_word = callee is not None and callee.type in ("identifier", "import")
+        if not is_word or self.text(callee) not in ("require", "import"):
             return None
         plain = source and source.type in self.STRINGS and not child(source, *self.HOLES)
         return source if plain else None

@@ -37,8 +37,8 @@ class JavaScriptResolver(Resolver):
         Object Array ReadonlyArray String Number Boolean Symbol BigInt Function Math JSON Date
         RegExp Map Set WeakMap WeakSet WeakRef Promise PromiseLike Proxy Reflect Intl Error
         TypeError RangeError SyntaxError ArrayBuffer DataView Uint8Array Int32Array Float32Array
-        Buffer URL URLSearchParams TextEncoder TextDecoder AbortController console process window
-        document navigator globalThis require parseInt parseFloat isNaN isFinite setTimeout
+        Buffer URL URLSearchParams TextEncoder TextDecoder AbortController console process
+        document navigator require parseInt parseFloat isNaN isFinite setTimeout
         clearTimeout setInterval clearInterval setImmediate queueMicrotask structuredClone fetch
         encodeURI decodeURI encodeURIComponent decodeURIComponent eval""")
 

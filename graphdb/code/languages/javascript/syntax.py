@@ -16,6 +16,16 @@ SUFFIX = re.compile(r"(\.d(?=\.[cm]?ts$))?\.([cm]?[jt]s|[jt]sx)$")
 _FUNCTIONS = words("arrow_function function_expression generator_function")
 _WRAPPING = words("memo forwardRef useCallback observer")  # Each gives the function that it takes.
 
+_PREFIXED = ("await_expression", "unary_expression")
+
+
+def _callee(call: Node) -> Node | None:
+    """The grammar reads `await f<T>()` as `(await f)<T>()`, and `!f<T>()` likewise."""
+    callee = part(call, "function")
+    while callee is not None and callee.type in _PREFIXED:
+        callee = part(callee, -1)
+    return callee
+
 
 class JavaScriptWalker(Walker):
     GRAMMAR = ("tree_sitter_javascript", "language")
@@ -36,7 +46,6 @@ class JavaScriptWalker(Walker):
         **dict.fromkeys(("readonly_type", "constraint", "instantiation_expression"), 0),
         **dict.fromkeys(("sequence_expression", "assignment_expression"), -1),
     }
-    ELEMENTS: ClassVar = {"subscript_expression": "object"}
     ARRAYS: ClassVar = {"array_type": 0}
     LITERALS: ClassVar = {"null": "null", "undefined": "null", "array": "Array", "regex": "RegExp"}
     STRINGS = words("string template_string")
@@ -357,15 +366,35 @@ class JavaScriptWalker(Walker):
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
+    def on_binary_expression(self, node: Node, scope: Scope) -> None:
+        if child(node, "instanceof"):
+            self.tested(part(node, "left"), scope)
+        self.visit_text(node, scope)
+
     def term_new_expression(self, node: Node, scope: Scope) -> int:
         callee = part(node, "constructor")
         return self.calling(self.make("new", of=self.term(callee, scope)), (), scope, callee)
 
     def term_call_expression(self, node: Node, scope: Scope) -> int:
-        callee = part(node, "function")  # Arguments choose no overload, so they are left out.
-        if callee is not None and callee.type == "await_expression":  # `await f<T>()`, misread.
-            return self.make("await", of=self.calling(self.term(part(callee, 0), scope), (), scope))
+        call = self._called(node, scope)
+        return self.make("await", of=call) if child(node, "await_expression") else call
+
+    def visit_call(self, node: Node, scope: Scope) -> None:
+        if child(node, *_PREFIXED) and node.type == "call_expression":
+            self.callee(self._called(node, scope), _callee(node), node, scope)
+            self.visit_rest(node, scope, part(node, "function"))
+        else:
+            super().visit_call(node, scope)
+
+    def _called(self, node: Node, scope: Scope) -> int:
+        callee = _callee(node)  # Arguments choose no overload, so they are left out.
         return self.calling(self.term(callee, scope), (), scope, callee)
+
+    def term_subscript_expression(self, node: Node, scope: Scope) -> int:
+        whole, index = self.term(part(node, "object"), scope), part(node, "index")
+        if index is not None and index.type == "string":
+            return self.make("member", self.key_name(index), whole)
+        return self.make("element", of=whole)
 
     def term_await_expression(self, node: Node, scope: Scope) -> int:
         return self.make("await", of=self.term(part(node, 0), scope))
