@@ -203,9 +203,11 @@ class Search:
 
     def _grow(self, tree: Tree, frontier: list[int]) -> list[int]:
         level: Tree = {}
+        allow = self._allow
         for node in frontier:
-            for other, edge in self._hops(self._route, node):
-                if other not in tree:
+            self._tick()
+            for other, edge in self._graph.hops(self._route, node):
+                if other not in tree and (allow is None or allow(edge)):
                     level.setdefault(other, []).append((node, edge))
         tree.update(level)
         return list(level)

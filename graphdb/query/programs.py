@@ -58,7 +58,7 @@ class Program:
         self._expected_turns: float = before._expected_turns if before else _turns(plan)
         self.is_sampled = False
         self._good_for: float = math.inf
-        arrays = tuning.arrays if _may_use_arrays(graph) else "never"
+        arrays = tuning.arrays if not checked.slotted and _may_use_arrays(graph) else "never"
         if arrays != "never" and tuning.vectorise:
             expected = None if arrays == "always" else 1 + _FUTURE * self.runs
             scale = sum(self.turns) / (len(self.turns) or 1) / self._expected_turns

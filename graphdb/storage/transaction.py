@@ -11,9 +11,10 @@ from dictionary import Dictionary
 from graphdb.storage import blocks, changes, counts, edge_values, index
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn, scan
-from graphdb.storage.edge_values import Chunk
+from graphdb.storage.edge_values import CHUNK_BITS, SLOT_MASK, Chunk
 from graphdb.storage.keys import (
     ADJACENCY,
+    EDGE_VALUES,
     FIRST_ROW,
     I64,
     INDEX,
@@ -24,6 +25,7 @@ from graphdb.storage.keys import (
     VOCABULARY,
     Count,
     adjacency_key,
+    edge_values_key,
     index_prefix,
     record_key,
     value_key,
@@ -44,7 +46,7 @@ POSTING = Struct("=q")
 _unpack_entries = ENTRY.iter_unpack
 CACHED_RECORDS = 4096
 _MOST_IDS = 1 << 31
-_CACHED_CHUNKS = 1024
+_CACHED_CHUNKS = 4096
 _LARGE_RECORD = 2048  # Bytes.
 
 
@@ -214,8 +216,8 @@ class Transaction:
                 yield I64.unpack(key[-8:])[0]
 
     def edge_value(self, label: int, pair: int, attribute: int, row: int = FIRST_ROW) -> Any:
-        key = edge_values.chunk_key((label, attribute, row), pair)
-        slot = pair & edge_values.SLOT_MASK
+        key = edge_values_key(EDGE_VALUES, label, attribute, row, pair >> CHUNK_BITS)
+        slot = pair & SLOT_MASK
         chunk = self._chunks.get(key)
         if chunk is None:
             chunk = self._read_chunk(key)

@@ -174,3 +174,13 @@ def test_a_branch_sees_an_earlier_branchs_writes_and_caches_none(ring):
         ]
         raise ZeroDivisionError
     assert ring.query(count).scalar() == 10
+
+
+def test_the_slotted_runtime_uses_no_arrays(db):
+    db.query("UNWIND range(1, 5000) AS n CREATE (:Crate {size: n % 5})")
+    query = "MATCH (c:Crate) RETURN c.size AS size, count(*) ORDER BY size"
+    slotted = f"CYPHER runtime=slotted {query}"
+    for _ in range(5):
+        assert list(db.query(slotted)) == list(db.query(query))
+    assert any("Array" in line for (line,) in db.query(f"EXPLAIN {query}"))
+    assert not any("Array" in line for (line,) in db.query(f"EXPLAIN {slotted}"))

@@ -57,6 +57,8 @@ def test_expressions(db, expression, value):
     [
         ("RETURN 1 AS x UNION DISTINCT RETURN 1 AS x", [1]),
         ("CYPHER 5 RETURN 1", [1]),
+        ("CYPHER 5 runtime=pipelined RETURN 1", [1]),
+        ("CYPHER runtime = SLOTTED WITH 1 AS runtime RETURN runtime", [1]),
         (
             "MATCH (n:Item) USING INDEX SEEK n:Item(x) USING SCAN n:Item WHERE n.x = 2 RETURN n.x",
             [2],
@@ -116,6 +118,7 @@ def test_the_new_keywords_are_still_names(db, word):
         ("RETURN 'a' || ['b']", "not String and List"),
         ("MATCH (n) RETURN n.x || n.x", "not Integer"),
         ("CYPHER 25 RETURN 1", "the only version is 5"),
+        ("CYPHER runtime=quick RETURN 1", "there are slotted and pipelined"),
         ("RETURN CASE WHEN true, false THEN 1 END", "one whole condition"),
         ("MATCH (n) SET n[0] = 1", "key needs a string"),
         ("MATCH (n) REMOVE n[n.missing]", "must be a String, not Null"),

@@ -43,6 +43,7 @@ class Checked(Struct, frozen=True):
     types: dict[str, Type]  # By unique variable name.
     command: Command | None = None
     profile: bool = False
+    slotted: bool = False
     library: Library = BUILT_IN  # The caller's, only if the query needs more than the built-ins.
 
 
@@ -68,6 +69,7 @@ def check(statement: Statement, text: str, library: Library = BUILT_IN) -> Check
         {name: known.type or Type.ANY for name, known in analysis.types.items()},
         command,
         statement.profile,
+        statement.slotted,
         BUILT_IN if analysis.only_built_ins else library,
     )
 

@@ -15,7 +15,7 @@ from graphdb.query.runtime import operators, rows, seeks
 from graphdb.query.syntax import tree
 from graphdb.query.syntax.tree import Expression
 from graphdb.storage import array_names
-from graphdb.values.refs import NodeRef
+from graphdb.values.refs import EdgeRef, NodeRef
 from graphdb.values.special import UNKNOWN
 
 BINARY: dict[str, Callable[[Any, Any], Any]] = {
@@ -65,11 +65,7 @@ class ExpressionWriter:
         if isinstance(node, tree.Logical) and node.operator != "XOR":
             return "(" + f" {node.operator.lower()} ".join(map(self.condition, node.operands)) + ")"
         value = self.value(node)
-        return (
-            value
-            if isinstance(node, _ALWAYS_BOOLEAN)
-            else self._source.call(operators.truth, value)
-        )
+        return value if _is_boolean(node) else self._source.call(operators.truth, value)
 
     def node_id(self, node: Expression) -> str:
         if self.form(node) in (Form.NODE, Form.NODE_OR_NULL):
@@ -157,6 +153,10 @@ class ExpressionWriter:
                 return self._compared(sign, value(left), value(right))
             case tree.Case():
                 return self._case(node)
+            case tree.Call("id", (subject,)) if self.form(subject) is Form.NODE:
+                return call(abs, self._name(subject))
+            case tree.Call("type", (subject,)) if self.form(subject) is Form.EDGE:
+                return f"graph.ontology.name({self._name(subject)}.label)"
             case tree.Call(name, arguments):
                 function = source.library.functions[name]
                 return call(
@@ -165,6 +165,11 @@ class ExpressionWriter:
             case tree.Comprehension(variable, items, where, result):
                 steps = (self.function([variable], step) for step in (where, result))
                 return call(rows.comprehend, self._paced, value(items), *steps)
+            case tree.Quantifier("all", variable, tree.ListOf((item,)), where) if _is_boolean(
+                where
+            ):
+                # So a search tests each of its steps.
+                return f"({self.function([variable], where)})({value(item)})"
             case tree.Quantifier(quantifier, variable, items, where):
                 combine, test = (
                     source.constant(_QUANTIFIERS[quantifier]),
@@ -218,7 +223,19 @@ class ExpressionWriter:
                 codes, values, read = source.lookup(name, f"edge_values({label}, {attribute})", 3)
                 return f"({values}[{codes}[{edge}.id]] if {codes} else {read}({edge}.id))"
             return f"{source.bound('graph.tx.edge_value')}({edge}.label, {edge}.id, {attribute})"
-        return f"{source.bound('context.read')}({self.value(subject)}, {source.constant(key)})"
+        holder, read = self.value(subject), source.bound("context.read")
+        if attribute is None or source.writes or not isinstance(subject, tree.Variable | tree.Call):
+            return f"{read}({holder}, {source.constant(key)})"
+        # The parts of a path, say, are known to be nodes or relationships only as it runs.
+        it, kind = source.temporary(), source.temporary()
+        of_edge = f"{source.bound('graph.tx.edge_value')}({it}.label, {it}.id, {attribute})"
+        kind_of = source.call(type, f"{it} := {holder}")
+        is_edge = f"({kind} := {kind_of}) is {source.constant(EdgeRef)}"
+        other = f"{read}({it}, {source.constant(key)})"
+        if source.ontology.read_depth(attribute) is Depth.NONE:
+            of_node = f"{source.bound('graph.local')}({it}.id, {attribute})"
+            other = f"{of_node} if {kind} is {source.constant(NodeRef)} else {other}"
+        return f"({of_edge} if {is_edge} else {other})"
 
     def _node_value(self, subject: Expression, attribute: int, depth: Depth) -> str:
         assert isinstance(subject, tree.Variable)
@@ -314,3 +331,9 @@ class ExpressionWriter:
             return f"context.once({function}, {self._source.constant(finish[node.mode])})"
         call = f"{function}({', '.join(map(self._source.variable, arguments))})"
         return self._source.call(finish[node.mode], call)
+
+
+def _is_boolean(node: Expression) -> bool:
+    """Whether it can give only true, false or null."""
+    is_null_test = isinstance(node, tree.Unary) and node.operator in ("IS NULL", "IS NOT NULL")
+    return is_null_test or isinstance(node, _ALWAYS_BOOLEAN)

@@ -46,6 +46,8 @@ class Seeker:
         return self.seek(attribute, "equal", value)
 
     def by_id(self, ids: Any) -> list[int]:
+        if type(ids) is list and len(ids) == 1 and type(only := ids[0]) is int:
+            return [only] if 0 < only < 2**63 and self._graph.tx.record(only) else []
         numbers = (n for n in _items(ids) if type(n) in (int, float) and 0 < n < 2**63)
         return [node for node in unique(map(int, numbers)) if self._graph.tx.record(node)]
 

@@ -68,21 +68,32 @@ def keywords(at: Span, *words: str) -> str:
 
 
 def statement(
-    at: Span, mode: str | None, body: tree.Query | tree.Union | tree.Command
+    at: Span, words: tuple[str | None, ...] | None, body: tree.Query | tree.Union | tree.Command
 ) -> tree.Statement:
-    if mode and isinstance(body, tree.Command):
+    explain, profile, slotted = (
+        word in (words or ()) for word in ("EXPLAIN", "PROFILE", "slotted")
+    )
+    if (explain or profile) and isinstance(body, tree.Command):
+        mode = "EXPLAIN" if explain else "PROFILE"
         raise at.error(f"{mode} is for queries; this statement has no plan to show")
-    return tree.Statement(body, mode == "EXPLAIN", mode == "PROFILE", offset=at.start)
+    return tree.Statement(body, explain, profile, slotted, offset=at.start)
 
 
-def version(at: Span, number: int) -> None:
+def version(at: Span, number: int, runtime: str | None) -> str | None:
     if number != 5:
         raise at.error(f"CYPHER {number} is not supported; the only version is 5")
+    return runtime
 
 
-def prefix(at: Span, first: str | None, second: str | None) -> str | None:
-    """The mode, from either side of the version."""
-    return first or second
+def runtime(at: Span, name: str) -> str:
+    if name.lower() not in ("slotted", "pipelined"):
+        raise at.error(f"there is no runtime {name!r:.60}; there are slotted and pipelined")
+    return name.lower()
+
+
+def prefix(at: Span, *words: str | None) -> tuple[str | None, ...]:
+    """The mode and the runtime, in either order."""
+    return words
 
 
 def stages(at: Span, groups: list[list[tree.Clause]]) -> tree.Query:

@@ -375,6 +375,7 @@ class Statement(Syntax, frozen=True):
     query: Query | Union | Command
     explain: bool = False
     profile: bool = False
+    slotted: bool = False  # It must use no arrays.
 
 
 def first_write(node: Syntax) -> Clause | None:
