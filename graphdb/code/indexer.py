@@ -11,11 +11,12 @@ from graphdb import Environment, Project
 from graphdb.code import cache, ontology, stored
 from graphdb.code.analysing import Analysis, Progress
 from graphdb.code.cache import Cache, CacheError
+from graphdb.code.collecting import without_collection
 from graphdb.code.discovery import WorkingTree, storable
 from graphdb.code.facts import REPOSITORY
 from graphdb.code.ledger import Ledger
 from graphdb.code.reports import IndexReport
-from graphdb.code.runs import Modes, Run, checked_name, project_of, without_collection
+from graphdb.code.runs import Modes, Run, checked_name, project_of
 from graphdb.code.stored import INDEXER, Numbers
 from graphdb.errors import NotFoundError, ValidationError
 

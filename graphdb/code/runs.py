@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from graphdb import Environment, Project
 from graphdb.code import ontology, staleness
+from graphdb.code.collecting import without_collection
 from graphdb.code.facts import REPOSITORY, Facts, Key, Problem
 from graphdb.code.layout import layout
 from graphdb.code.reports import IndexReport
@@ -159,18 +159,6 @@ def checked_name(name: object, what: str) -> str:
     if not isinstance(name, str) or not name.strip() or not name.isprintable():
         raise ValidationError(f"the name of a {what} must be printable text, and not empty")
     return name
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """A run makes millions of objects that last to its end, and collections would scan them all."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _new_token() -> str:

@@ -86,7 +86,7 @@ def ask(
                 subject, warnings = find(scope, values[parameter.name], parameter.classes)
                 scope = scope.only(subject.repository)
                 values |= {parameter.name: subject.qualified_name, "path": subject.file}
-        result = scope.query(asked.text, **values)
+        result = (scope.query if subject else scope.survey)(asked.text, **values)
         count, calls = _unresolved(scope, asked, subject, values)
     return Answer(asked, subject, result, count, calls, warnings)
 

@@ -63,12 +63,14 @@ def _trusted(relationship: str) -> str:
 
 
 def _weakest(relationships: str) -> str:
-    return f"last([c IN $confidences WHERE c IN [r IN {relationships} | {_rated('r')}]])"
+    rated = f"[r IN {relationships} | {_rated('r')}]"
+    return f"[rated IN [{rated}] | last([c IN $confidences WHERE c IN rated])][0]"
 
 
-def _sound(path: str) -> str:
+def _sound(path: str, far: str = "endNode") -> str:
+    """The node that the search starts from is not tested."""
     return f"""all(r IN relationships({path}) WHERE {_trusted("r")}
-    AND startNode(r).stale IS NULL AND endNode(r).stale IS NULL)"""
+    AND {far}(r).stale IS NULL)"""
 
 
 _CHANGES = "WRITES|CREATES|DELETES"
@@ -124,7 +126,7 @@ CALL_CHAINS = Question(
         Parameter("depth", "The most calls in a chain.", 5),
     ),
     f"""{subject("entry", "entry")}
-MATCH p = shortestPath((entry)-[:CALLS*]->(callee))
+MATCH p = shortestPath((entry)-[:CALLS*0..]->(callee))
 WHERE callee <> entry AND length(p) <= $depth
   AND {_sound("p")}
 WITH p, callee, last(relationships(p)) AS call
@@ -144,11 +146,17 @@ SUBCLASSES_WITH_METHOD = Question(
         Parameter("method", "The method's bare name."),
     ),
     f"""{subject("base", "base")}
-MATCH (class)-[:HAS_METHOD]->(method {{name: $method}})
-WHERE method.stale IS NULL AND class <> base
-MATCH p = shortestPath((class)-[:INHERITS*]->(ancestor))
-WHERE {_sound("p")}
-WITH * WHERE ancestor = base
+CALL (base) {{
+  MATCH p = shortestPath((base)<-[:INHERITS*0..]-(class))
+  WHERE class <> base AND {_sound("p", "startNode")}
+  RETURN class, p, null AS method
+  UNION ALL
+  MATCH (class)-[:HAS_METHOD]->(method {{name: $method}})
+  RETURN class, null AS p, method
+}}
+WITH base, class, collect(p)[0] AS p, collect(method) AS methods WHERE p IS NOT NULL
+UNWIND methods AS method
+WITH * WHERE method.stale IS NULL
 RETURN class.qualified_name AS class, length(p) AS depth, method.path AS file, method.line AS line,
        {_weakest("relationships(p)")} AS confidence
 ORDER BY file, line, class""",
@@ -167,7 +175,7 @@ MATCH (first) WHERE id(first) = component AND {within("first")}
 WITH component, others + first AS files
 UNWIND files AS a
 MATCH (a)-[r:IMPORTS|INCLUDES]->(b)
-WHERE b <> a AND b IN files AND {_trusted("r")}
+WHERE b <> a AND b IN files AND b.stale IS NULL AND {_trusted("r")}
 MATCH back = shortestPath((b)-[:IMPORTS|INCLUDES*]->(a))
 WHERE {_sound("back")}
 WITH component, relationships(back) + r AS imports,

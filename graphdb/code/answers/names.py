@@ -79,10 +79,10 @@ def _candidates(scope: Scope, name: str, classes: Sequence[str], stale: bool) ->
           MATCH (n {{qualified_name: $name}}) RETURN n
           UNION MATCH (n) WHERE n.name IN $endings RETURN n
         }}
-        WITH n WHERE n['qualified_name'] IS NOT NULL AND (n['stale'] IS NOT NULL) = $stale
+        WITH n WHERE n.qualified_name IS NOT NULL AND (n.stale IS NOT NULL) = $stale
           AND (n:{"|".join(classes)}) AND NOT n:Parameter AND {within("n")}
-        RETURN id(n), n['name'], n['qualified_name'] AS name, labels(n)[0],
-               resolve(n, 'path') AS file, n['line'],
+        RETURN id(n), n.name, n.qualified_name AS name, labels(n)[0],
+               resolve(n, 'path') AS file, n.line,
                coalesce($only, [(n)-[:Parent*]->(r:Repository) | r.name][0])
         ORDER BY name, file""",
         name=name,
@@ -147,7 +147,7 @@ def _unknown(scope: Scope, name: str, classes: Sequence[str]) -> NotFoundError:
     if other := _best(scope, name, ("CodeEntity",), stale=False)[0]:
         return NotFoundError(f"expected a {_noun(classes)}, but {name!r} is {other[0]}")
     if not (near := _candidates(scope, name, classes, False)):
-        names = scope.query(
+        names = scope.survey(
             f"MATCH (n:{'|'.join(classes)}) WHERE n.stale IS NULL AND NOT n:Parameter "
             f"AND n.name IS NOT NULL AND {within('n')} RETURN DISTINCT toString(n.name)"
         )

@@ -40,24 +40,21 @@ _FILES = frozenset({"SourceFile", "IncludeFile"})
 _SYMBOLS = frozenset({"Class", "Function", "Method", "Variable", "Script"})
 # A call of one of these never runs a subclass's.
 _CONSTRUCTORS = ["__init__", "__new__", "constructor", "init", "<init>"]
+_BATCH = 1024  # So few records stay decoded from one query to the next.
 
 _LINK = "r.confidence, r.source_file, r.source_line"
 _OF_SYMBOLS = ("INHERITS", "OVERRIDES", "CALLS", "REFERENCES")
 _OF_OTHERS = [name for name in _REASONS if name.isupper() and name not in _OF_SYMBOLS]
-_FOUND = """UNWIND $level AS nref MATCH (n) WHERE id(n) = nref AND n['stale'] IS NULL
-WITH nref, n, n['qualified_name'] AS name, labels(n)[0] AS kind"""
-_DETAILS = f"{_FOUND} RETURN nref, name, kind"
-# Finding a node costs more than its relationships do, so one visit reads all that is needed.
-_VISIT = f"""{_FOUND}
-OPTIONAL MATCH (n)<-[r:{"|".join(_OF_SYMBOLS)}]-(user)
-RETURN nref, name, kind, kind = 'Method' AND EXISTS {{ (n)-[:OVERRIDES]->() }},
-       id(user), type(r), {_LINK}"""
-_OTHER_USERS = f"""UNWIND $level AS nref
-MATCH (used)<-[r:{"|".join(_OF_OTHERS)}]-(user) WHERE id(used) = nref
-RETURN nref, id(user), type(r), {_LINK}"""
+_DETAILS = """UNWIND $level AS nref MATCH (n) WHERE id(n) = nref AND n.stale IS NULL
+RETURN nref, n.qualified_name, labels(n)[0]"""
+_USERS, _OTHER_USERS = (
+    f"""UNWIND $level AS nref MATCH (used)<-[r:{"|".join(types)}]-(user) WHERE id(used) = nref
+    RETURN nref, id(user), type(r), {_LINK}"""
+    for types in (_OF_SYMBOLS, _OF_OTHERS)
+)
 _OVERRIDDEN = """UNWIND $level AS nref
 MATCH (method)-[r:OVERRIDES]->(base) WHERE id(method) = nref
-  AND NOT method['name'] IN $constructors
+  AND NOT method.name IN $constructors
 RETURN nref, id(base), r.confidence"""
 _CALLERS = f"""UNWIND $level AS nref MATCH (base)<-[r:CALLS]-(user) WHERE id(base) = nref
 RETURN nref, id(user), {_LINK}"""
@@ -65,10 +62,10 @@ _IMPORTERS = f"""UNWIND $level AS nref
 MATCH (script)-[:Parent]->()<-[r:IMPORTS|INCLUDES]-(user) WHERE id(script) = nref
 RETURN nref, id(user), type(r), {_LINK}"""
 _MEMBERS = """MATCH (whole)-[:Child*]->(n) WHERE id(whole) = $nref AND NOT whole:Function
-WITH n, labels(n)[0] AS kind WHERE kind <> 'Parameter' AND n['stale'] IS NULL
-RETURN id(n), n['name'], n['qualified_name'], kind, resolve(n, 'path'), n['line']"""
+WITH n, labels(n)[0] AS kind WHERE kind <> 'Parameter' AND n.stale IS NULL
+RETURN id(n), n.name, n.qualified_name, kind, resolve(n, 'path'), n.line"""
 
-_Link = tuple[int, int, str, str | None, str | None, int | None]  # A row of _OTHER_USERS.
+_Link = tuple[int, int, str, str | None, str | None, int | None]  # A row of _USERS.
 _Way = tuple[int, int, int, str | None, int | None]  # Two ranks, what it is from, and where.
 
 
@@ -153,29 +150,26 @@ class _Search:
                 links += self._scope.query(_IMPORTERS, level=scripts)
             ways = self._ways(links)
             if depth == most:
-                self._place(self._scope.query(_DETAILS, level=list(ways)), ways, depth)
+                self._place(self._scope.query(_DETAILS, level=sorted(ways)), ways, depth)
                 return
-            further = self._visit(list(ways), ways, depth)
+            further = self._visit(sorted(ways), ways, depth)
             links, scripts = further, self._running(links)
 
     def _visit(self, level: list[int], ways: dict[int, _Way], depth: int) -> list[_Link]:
         """Place the entities that there are ways to, and give the links to the whole level."""
-        found, overriding = {}, set[int]()
         links: list[Any] = []
-        for nref, name, kind, overrides, user, type_, confidence, file, line in self._scope.query(
-            _VISIT, level=level
-        ):
-            found[nref] = nref, name, kind
-            if overrides:
-                overriding.add(nref)
-            if user is not None:
-                links.append((nref, user, type_, confidence, file, line))
+        found: list[Any] = []
+        for at in range(0, len(level), _BATCH):
+            rows = self._scope.query(_DETAILS, level=level[at : at + _BATCH])
+            links += self._scope.query(_USERS, level=[nref for nref, _, _ in rows])
+            found += rows
         if ways:
-            self._place(found.values(), ways, depth)
-        if others := [nref for nref, _, kind in found.values() if kind not in _SYMBOLS]:
+            self._place(found, ways, depth)
+        if others := [nref for nref, _, kind in found if kind not in _SYMBOLS]:
             links += self._scope.query(_OTHER_USERS, level=others)
             links = self._without_roll_ups(links)
-        return [*links, *self._through_overridden(overriding)] if overriding else links
+        methods = [nref for nref, _, kind in found if kind == "Method"]
+        return [*links, *self._through_overridden(methods)] if methods else links
 
     def tree(self) -> list[Reached]:
         found, stack = [], [iter(self._children(self._root))]
@@ -222,18 +216,19 @@ class _Search:
         kinds = self._kinds
         doubtful = {
             user
-            for used, user, kind, *_ in links
+            for used, user, kind, _, _, _ in links
             if kind in _ROLLED_UP and (kind != "CALLS" or kinds[used] in _FILES)
         }
         if not doubtful:
             return links
         rows = self._scope.query(
             """UNWIND $files AS nref MATCH (f) WHERE id(f) = nref
-            AND EXISTS { (f)-[:DEFINES]->(s WHERE s['stale'] IS NULL) } RETURN nref""",
+            AND EXISTS { (f)-[:DEFINES]->(s WHERE s.stale IS NULL) } RETURN nref""",
             files=list(doubtful),
         )
         summed = {nref for (nref,) in rows}
-        return [link for link in links if link[1] not in summed or link[2] not in _ROLLED_UP]
+        plain: Iterable[Any] = map(tuple, links)  # A `Row` is slow to index.
+        return [link for link in plain if link[1] not in summed or link[2] not in _ROLLED_UP]
 
     def _through_overridden(self, overriding: Iterable[int]) -> Iterator[_Link]:
         """A call of a method may run any that overrides it."""
@@ -282,9 +277,9 @@ class _Search:
         """Top-level code that does more than name what changed passes that on to its importers."""
         kinds = self._kinds
         scripts = {
-            link[1]
-            for link in links
-            if kinds.get(link[1]) == "Script" and link[2] != "REFERENCES" and link[3] in self._trust
+            user
+            for _, user, kind, confidence, _, _ in links
+            if kind != "REFERENCES" and kinds.get(user) == "Script" and confidence in self._trust
         }
         scripts -= self._scripts
         self._scripts |= scripts

@@ -1,8 +1,4 @@
-"""What every answer starts from: one view of the graph, a repository, and how much to trust.
-
-An answer takes several queries. Those around the question's own read `n['x']`, since a second
-query of `n.x` is taken for a habit, and would stop to build that column for the whole graph.
-"""
+"""What every answer starts from: one view of the graph, a repository, and how much to trust."""
 
 from __future__ import annotations
 
@@ -11,8 +7,11 @@ from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 from graphdb import Environment, Project, Result, Snapshot
+from graphdb.code.collecting import without_collection
 from graphdb.code.facts import CONFIDENCES
 from graphdb.errors import NotFoundError, ValidationError, did_you_mean
+
+_SLOTTED = "CYPHER runtime=slotted "
 
 
 class Scope(NamedTuple):
@@ -22,6 +21,11 @@ class Scope(NamedTuple):
     confidences: list[str]
 
     def query(self, text: str, **parameters: Any) -> Result:
+        """For what lies around a starting point. It never stops to build a whole graph's arrays."""
+        return self.survey(_SLOTTED + text, **parameters)
+
+    def survey(self, text: str, **parameters: Any) -> Result:
+        """For what reads much of the graph."""
         narrowing = {"repository": self.repository, "confidences": self.confidences, "path": None}
         return self.db.query(text, narrowing | parameters)
 
@@ -38,10 +42,12 @@ def reading(
     if not isinstance(db, Project):
         raise ValidationError(f"expected a project or an environment, got {db!r:.60}")
     confidences = at_least(min_confidence)
-    with nullcontext(db) if isinstance(db, Snapshot) else db.snapshot() as view:
-        names = [
-            name for (name,) in view.query("MATCH (r:Repository) RETURN r.name ORDER BY r.name")
-        ]
+    with (
+        without_collection(),
+        nullcontext(db) if isinstance(db, Snapshot) else db.snapshot() as view,
+    ):
+        rows = view.query(f"{_SLOTTED}MATCH (r:Repository) RETURN r.name ORDER BY r.name")
+        names = [name for (name,) in rows]
         if not names:
             raise NotFoundError(
                 f"project {db.name!r} holds no code; add some with `graphdb code index`"

@@ -27,9 +27,8 @@ def in_repository(scope: Scope, names: Collection[str]) -> tuple[int, list[Unres
     spelt = json.encode(*wanted).decode() if len(wanted) == 1 else None  # Saves decoding most.
     calls: list[UnresolvedCall] = []
     for count, sites, file in scope.query(
-        f"""CALL () {{ MATCH (n) WHERE n._unresolved_count > 0 RETURN n }}
-        WITH n WHERE n['stale'] IS NULL AND {within("n")}
-        RETURN n['_unresolved_count'], n['_unresolved_sites'], resolve(n, 'path')"""
+        f"""MATCH (n) WHERE n._unresolved_count > 0 AND n.stale IS NULL AND {within("n")}
+        RETURN n._unresolved_count, n._unresolved_sites, resolve(n, 'path')"""
     ):
         total += count
         if not wanted or (spelt and spelt not in sites):
@@ -50,15 +49,25 @@ def within_calls(scope: Scope, nref: int, calls: int) -> int:
     while level and calls:
         rows = scope.query(
             f"""UNWIND $level AS nref MATCH (a)-[r:CALLS]->(b) WHERE id(a) = nref
-            AND coalesce(r['confidence'], '{UNRATED}') IN $confidences RETURN DISTINCT id(b)""",
+            AND coalesce(r.confidence, '{UNRATED}') IN $confidences RETURN DISTINCT id(b)""",
             level=list(level),
         )
         level = {each for (each,) in rows} - seen
         seen, calls = seen | level, calls - 1
-    count: int = scope.query(
-        """UNWIND $seen AS nref MATCH (n) WHERE id(n) = nref
-        UNWIND [(n)-[:DEFINES]->(s) | s] + n AS s
-        WITH s WHERE s['stale'] IS NULL RETURN sum(size(s['unresolved_calls']))""",
+    ((count, files),) = scope.query(
+        """UNWIND $seen AS nref MATCH (n) WHERE id(n) = nref AND n.stale IS NULL
+        RETURN sum(size(n.unresolved_calls)), collect(CASE WHEN n:SourceFile THEN nref END)""",
         seen=list(seen),
-    ).scalar()
-    return count
+    )
+    return int(count) + (_in_files(scope, set(files)) if files else 0)
+
+
+def _in_files(scope: Scope, files: set[int]) -> int:
+    """Those of the files' symbols. A loaded symbol holds its own summary."""
+    rows = scope.query(
+        """MATCH (n) WHERE n._unresolved_count > 0 AND n.stale IS NULL
+        OPTIONAL MATCH (n)<-[:DEFINES]-(file)
+        RETURN id(coalesce(file, n)), n._unresolved_count - CASE WHEN n:SourceFile
+          THEN coalesce(size(n.unresolved_calls), 0) ELSE 0 END"""
+    )
+    return sum(count for file, count in rows if file in files)
