@@ -8,8 +8,9 @@ parsing has already worked out which assignments reach which uses.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import count
-from typing import get_args
+from typing import Any
 
 from msgspec import Raw, Struct, field
 
@@ -308,26 +309,27 @@ Operation = (
     | Enter
 )
 
-_OPERANDS = ("of", "value", "classes", "after", "receiver", "decorator", "target", "index")
-_OPERANDS_OF = {
-    operation: [name for name in operation.__struct_fields__ if name in _OPERANDS]
-    for operation in get_args(Operation)
-    if operation is not Import
-}
 
-
-def operands(operation: Operation) -> list[Register]:
+def operands(operation: Operation) -> tuple[Register, ...]:
     """The registers that an operation reads."""
-    match operation:
-        case Call(callee, _, receiver, arguments, keywords):
-            return [callee, receiver or UNKNOWN, *arguments, *[value for _, value in keywords]]
-        case Join(values):
-            return list(values)
-        case Special(of, _, arguments):
-            return [of, *arguments]
-        case Collect(_, entries, keys):
-            return [keys, *[value for _, value in entries]]
-    return [getattr(operation, name) for name in _OPERANDS_OF.get(type(operation), ())]
+    return _OPERANDS[type(operation)](operation)
+
+
+_OPERANDS: dict[type, Callable[[Any], tuple[Register, ...]]] = {
+    **dict.fromkeys((Within, Import, Load, Mention, Read, Argument), lambda _: ()),
+    **dict.fromkeys((Extend, Write, Declared), lambda o: (o.value,)),
+    **dict.fromkeys((Attribute, Matching, Element, Enter), lambda o: (o.of,)),
+    Join: lambda o: o.values,
+    Narrow: lambda o: (o.value, o.classes),
+    Instance: lambda o: (o.classes,),
+    Super: lambda o: (o.after, o.receiver),
+    Assign: lambda o: (o.of, o.value),
+    Call: lambda o: (o.callee, o.receiver or UNKNOWN, *o.arguments, *[r for _, r in o.keywords]),
+    Decorate: lambda o: (o.decorator, o.target),
+    Special: lambda o: (o.of, *o.arguments),
+    Collect: lambda o: (o.keys, *[register for _, register in o.entries]),
+    Item: lambda o: (o.of, o.index),
+}
 
 
 class Function(Struct, array_like=True, gc=False):

@@ -22,6 +22,8 @@ _MOST_VARIABLE_OVERRIDERS = 24
 
 
 class Attributes(Invocation):
+    _beside = NOTHING  # The receivers whose attribute is being read, with their type arguments.
+
     def load(self, targets: Iterable[Target]) -> Values:
         """The values of what a name stands for."""
         found: set[Value] = set()
@@ -47,9 +49,11 @@ class Attributes(Invocation):
 
     def attribute(self, values: Values, name: str) -> Values:
         found = NOTHING
-        for value in self.known(values):
+        self._beside = values = self.known(values)
+        for value in values:
             more = self._attribute(value, name)
             found = found | more if found else more
+        self._beside = NOTHING
         return found
 
     def _attribute(self, value: Value, name: str) -> Values:
@@ -107,7 +111,8 @@ class Attributes(Invocation):
         member = self.hierarchy.member(owner, name)
         targets = [t for t in member.targets if isinstance(t, Value) or with_variables]
         found = self._bound(receiver, targets if member.owner == owner else (), v.DISPATCHED)
-        if with_variables and member.fields:
+        # A field may also stand in for a method, as in `self.parse = self.parse_fast`.
+        if member.fields and (with_variables or any(isinstance(t, Value) for t in member.targets)):
             found |= self.read((ir.VARIABLE, member.fields[0], ""))
         return found
 
@@ -159,7 +164,7 @@ class Attributes(Invocation):
             for made in self.read((ir.DECORATED, getter.name, "")):
                 for hook in self._getters(made) if made.kind == v.INSTANCE else ():
                     self.start(hook, NO_ARGUMENTS)
-        return self.invoke(getter, NO_ARGUMENTS)
+        return self.invoke(getter, Arguments(beside=self._beside))
 
     def _getters(self, descriptor: Value, name: str = "__get__") -> list[Value]:
         targets = self.hierarchy.member(descriptor.name, name).targets

@@ -70,7 +70,8 @@ class Interpreter(Library):
                 symbol = operation.symbol
             self._symbols.append(symbol)
             for register in ir.operands(operation):
-                self._users.setdefault(register, []).append(at)
+                if register >= ir.FIRST_REGISTER:
+                    self._users.setdefault(register, []).append(at)
 
     def _Within(self, operation: ir.Within) -> None:
         self.symbol = operation.symbol

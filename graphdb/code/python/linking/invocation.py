@@ -23,6 +23,13 @@ class Arguments(Struct, gc=False):
     def named(self, name: str) -> Values:
         return next((values for keyword, values in self.keywords if keyword == name), NOTHING)
 
+    def are_plain(self) -> bool:
+        """Whether they hold nothing that a function could learn from, as most don't."""
+        for values in self.positional:
+            if not values <= JUST_PLAIN:
+                return False
+        return not self.keywords or all(values <= JUST_PLAIN for _, values in self.keywords)
+
     def after(self, *first: Values) -> Arguments:
         return Arguments((*first, *self.positional), self.keywords, self.beside)
 
@@ -38,7 +45,7 @@ class Invocation(Symbolic):
         if function.symbol:
             how = BY_DISPATCH if callee.mode & v.DISPATCHED else CERTAIN
             self.link("CALLS", function.symbol, self.lines, how)
-        if arguments.positional or arguments.keywords:
+        if not arguments.are_plain():
             self.hand_over(callee.name, function, arguments, skip=callee.kind == v.METHOD)
 
     def hand_over(

@@ -97,6 +97,8 @@ class Library(Containers):
                 return first
             case "staticmethod":
                 return wrap(v.PARTIAL, "0", first)
+            case "types.MethodType":
+                return self._partial(first, arguments, is_method=False)
             case "weakref.ref":
                 return wrap(v.CALLABLE, "", first)
             case "dataclasses.field":

@@ -32,7 +32,7 @@ from graphdb.code.python.linking.records import (
 from graphdb.code.python.linking.values import NOTHING, Values
 from graphdb.code.python.orm.resolving import sketch
 
-ROUNDS = 10  # A value is followed through this many calls, returns and variables.
+ROUNDS = 7  # A value is followed through this many calls, returns and variables.
 
 _operations = msgpack.Decoder(list[ir.Operation]).decode
 _answers = msgpack.Decoder(dict[tuple[str, str, bool], str | None]).decode
