@@ -17,9 +17,10 @@ CREATE ATTRIBUTE _values INHERIT CLASS;
 CREATE ATTRIBUTE _callers INHERIT CLASS;
 CREATE ATTRIBUTE _unresolved_count INHERIT CLASS;
 CREATE ATTRIBUTE _unresolved_sites INHERIT CLASS;
+CREATE ATTRIBUTE _unparsed INHERIT CLASS;
 CREATE ABSTRACT CLASS CodeEntity
   HAS name, qualified_name, stale, path, module, language, owner, _graph_run, _key, _producer,
-    _values, _callers, _unresolved_count, _unresolved_sites;
+    _values, _callers, _unresolved_count, _unresolved_sites, _unparsed;
 
 // Layout. A Module is a top-level folder, and has the label Directory too.
 CREATE ATTRIBUTE root INHERIT CLASS;

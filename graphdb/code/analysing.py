@@ -42,7 +42,7 @@ class Analysis:
         self._tree, self._cache, self._ledger, self._progress = tree, cache, ledger, progress
         self._meta = cache.shelf("analysis")
         self.files = msgpack.decode(self._meta.get("files", b"\x80"), type=dict[str, _Seen])
-        self.problems: list[Problem] = list(tree.problems)
+        self.problems: list[Problem] = tree.problems
         self.parsed = 0
         self._steps = 0
         self._statuses: dict[str, tuple[int, ...] | None] = {}

@@ -12,7 +12,7 @@ from typing import Protocol
 
 from msgspec import Struct, field
 
-from graphdb.code.facts import Facts, Key
+from graphdb.code.facts import Facts, Key, Problem
 
 
 class Tree(Protocol):
@@ -20,6 +20,7 @@ class Tree(Protocol):
 
     name: str  # Of its directory.
     paths: Collection[str]
+    problems: list[Problem]  # `contexts` adds those of the files that configure an analyzer.
 
     def read(self, path: str) -> bytes | None:
         """None for a file that is not there, or can't be read."""

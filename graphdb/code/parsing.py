@@ -64,25 +64,32 @@ def parse(task: Task, refusal: str | None = None) -> Parsed:
     try:
         data = read_file(task.location)
     except OSError as error:
-        facts = Facts(problems=[Problem(path, 0, f"not parsed: {error.strerror}")])
+        facts = Facts(
+            [_file(path, {})], problems=[Problem(path, 0, f"not parsed: {error.strerror}")]
+        )
         return Parsed("huge" if error.errno == errno.EFBIG else "", msgpack.encode(facts), {})
     values: dict[str, Any] = {"content_hash": digest(data)}
     if b"\0" in data[:8000] and not data.startswith(_UTF_16):
         refusal = "it is binary"
     else:
         values["line_count"] = data.count(b"\n") + (data[-1:] not in (b"\n", b""))
-    # The layout gives the file its class, names and parent.
-    facts = Facts([Entity(file_key(path), "SourceFile", "", "", "", values)])
+    facts = Facts([_file(path, values)])
     if refusal:
         facts.problems.append(Problem(path, 0, f"not parsed: {refusal}"))
     elif task.analyzer:
         try:
             found, summaries = _analyse(task, data)
-            found.entities.insert(0, facts.entities[0])
+            found.entities.insert(0, _file(path, values, is_whole=not found.problems))
             return Parsed(values["content_hash"], msgpack.encode(found), summaries)
         except Exception as error:
             facts.problems.append(problem_of(path, error))
     return Parsed(values["content_hash"], msgpack.encode(facts), {})
+
+
+def _file(path: str, values: dict[str, Any], *, is_whole: bool = False) -> Entity:
+    """The layout gives it its class, names and parent. Answers warn of one that is not whole."""
+    mark = {} if is_whole else {"_unparsed": True}
+    return Entity(file_key(path), "SourceFile", "", "", "", values | mark)
 
 
 def _analyse(task: Task, data: bytes) -> tuple[Facts, dict[str, bytes]]:

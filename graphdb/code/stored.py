@@ -24,7 +24,7 @@ NODE_VALUES = frozenset(
     {
         *("name", "qualified_name", "line", "end_line", "signature", "docstring", "stale"),
         *("unresolved_calls", "unresolved_lines", "_key", "_producer", "_values", "_callers"),
-        *("_unresolved_count", "_unresolved_sites", "decorators"),
+        *("_unresolved_count", "_unresolved_sites", "_unparsed", "decorators"),
     }
 )
 EDGE_VALUES = frozenset(

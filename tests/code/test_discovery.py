@@ -9,6 +9,7 @@ import pytest
 
 import graphdb
 from graphdb.code.discovery import MAX_BYTES, WorkingTree
+from tests.code.conftest import Repo
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
@@ -131,3 +132,30 @@ def test_an_unreadable_file_is_tried_again(repo, monkeypatch):
         patch.setattr(os, "open", refuse)
         assert str(*repo.index().report.problems) == "a.py: not parsed: Permission denied"
     assert repo.edit({}).report.problems == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["import a\na.f()\ndef (:", b"\0", b"#" * (MAX_BYTES + 1)],
+    ids=["unparsable", "binary", "huge"],
+)
+def test_an_answer_warns_of_files_that_may_hide_callers(repo, tmp_path, content):
+    def warnings(name):
+        found = graphdb.code.ask(repo.db, "callers", name).warnings
+        assert graphdb.code.impact(repo.db, name).warnings == found
+        return found
+
+    repo.index({"a.py": "def f(): ..."}).edit({"b.py": content})
+    assert warnings("a.f") == ["the answer may be incomplete, as 1 file was not fully parsed: b.py"]
+    repo.edit({"b.py": "import a\na.f()"})
+    assert warnings("a.f") == []
+    Repo(repo.db, tmp_path / "other").index({"b.py": content})
+    assert warnings("a.f") == []
+
+
+def test_a_broken_manifest_is_reported_by_every_run(repo):
+    broken = {"tsconfig.json": '/* a\nb */ {\n"x" 1}', "p/package.json": "{", "q/package.json": ""}
+    for files in broken | {"a.ts": ""}, {}:
+        problems = repo.edit(files).report.problems
+        assert [(p.path, p.line) for p in problems] == [("p/package.json", 1), ("tsconfig.json", 3)]
+    assert repo.edit(dict.fromkeys(broken, "{}")).report.problems == []

@@ -88,6 +88,7 @@ def ask(
                 values |= {parameter.name: subject.qualified_name, "path": subject.file}
         result = (scope.query if subject else scope.survey)(asked.text, **values)
         count, calls = _unresolved(scope, asked, subject, values)
+        warnings += unresolved.unparsed(scope)
     return Answer(asked, subject, result, count, calls, warnings)
 
 

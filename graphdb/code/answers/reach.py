@@ -123,6 +123,7 @@ def impact(
         search = _Search(scope, subject)
         search.run(depth)
         count, calls = unresolved.in_repository(scope, search.names)
+        warnings += unresolved.unparsed(scope)
         return Impact(subject, search.tree(), count, calls, warnings)
 
 

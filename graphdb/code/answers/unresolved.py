@@ -43,6 +43,19 @@ def in_repository(scope: Scope, names: Collection[str]) -> tuple[int, list[Unres
     return total, sorted(calls, key=lambda each: (each.file or "", each.line, each.name))
 
 
+def unparsed(scope: Scope) -> list[str]:
+    """A warning, if there are files whose calls may be neither in the graph nor counted."""
+    rows = scope.query(
+        f"""CALL () {{ MATCH (n) WHERE n._unparsed = true RETURN n }}
+        WITH n WHERE n['stale'] IS NULL AND {within("n")} RETURN n['path'] AS path ORDER BY path"""
+    )
+    if not rows:
+        return []
+    files = "1 file was" if len(rows) == 1 else f"{len(rows):,} files were"
+    paths = ", ".join(str(path) for (path,) in rows[:3]) + (", ..." if len(rows) > 3 else "")
+    return [f"the answer may be incomplete, as {files} not fully parsed: {paths}"]
+
+
 def within_calls(scope: Scope, nref: int, calls: int) -> int:
     """Those of a symbol or file, and of all that it reaches by so many calls."""
     seen = level = {nref}

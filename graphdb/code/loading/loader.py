@@ -13,7 +13,7 @@ from graphdb.code.loading.assembly import Assembly, names_in
 from graphdb.code.loading.lines import read
 from graphdb.code.loading.vocabulary import Vocabulary
 from graphdb.code.reports import IndexReport
-from graphdb.errors import ValidationError
+from graphdb.errors import ConstraintError, QueryError, ValidationError, ViolationError
 
 _MOST_LISTED = 100
 
@@ -62,7 +62,12 @@ def load(
     if problems:
         raise _refusal(sorted(problems, key=lambda each: (paths.index(each.path), each.line)))
     modes = {"wipe": wipe, "prune": prune, "force": force}
-    return runs.apply(db, assembly.facts, repository=repository, producer=producer, **modes)
+    try:
+        return runs.apply(db, assembly.facts, repository=repository, producer=producer, **modes)
+    except QueryError as error:  # Its place is in the writer's own Cypher, which is of no help.
+        if isinstance(error, ConstraintError):
+            raise ViolationError(f"nothing was loaded, as {error.message}") from None
+        raise
 
 
 def _paths(files: File | Sequence[File]) -> list[str]:

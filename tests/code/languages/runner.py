@@ -24,7 +24,7 @@ class Run:
         return content.encode() if isinstance(content, str) else content
 
     def update(self, files):
-        self.paths = dict(files)
+        self.paths, self.problems = dict(files), []
         own = sorted(path for path in files if path.endswith(self.suffixes))
         contexts = self.analyzer.contexts(self, own)
         inputs = {path: (contexts[path], self.read(path)) for path in own}
@@ -38,7 +38,7 @@ class Run:
         self.linked = self.analyzer.link(Linking(self, summaries, changed, removed, self.state))
         self.facts |= self.linked
         self.entities = {e.key: e for one in self.outlines.values() for e in one.facts.entities}
-        self.problems = [p for one in self.outlines.values() for p in one.facts.problems]
+        self.problems += [p for one in self.outlines.values() for p in one.facts.problems]
         return self
 
     def label(self, key):

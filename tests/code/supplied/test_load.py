@@ -259,3 +259,21 @@ def test_the_command_and_its_default_repository(run, tmp_path):
     assert (report["repository"], report["stats"]["relationships_created"]) == ("xref", 1)
     run("load", "xref.jsonl", "--repository", "other")
     assert "other, xref" in run("load", "xref.jsonl", status=1).stderr
+
+
+def test_a_broken_constraint_names_the_entities_and_no_cypher(db, tmp_path):
+    def screens(*ids):
+        facts = [
+            {"entity": "Screen", "qualified_name": f"s{place}", "values": {"scr_id": id_}}
+            for place, id_ in enumerate(ids)
+        ]
+        (tmp_path / "x.jsonl").write_text("\n".join(map(json.dumps, facts)))
+        load(db, tmp_path / "x.jsonl")
+
+    screens(1, 2)
+    db.query("CREATE CONSTRAINT FOR (s:Screen) REQUIRE s.scr_id IS UNIQUE")
+    for ids in (1, 1), (1, 2, 1):
+        with pytest.raises(graphdb.ConstraintError, match=r"'s0'.*both have scr_id = 1") as caught:
+            screens(*ids)
+        assert "line 1" not in str(caught.value)
+    assert db.query("MATCH (s:Screen) RETURN sum(s.scr_id)").scalar() == 3

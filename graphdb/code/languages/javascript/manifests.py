@@ -9,6 +9,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from graphdb.code.analysis import Tree
+from graphdb.code.facts import Problem
 from graphdb.code.languages.core.analyzer import as_utf8
 
 Aliases = dict[str, list[str]]  # Patterns with at most one `*`, to paths in the repository.
@@ -32,13 +33,15 @@ def join(*parts: str) -> str:
 
 
 def _read(tree: Tree, path: str) -> dict[str, Any]:
-    """JSON with comments and trailing commas. One that is broken says nothing."""
+    """JSON with comments and trailing commas. One that is broken is reported, and says nothing."""
     text = as_utf8((tree.read(path) if path in tree.paths else None) or b"").decode()
     for pattern in _COMMENT, _LAST_COMMA:
-        text = pattern.sub(lambda match: match[1] or " ", text)
+        text = pattern.sub(lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
     try:
-        return _object(json.loads(text))
-    except (ValueError, RecursionError):
+        return _object(json.loads(text.rstrip() or "{}"))
+    except (ValueError, RecursionError) as error:
+        message = "not valid JSON, so the imports that rest on it are not resolved"
+        tree.problems.append(Problem(path, getattr(error, "lineno", 0), message))
         return {}
 
 
@@ -87,7 +90,7 @@ class _Configs:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._nearest: dict[str, str] = {}
-        self._packages: list[Package] | None = None
+        self._packages = packages(tree)  # In every run, so that each reports those that are broken.
 
     def for_directory(self, directory: str) -> str:
         if directory not in self._nearest:
@@ -133,8 +136,6 @@ class _Configs:
     def _extended(self, directory: str, name: str) -> str | None:
         stems = [join(directory, name)]
         if not name.startswith("."):
-            if self._packages is None:
-                self._packages = packages(self._tree)
             stems += [
                 join(one.directory, name[len(one.name) + 1 :])
                 for one in self._packages
