@@ -7,13 +7,14 @@ from pathlib import Path
 
 from graphdb.code import python
 from graphdb.code.analysis import Linking, Outline
-from graphdb.code.facts import Entity, Facts, Key, Link
+from graphdb.code.facts import Entity, Facts, Key, Link, Problem
 
 
 class Files:
     def __init__(self, name: str, contents: Mapping[str, bytes]) -> None:
         self.name = name
         self.paths: Collection[str] = contents.keys()
+        self.problems: list[Problem] = []
         self._contents = contents
 
     def read(self, path: str) -> bytes | None:

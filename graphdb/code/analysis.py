@@ -37,7 +37,8 @@ class Text(Struct, array_like=True):
 HOLE = "\0"
 _FIRST_WORD = re.compile(
     r"(?:[\s(]|--[^\n]*\n|/\*.*?\*/)*+"
-    r"(?:select|insert|update|delete|with|merge|replace|truncate|create|alter|drop)\s",
+    r"(?:(?:select|insert|update|delete|with|merge|replace|truncate|create|alter|drop)\s"
+    r"|(?:begin|start|pragma|set|lock|use)\b[^;]{0,200};\s*\S)",  # These may lead up to one.
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -72,7 +72,8 @@ def parse(task: Task, refusal: str | None = None) -> Parsed:
     if b"\0" in data[:8000] and not data.startswith(_UTF_16):
         refusal = "it is binary"
     else:
-        values["line_count"] = data.count(b"\n") + (data[-1:] not in (b"\n", b""))
+        ends = data.count(b"\n") or data.count(b"\r")
+        values["line_count"] = ends + (data[-1:] not in (b"\n", b"\r", b""))
     facts = Facts([_file(path, values)])
     if refusal:
         facts.problems.append(Problem(path, 0, f"not parsed: {refusal}"))

@@ -159,3 +159,9 @@ def test_a_broken_manifest_is_reported_by_every_run(repo):
         problems = repo.edit(files).report.problems
         assert [(p.path, p.line) for p in problems] == [("p/package.json", 1), ("tsconfig.json", 3)]
     assert repo.edit(dict.fromkeys(broken, "{}")).report.problems == []
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_lines_are_counted_however_they_end(repo, end):
+    repo.index({"a.py": f"x = 1{end}y = 2{end}", "b.py": f"x = 1{end}y = 2"})
+    assert [repo.node(f"repo:{name}.py")["line_count"] for name in "ab"] == [2, 2]

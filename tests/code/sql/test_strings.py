@@ -47,6 +47,11 @@ QUERIES = {
     "INSERT INTO cart (item) SELECT id FROM users": "C:cart R:users cart.item users.id",
     "INSERT INTO cart (item) VALUES (1), ((SELECT 1 FROM users))": "C:cart R:users cart.item",
     "INSERT INTO cart SELECT * FROM cart": "C:cart R:cart",
+    "BEGIN; DELETE FROM cart; COMMIT": "D:cart",
+    "PRAGMA foreign_keys = ON;\nDELETE FROM cart": "D:cart",
+    "SET NAMES utf8; SELECT * FROM cart": "R:cart",
+    "Start again; select a file from the list": "",
+    "Use the menu; delete from cart failed": "",
     "INSERT INTO cart SET item = ?": "C:cart cart.item",
     "INSERT INTO cart DEFAULT VALUES RETURNING id": "C:cart cart.id",
     "UPDATE users SET name = title FROM teams WHERE teams.id = team_id": "W:users R:teams "
