@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import click
 
 from graphdb import log
+from graphdb.cli import process
 from graphdb.cli.commands import commands
 from graphdb.cli.terminal import say
 from graphdb.errors import GraphDBError
@@ -22,6 +23,7 @@ class Program(click.Group):
         """Run as the whole process, whose settings are then ours to choose."""
         # No query uses BLAS, and each of its threads takes time to start and 48 MB of addresses.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        process.claim()
         gc.freeze()  # The modules stay to the end, so no collection need look through them.
         try:
             return super().__call__(*args, **options)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from graphdb.cli import databases
+from graphdb.cli import databases, process
 from graphdb.cli.code.runs import check_mode, confirmed, run_options, summarise
 from graphdb.cli.options import db_option, help_option, project_option, start
 from graphdb.cli.terminal import progress_bar
@@ -52,6 +52,7 @@ def index(
       graphdb code index ~/src/shop
       graphdb code index ~/src/shop --prune
     """
+    process.stop_collecting()
     from graphdb.code import indexer
 
     check_mode(wipe, incremental)

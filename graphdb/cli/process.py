@@ -1,0 +1,18 @@
+"""What may be done only by a command that has the process to itself."""
+
+from __future__ import annotations
+
+import gc
+
+_is_ours = False
+
+
+def claim() -> None:
+    global _is_ours
+    _is_ours = True
+
+
+def stop_collecting() -> None:
+    """For a command whose objects last nearly to its end. The system frees them much faster."""
+    if _is_ours:
+        gc.disable()
