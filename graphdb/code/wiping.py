@@ -35,12 +35,12 @@ def afresh(writer: Writer, *, force: bool) -> Iterator[None]:
     parts = db.query(
         f"{_OWN}-[:Child]->(part) WHERE part._producer <> $producer RETURN n._key, id(part)", given
     )
-    # Some may join only other producers' entities.
-    query = "MATCH ()-[r]->() WHERE r._producer = $producer DELETE r"
-    writer.stats["relationships_deleted"] += db.query(query, given).stats["relationships_deleted"]
+    own = "MATCH ()-[r]->() WHERE r._producer = $producer"
+    writer.stats["relationships_deleted"] += db.query(f"{own} RETURN count(r)", given).scalar()
     writer.stats["nodes_deleted"] += db.query(f"{_OWN} DETACH DELETE n", given).stats[
         "nodes_deleted"
     ]
+    db.query(f"{own} DELETE r", given)  # Those that join only other producers' entities.
     yield
 
     repository = writer.numbers[REPOSITORY]

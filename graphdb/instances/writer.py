@@ -20,6 +20,7 @@ from graphdb.ontology.editor import Editor
 from graphdb.ontology.lexicon import Namespace
 from graphdb.ontology.lookup import Named
 from graphdb.ontology.model import Ontology
+from graphdb.ontology.usage import connection_labels
 from graphdb.ontology.violations import Holder
 from graphdb.storage import translations
 from graphdb.storage.keys import FIRST_ROW, SECOND_ROW, TEMPLATE_ROW
@@ -40,6 +41,8 @@ STATS = (
     "labels_removed",
 )
 _SCALARS = frozenset({bool, int, float, str})
+
+MANY = 1024  # Instances that are worth deleting at once.
 
 
 class GraphWriter(Graph):
@@ -181,6 +184,21 @@ class GraphWriter(Graph):
             if translations.count(self.tx):
                 translations.put(self.tx, node, {})
             self.stats["nodes_deleted"] += 1
+
+    def delete_many(self, doomed: Collection[int], tick: Callable[[], None]) -> bool:
+        """Detach and delete those that are still there, if it pays to do so at once. Says if so."""
+        tx = self.tx
+        if len(doomed) < MANY or min(doomed) < 0 or self._lenders or translations.count(tx):
+            return False
+        from graphdb.storage import removal
+
+        if not removal.is_possible(tx):
+            return False
+        nodes = {node for node in doomed if tx.record(node)}
+        pairs = removal.remove_instances(tx, nodes, connection_labels(tx), scaffold.CHILD, tick)
+        self.stats["nodes_deleted"] += len(nodes)
+        self.stats["relationships_deleted"] += pairs
+        return True
 
     def why_attached(self, node: int, doomed: Collection[int] = ()) -> str | None:
         """What keeps a node from being deleted with only the doomed, if anything."""

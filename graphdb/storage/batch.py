@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import nref
 from graphdb.storage import blocks, edge_values
 from graphdb.storage.blocks import Edits
+from graphdb.storage.cursors import Txn
 from graphdb.storage.keys import INDEX, RECORDS, Count, index_prefix, record_key, value_key
 from graphdb.storage.records import Record, encode_record, encode_value
 from graphdb.storage.transaction import ENTRY, POSTING, Transaction
@@ -123,7 +124,7 @@ class Batch:
         )
         tx.change.touch_all(records)
         for attribute, moves in self._moves_by_attribute().items():
-            self._store_postings(tx, attribute, moves)
+            store_postings(tx, txn, attribute, moves, self._searched.get(attribute))
         blocks.edit_all(txn, self.rows, ENTRY.size)
         for column, by_pair in self.edge_values.items():
             chunks: defaultdict[int, dict[int, Any]] = defaultdict(dict)
@@ -133,17 +134,25 @@ class Batch:
             for first in sorted(chunks):
                 tx.write_edge_chunk(column, first, chunks[first])
 
-    def _store_postings(self, tx: WriteTransaction, attribute: int, moves: list[Move]) -> None:
-        if (postings := self._searched.get(attribute)) is None:
-            _post(postings := {}, attribute, moves)
-        gained = blocks.edit_all(self.stored.txn, postings, POSTING.size)
-        tx.tally((Count.DISTINCT_VALUES, attribute), gained)
-        _, befores, afters = zip(*moves, strict=True)
-        for values, sign in (befores, -1), (afters, 1):
-            for type_, count in Counter(map(type, values)).items():
-                if type_ in TYPE_CODES:
-                    tx.tally((Count.VALUES, attribute, TYPE_CODES[type_]), sign * count)
-        tx.change.attributes.add(attribute)
+
+def store_postings(
+    tx: WriteTransaction,
+    txn: Txn,
+    attribute: int,
+    moves: list[Move],
+    postings: dict[bytes, Edits] | None = None,
+) -> None:
+    """Bring the index and its counts up to the moves, whose `postings` may be known."""
+    if postings is None:
+        _post(postings := {}, attribute, moves)
+    gained = blocks.edit_all(txn, postings, POSTING.size)
+    tx.tally((Count.DISTINCT_VALUES, attribute), gained)
+    _, befores, afters = zip(*moves, strict=True)
+    for values, sign in (befores, -1), (afters, 1):
+        for type_, count in Counter(map(type, values)).items():
+            if type_ in TYPE_CODES:
+                tx.tally((Count.VALUES, attribute, TYPE_CODES[type_]), sign * count)
+    tx.change.attributes.add(attribute)
 
 
 def _post(postings: dict[bytes, Edits], attribute: int, moves: Iterable[Move]) -> None:

@@ -33,7 +33,7 @@ from graphdb.storage.keys import (
     adjacency_key,
     record_key,
 )
-from graphdb.storage.records import Record, encode_record
+from graphdb.storage.records import ELSEWHERE, Record, encode_record
 from graphdb.storage.transaction import (
     ENTRY,
     MEMBERSHIP,
@@ -293,22 +293,34 @@ class WriteTransaction(BufferedTransaction):
 
     def unlink_all(self, edges: Iterable[EdgeRef]) -> int:
         """The same for many pairs that no constraint indexes, writing each chunk of values once."""
-        slots: dict[tuple[int, int], list[int]] = {}
+        pairs: dict[int, list[int]] = {}
         for edge in edges:
             if self._remove_rows(edge):
-                slot = edge.id & edge_values.SLOT_MASK
-                slots.setdefault((edge.label, edge.id - slot), []).append(slot)
-        for (label, first), own in slots.items():
-            for _, _, attribute, row in {key[:4] for key in self.counted(Count.EDGE_VALUES, label)}:
-                column, gone = (label, attribute, row), dict[int, Any]()
-                for slot in own:
-                    if (old := self.edge_value(label, first + slot, attribute, row)) is not None:
-                        self.tally((Count.EDGE_VALUES, *column, TYPE_CODES[type(old)]), -1)
-                        gone[slot] = None
-                if gone:
+                pairs.setdefault(edge.label, []).append(edge.id)
+        for label, ids in pairs.items():
+            self.clear_values(label, ids)
+        return sum(map(len, pairs.values()))
+
+    def clear_values(self, label: int, pairs: Iterable[int]) -> None:
+        """Remove the values of pairs whose rows have gone."""
+        slots: dict[int, list[int]] = {}
+        for pair in pairs:
+            slot = pair & edge_values.SLOT_MASK
+            slots.setdefault(pair - slot, []).append(slot)
+        for _, _, attribute, row in {key[:4] for key in self.counted(Count.EDGE_VALUES, label)}:
+            column = label, attribute, row
+            for first, own in slots.items():
+                chunk = self._chunk(key := edge_values.chunk_key(column, first))
+                if gone := chunk.keys() & own:
+                    types = [type(chunk[slot]) for slot in gone if chunk[slot] is not ELSEWHERE]
+                    if len(types) < len(gone):
+                        large = (slot for slot in gone if chunk[slot] is ELSEWHERE)
+                        types += (type(edge_values.read_large(self.txn, key, s)) for s in large)
+                    for type_ in set(types):
+                        count = types.count(type_)
+                        self.tally((Count.EDGE_VALUES, *column, TYPE_CODES[type_]), -count)
                     self.change.edge_attributes.add(attribute)
-                    self.write_edge_chunk(column, first, gone)
-        return sum(map(len, slots.values()))
+                    self.write_edge_chunk(column, first, dict.fromkeys(gone))
 
     def _remove_rows(self, edge: EdgeRef) -> bool:
         for key, entry in rows_of(edge):

@@ -132,6 +132,8 @@ class Updater(Context):
             elif target is not None:
                 raise type_error(f"can't delete a value of type {type_name(target)}")
         writer.disconnect_all(self.paced(edges))
+        if detach and writer.delete_many(nodes, self.tick):
+            return
         for node in self.paced(nodes):
             if node > 0 and writer.tx.record(node) is None:
                 continue
