@@ -12,9 +12,13 @@ RETURN f.path ORDER BY COUNT { (f)<-[:IMPORTS]-() } DESC, f.line_count DESC, f.p
 
 
 def files(db: Project) -> dict[str, str]:
-    """The most imported Python file that has a function, and the middling one of the least."""
+    """Of the Python files that have a function: the most imported, the middling one of the least,
+    and the most imported that declares tables.
+    """
     paths = [path for (path,) in db.query(_BY_IMPORTERS)]
-    return {"central": paths[0], "leaf": paths[len(paths) * 7 // 8]} if paths else {}
+    found = {"central": paths[0], "leaf": paths[len(paths) * 7 // 8]} if paths else {}
+    declaring = {path for (path,) in db.query("MATCH ()-[r:HAS_TABLE]->() RETURN r.source_file")}
+    return found | {"models": path for path in reversed(paths) if path in declaring}
 
 
 def function_in(db: Project, path: str) -> Any:
