@@ -18,7 +18,9 @@ def files(db: Project) -> dict[str, str]:
     paths = [path for (path,) in db.query(_BY_IMPORTERS)]
     found = {"central": paths[0], "leaf": paths[len(paths) * 7 // 8]} if paths else {}
     declaring = {path for (path,) in db.query("MATCH ()-[r:HAS_TABLE]->() RETURN r.source_file")}
-    return found | {"models": path for path in reversed(paths) if path in declaring}
+    if models := [path for path in paths if path in declaring]:
+        found["models"] = models[0]
+    return found
 
 
 def function_in(db: Project, path: str) -> Any:

@@ -107,7 +107,10 @@ class Bulk:
         nodes = _rows(given, "starts and ends")
         if set(map(type, nodes)) - {int}:
             return [writer.instance(each) for each in nodes]
-        self._known.update(map(writer.instance, set(nodes) - self._known))
+        new = set(nodes) - self._known
+        for doubtful in writer.tx.lacking(new) if len(new) >= _MANY else new:
+            writer.instance(doubtful)
+        self._known |= new
         return nodes
 
 

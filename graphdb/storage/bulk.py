@@ -198,9 +198,9 @@ def _wrote_many(tx: WriteTransaction) -> None:
 
 
 def _tally_types(tx: WriteTransaction, prefix: tuple[int, ...], values: Iterable[Any]) -> None:
-    for type_, count in Counter(map(type, values)).items():
-        if type_ in TYPE_CODES:
-            tx.tally((*prefix, TYPE_CODES[type_]), count)
+    types = list(map(type, values))
+    for type_ in set(types) & TYPE_CODES.keys():
+        tx.tally((*prefix, TYPE_CODES[type_]), types.count(type_))
 
 
 def _index(tx: WriteTransaction, attribute: int, nodes: Ints, values: Values) -> None:
@@ -213,9 +213,10 @@ def _index(tx: WriteTransaction, attribute: int, nodes: Ints, values: Values) ->
         distinct, codes = np.unique(numbers, return_inverse=True)
         list_keys = bulk_keys.of_numbers(prefix, distinct)
     else:
-        _tally_types(tx, (Count.VALUES, attribute), values)
-        rows = np.flatnonzero([value is not None for value in values])
-        list_keys, codes = _coded_keys(prefix, [value for value in values if value is not None])
+        places = [row for row, value in enumerate(values) if value is not None]
+        rows, present = np.array(places, np.int64), [values[row] for row in places]
+        _tally_types(tx, (Count.VALUES, attribute), present)
+        list_keys, codes = _coded_keys(prefix, present)
     holders = nodes[rows[_order(codes, np.zeros_like(codes))]]
     new = _extend(tx, list_keys, np.bincount(codes), holders.reshape(-1, 1))
     tx.tally((Count.DISTINCT_VALUES, attribute), new)
@@ -227,6 +228,8 @@ def _coded_keys(prefix: bytes, values: list[Any]) -> tuple[list[bytes], Ints]:
         strings, codes = _coded(values)
         if list_keys := bulk_keys.of_strings(prefix, strings):
             return list_keys, codes
+        list_keys, recoded = _coded([prefix + keys.value_key(each) for each in strings])
+        return list_keys, recoded[codes]
     # A parser gives equal cells one object. Equal values, such as 1 and True, may differ in key.
     objects = dict(zip(map(id, values), values, strict=True))
     key_of = {identity: prefix + keys.value_key(value) for identity, value in objects.items()}

@@ -8,21 +8,24 @@ from graphdb.storage import keys
 from graphdb.storage.arrays import Ints
 
 _SIGN = np.uint64(1 << 63)
-_WHOLE = 2**53  # A double holds every integer up to here.
+_LARGEST = 2**63 - 1024  # The last double that is an int64 too.
 
 
 def with_ids(prefix: bytes, ids: Ints) -> list[bytes]:
-    return _framed(prefix, ids.astype(">i8"), b"")
+    return _framed(prefix, ids.astype(">i8"))
 
 
 def of_numbers(prefix: bytes, numbers: Ints) -> list[bytes]:
     """The prefix and the value key of each int64 or float64."""
-    if not ((numbers >= -_WHOLE) & (numbers <= _WHOLE)).all():  # NaN is neither.
+    if not (numbers <= _LARGEST).all():  # Nor is NaN.
         return [prefix + keys.value_key(number) for number in numbers.tolist()]
-    bits = (numbers + 0.0).view(np.uint64)
-    sortable = np.where(bits & _SIGN, ~bits, bits ^ _SIGN).astype(">u8")
-    no_remainder = keys.value_key(0)[-2:]
-    return _framed(prefix + keys.NUMBER_TAG, sortable, no_remainder)
+    nearest = numbers + 0.0
+    bits = nearest.view(np.uint64)
+    found = np.empty(len(numbers), [("sortable", ">u8"), ("remainder", ">u2")])
+    found["sortable"] = np.where(bits & _SIGN, ~bits, bits ^ _SIGN)
+    remainders = numbers - nearest.astype(np.int64) if numbers.dtype.kind == "i" else 0
+    found["remainder"] = remainders + keys.EXACT
+    return _framed(prefix + keys.NUMBER_TAG, found)
 
 
 def of_strings(prefix: bytes, strings: list[str]) -> list[bytes] | None:
@@ -35,9 +38,9 @@ def of_strings(prefix: bytes, strings: list[str]) -> list[bytes] | None:
     return [head + body + b"\0\0" for body in bodies]
 
 
-def _framed(head: bytes, words: Ints, tail: bytes) -> list[bytes]:
-    frame = head + bytes(8) + tail
+def _framed(head: bytes, words: Ints) -> list[bytes]:
+    frame = head + bytes(words.itemsize)
     rows = np.frombuffer(bytearray(frame) * len(words), np.uint8).reshape(-1, len(frame))
-    rows[:, len(head) : len(head) + 8] = words.view(np.uint8).reshape(-1, 8)
+    rows[:, len(head) :] = words.view(np.uint8).reshape(-1, words.itemsize)
     framed: list[bytes] = rows.view(f"V{len(frame)}").ravel().tolist()
     return framed

@@ -65,7 +65,7 @@ NUMBER = Struct(">QH")
 _DOUBLE = Struct(">d")
 _SIGN = 1 << 63
 _ALL_BITS = (1 << 64) - 1
-_EXACT = 1 << 15
+EXACT = 1 << 15
 _WHOLE = 2**53  # A double holds every integer up to here.
 _unsigned_key = Struct(">cdH").pack
 _LIST_ITEMS = 8
@@ -82,7 +82,7 @@ def sortable(*numbers: int) -> bytes:
 def value_key(value: Any) -> bytes:
     actual = type(value)
     if actual is int and 0 <= value <= _WHOLE:
-        return _unsigned_key(NUMBER_TAG, -float(value), _EXACT)  # The sign bit is turned round.
+        return _unsigned_key(NUMBER_TAG, -float(value), EXACT)  # The sign bit is turned round.
     if actual is str:
         if len(value) <= TEXT_LIMIT // 4 and value.isprintable():  # Nothing to escape or cut.
             return b"%b%b\x00\x00" % (STRING_TAG, value.encode())
@@ -136,16 +136,16 @@ def decode_number(key: bytes) -> tuple[float, int]:
     """The double in a number's key, and what an integer differs from it."""
     bits, remainder = NUMBER.unpack_from(key, 1)
     bits ^= _SIGN if bits & _SIGN else _ALL_BITS
-    return _DOUBLE.unpack(bits.to_bytes(8))[0], remainder - _EXACT
+    return _DOUBLE.unpack(bits.to_bytes(8))[0], remainder - EXACT
 
 
 def _number_key(number: float) -> bytes:
     if number != number:
-        return NUMBER.pack(_ALL_BITS, _EXACT)
+        return NUMBER.pack(_ALL_BITS, EXACT)
     nearest = number + 0.0  # This also turns -0.0 into 0.0.
     remainder = number - int(nearest) if type(number) is int else 0
     bits = int.from_bytes(_DOUBLE.pack(nearest))
-    return NUMBER.pack(bits ^ (_ALL_BITS if bits & _SIGN else _SIGN), remainder + _EXACT)
+    return NUMBER.pack(bits ^ (_ALL_BITS if bits & _SIGN else _SIGN), remainder + EXACT)
 
 
 def _text_key(data: bytes) -> bytes:

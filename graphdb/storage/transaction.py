@@ -145,6 +145,11 @@ class Transaction:
             record = self._records[node] = decode_record(data)
         return record
 
+    def lacking(self, nodes: Iterable[int]) -> list[int]:
+        """Those that have no record. None is decoded."""
+        get = self.txn.get
+        return [n for n in nodes if not 0 < n <= MAX_NREF or get(record_key(RECORDS, n)) is None]
+
     def records(self) -> Iterator[tuple[int, Record]]:
         for key, data in scan(self.txn, RECORDS):
             yield I64.unpack_from(key, 1)[0], decode_record(data)
