@@ -88,6 +88,10 @@ class Graph:
     def labels(self, node: int) -> list[str]:
         return [self.ontology.name(cls) for cls in self.record(node).classes]
 
+    def first_label(self, node: int) -> str | None:
+        classes = self.record(node).classes
+        return self.ontology.name(classes[0]) if classes else None
+
     def is_a(self, node: int, family: frozenset[int]) -> bool:
         return not family.isdisjoint((self.tx.record(node) or self.record(node)).classes)
 

@@ -52,6 +52,8 @@ _USERS, _OTHER_USERS = (
     RETURN nref, id(user), type(r), {_LINK}"""
     for types in (_OF_SYMBOLS, _OF_OTHERS)
 )
+_OVERRIDING = """UNWIND $level AS nref MATCH (method)-[:OVERRIDES]->() WHERE id(method) = nref
+RETURN nref"""
 _OVERRIDDEN = """UNWIND $level AS nref
 MATCH (method)-[r:OVERRIDES]->(base) WHERE id(method) = nref
   AND NOT method.name IN $constructors
@@ -160,17 +162,19 @@ class _Search:
         """Place the entities that there are ways to, and give the links to the whole level."""
         links: list[Any] = []
         found: list[Any] = []
+        overriding: set[int] = set()
         for at in range(0, len(level), _BATCH):
             rows = self._scope.query(_DETAILS, level=level[at : at + _BATCH])
             links += self._scope.query(_USERS, level=[nref for nref, _, _ in rows])
+            if methods := [nref for nref, _, kind in rows if kind == "Method"]:
+                overriding.update(nref for (nref,) in self._scope.query(_OVERRIDING, level=methods))
             found += rows
         if ways:
             self._place(found, ways, depth)
         if others := [nref for nref, _, kind in found if kind not in _SYMBOLS]:
             links += self._scope.query(_OTHER_USERS, level=others)
             links = self._without_roll_ups(links)
-        methods = [nref for nref, _, kind in found if kind == "Method"]
-        return [*links, *self._through_overridden(methods)] if methods else links
+        return [*links, *self._through_overridden(overriding)] if overriding else links
 
     def tree(self) -> list[Reached]:
         found, stack = [], [iter(self._children(self._root))]
@@ -187,8 +191,11 @@ class _Search:
         return found
 
     def _children(self, nref: int) -> list[Reached]:
+        below = self._below.get(nref, [])
+        if len(below) < 2:
+            return below
         return sorted(
-            self._below.get(nref, ()),
+            below,
             key=lambda each: (
                 each.depth == 0,
                 each.file or "",
@@ -259,7 +266,8 @@ class _Search:
         for used, user, kind, confidence, file, line in links:
             if user not in ranks and confidence in trust:
                 way = max(ranks[used], trust[confidence]), _ORDER[kind], used, file, line
-                if user not in ways or way[:3] < ways[user][:3]:
+                known = ways.setdefault(user, way)
+                if known is not way and way[:3] < known[:3]:
                     ways[user] = way
         return ways
 

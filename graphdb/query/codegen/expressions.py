@@ -126,6 +126,10 @@ class ExpressionWriter:
                 return f"context.project_map({value(subject)}, {everything}, {named})"
             case tree.Property(subject, key):
                 return self._property(subject, key)
+            case tree.Subscript(tree.Call("labels", (subject,)), tree.Literal(0 as first)) if (
+                type(first) is int and self.form(subject) is Form.NODE
+            ):
+                return f"{source.bound('graph.first_label')}({self._name(subject)})"
             case tree.Subscript(subject, index):
                 return f"{source.bound('context.subscript')}({value(subject)}, {value(index)})"
             case tree.Slice(subject, start, stop):
