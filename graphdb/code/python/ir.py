@@ -33,6 +33,7 @@ DECORATED = "decorated"  # What the decorators of a function made of it.
 
 ANY_KEY = ""  # In a container, for a key or an index that is not a literal.
 GENERATED_INIT = "<init>"  # Stands for the `__init__` of a dataclass or a named tuple.
+REGISTERED = "<registered>"  # An attribute of a function `f`: those decorated with `f.register`.
 
 
 _tags = count()
@@ -220,6 +221,13 @@ class Matching(_Operation):
     suffix: str
 
 
+class Probe(_Operation):
+    """The methods that `of.name` may be, given that `hasattr(of, name)` holds."""
+
+    of: Register
+    name: str
+
+
 class Assign(_Operation):
     of: Register
     name: str
@@ -299,6 +307,7 @@ Operation = (
     | Super
     | Attribute
     | Matching
+    | Probe
     | Assign
     | Call
     | Decorate
@@ -318,7 +327,7 @@ def operands(operation: Operation) -> tuple[Register, ...]:
 _OPERANDS: dict[type, Callable[[Any], tuple[Register, ...]]] = {
     **dict.fromkeys((Within, Import, Load, Mention, Read, Argument), lambda _: ()),
     **dict.fromkeys((Extend, Write, Declared), lambda o: (o.value,)),
-    **dict.fromkeys((Attribute, Matching, Element, Enter), lambda o: (o.of,)),
+    **dict.fromkeys((Attribute, Matching, Probe, Element, Enter), lambda o: (o.of,)),
     Join: lambda o: o.values,
     Narrow: lambda o: (o.value, o.classes),
     Instance: lambda o: (o.classes,),

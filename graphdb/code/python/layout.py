@@ -14,6 +14,10 @@ from graphdb.code.analysis import Tree
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SUFFIXES = ("/__init__.py", ".py", ".pyw", "/__init__.pyi", ".pyi")  # The first one wins.
+# Python has these before it looks at any directory.
+_PRELOADED = frozenset(
+    {"abc", "builtins", "codecs", "gc", "io", "itertools", "os", "site", "stat", "sys", "time"}
+)
 
 
 class Layout:
@@ -23,6 +27,11 @@ class Layout:
         # A tree that is itself a package is seen from the directory above it.
         self._prefix = f"{tree.name}/" if "__init__.py" in self._paths else ""
         self._roots: dict[str, str] = {"": ""}
+        # A project's own directory is searched, even if it has a stray `__init__.py`.
+        is_project = not tree.name.isidentifier() or not self._all_paths.isdisjoint(
+            (*_PROJECT_FILES, "manage.py", "requirements.txt")
+        )
+        self._project = tree.name if self._prefix and is_project else ""
 
     def context(self, path: str) -> str:
         """The import name of a file, and on a second line the directory that it starts from."""
@@ -36,7 +45,7 @@ class Layout:
 
     def file(self, stem: str) -> str | None:
         for suffix in _SUFFIXES:
-            if (path := (stem + suffix).removeprefix(self._prefix)) in self._paths:
+            if (path := self._inside(stem + suffix)) in self._paths:
                 return path
         return None
 
@@ -54,7 +63,7 @@ class Layout:
             return stem if self._exists(stem) else None
         top = name.partition(".")[0]
         namespace = None
-        for root in self._search_path(directory, top):
+        for root in self._search_path(directory, top, tail):
             stem = _join(root, tail)
             # A script called `celery.py` that imports celery means the library.
             if root and root == directory and self.file(_join(root, top)) == importer:
@@ -74,17 +83,19 @@ class Layout:
         tail = child[len(self._root(stem)) :].lstrip("/")
         return next(filter(self._exists, (_join(root, tail) for root in self._all_roots)), None)
 
-    def _search_path(self, directory: str, top: str) -> Iterator[str]:
+    def _search_path(self, directory: str, top: str, tail: str) -> Iterator[str]:
         own = self._root(directory)
         if top in sys.stdlib_module_names:
-            yield own
+            if top not in _PRELOADED and not self._is_package(own):
+                yield own
             return
         while directory:
             if directory == own or not self._is_package(directory):
                 yield directory
             directory = _parent(directory)
-        yield ""
-        yield from self._all_roots
+        yield from ("", self._project)
+        if sum(self.file(_join(root, tail)) is not None for root in self._all_roots) < 2:
+            yield from self._all_roots
         if len(homes := self._homes.get(top, ())) == 1:
             yield from homes
 
@@ -105,8 +116,12 @@ class Layout:
         return name == "src" or any(inside + file in self._all_paths for file in _PROJECT_FILES)
 
     def _is_package(self, directory: str) -> bool:
-        inside = f"{directory}/__init__.py".removeprefix(self._prefix)
+        inside = self._inside(f"{directory}/__init__.py")
         return inside in self._paths or f"{inside}i" in self._paths
+
+    def _inside(self, path: str) -> str:
+        """A path as the tree has it. Empty for one that lies beside a tree that is a package."""
+        return path[len(self._prefix) :] if path.startswith(self._prefix) else ""
 
     def _exists(self, stem: str) -> bool:
         return stem in self._directories or self.file(stem) is not None
@@ -140,7 +155,8 @@ class Layout:
 
     def signature(self) -> bytes:
         """Differs whenever an import may lead elsewhere."""
-        return "\0".join([self._prefix, *self._all_roots, *sorted(self._paths)]).encode()
+        parts = [self._prefix, self._project, *self._all_roots, *sorted(self._paths)]
+        return "\0".join(parts).encode()
 
 
 def _parent(path: str) -> str:

@@ -1,4 +1,4 @@
-"""The programs of calls.txt."""
+"""The programs of calls.txt and pitfalls.txt."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,10 @@ import pytest
 
 from benchmarks.code_accuracy.analysis import Analysis
 
-_, *PARTS = re.split(r"(?m)^== (.*)\n", Path(__file__).with_name("calls.txt").read_text())
+TEXTS = [
+    Path(__file__).with_name(name).read_text("utf-8") for name in ("calls.txt", "pitfalls.txt")
+]
+PARTS = [part for text in TEXTS for part in re.split(r"(?m)^== (.*)\n", text)[1:]]
 PROGRAMS = dict(zip(PARTS[::2], PARTS[1::2], strict=True))
 
 
@@ -32,3 +35,14 @@ def test_program(title):
     assert calls == listed(program, ">")
     unresolved = [call for facts in analysis.linked.values() for call in facts.unresolved]
     assert {(names[call.caller], call.name) for call in unresolved} == listed(program, "!")
+
+
+def test_a_long_table_of_decorated_functions_leads_to_their_wrapper():
+    names = [f"f{number}" for number in range(30)]
+    source = "def deco(f):\n    def wrapper(): f()\n    return wrapper\n"
+    source += "".join(f"@deco\ndef {name}(): ...\n" for name in names)
+    source += f"def run():\n    for f in [{', '.join(names)}]: f()\n"
+    analysis = Analysis().update({"m.py": source.encode()})
+    symbols = analysis.entities()
+    links = [link for link in analysis.links("CALLS") if symbols[link.start].name == "run"]
+    assert {symbols[link.end].name for link in links} == {*names, "wrapper"}

@@ -8,11 +8,10 @@ from collections.abc import Iterable
 from graphdb.code.facts import Key, external_key
 from graphdb.code.python import ir
 from graphdb.code.python.linking import values as v
-from graphdb.code.python.linking.cells import HEIRS, MIXERS, OVERRIDERS
-from graphdb.code.python.linking.hierarchy import UNKNOWN_BASE, Member, is_ours
+from graphdb.code.python.linking.cells import MIXERS, OVERRIDERS
+from graphdb.code.python.linking.hierarchy import UNKNOWN_BASE, Member
 from graphdb.code.python.linking.invocation import NO_ARGUMENTS, Arguments, Invocation
 from graphdb.code.python.linking.names import Target, outside
-from graphdb.code.python.linking.program import WHOLE
 from graphdb.code.python.linking.values import JUST_PLAIN, NOTHING, Value, Values
 
 _PLAIN_TYPES = (str, bytes, bytearray, int, float, list, tuple, dict, set, deque, BaseException)
@@ -91,10 +90,21 @@ class Attributes(Invocation):
             as_instance = Value(v.INSTANCE, metaclass)
             found |= self._bound(as_instance, self.hierarchy.member(metaclass, name).targets)
         found = found or self._inherited(receiver, name, member)
-        if not found and receiver.kind == v.INSTANCE:
-            for hook in self._bound(receiver, self.hierarchy.member(cls, "__getattr__").targets):
-                found |= self.invoke(hook, NO_ARGUMENTS) if hook.kind == v.METHOD else NOTHING
-        return found
+        return found if found or receiver.kind == v.CLASS else self._fallback(receiver, name)
+
+    def _fallback(self, receiver: Value, name: str) -> Values:
+        """Calls `__getattr__`, unless the name suggests that the receiver is something else."""
+        hooks = self.hierarchy.member(receiver.name, "__getattr__").targets
+        # Built-in values are not followed through arguments and containers, so any may be one.
+        if not hooks or (name in BUILT_IN_ATTRIBUTES and receiver.mode != v.RECEIVER):
+            return NOTHING
+        for other in self._beside:
+            if other.kind == v.INSTANCE:
+                member = self.hierarchy.member(other.name, name)
+                if member.owner or member.fields:
+                    return NOTHING
+        methods = [hook for hook in self._bound(receiver, hooks) if hook.kind == v.METHOD]
+        return NOTHING.union(*[self.invoke(method, NO_ARGUMENTS) for method in methods])
 
     def of_class(self, receiver: Value, name: str, member: Member | None = None) -> Values:
         """What the receiver's class defines, and what its subclasses do instead."""
@@ -216,25 +226,10 @@ class Attributes(Invocation):
                 found |= self._attribute(made, name)
         return found or (JUST_PLAIN if name.startswith("__") else NOTHING)
 
-    def matching(self, values: Values, prefix: str, suffix: str) -> Values:
-        """All the attributes whose names fit a pattern, as visitors look up their methods."""
-        found: set[Value] = set()
-        for value in self.known(values):
-            if value.kind not in (v.INSTANCE, v.CLASS):
-                continue
-            heirs = self.read((HEIRS, value.name, "")) if value.mode != v.EXACT else NOTHING
-            # Methods that the class calls by name are its helpers, which merely look alike.
-            named = self.program.cls(value.name, WHOLE).expects
-            for cls in (value.name, *(heir.name for heir in heirs)):
-                for owner in filter(is_ours, self.hierarchy.order(cls)):
-                    for name in self.program.cls(owner, WHOLE).members:
-                        if name.startswith(prefix) and name.endswith(suffix) and name not in named:
-                            targets = self.hierarchy.member(cls, name).targets
-                            found |= self._bound(value, targets, v.DISPATCHED)
-        return frozenset(found)
-
     def assign(self, owners: Values, name: str, values: Values, *, in_place: bool) -> None:
         for owner in self.known(owners):
+            if name == ir.REGISTERED and owner.kind != v.FUNCTION:
+                continue
             if owner.kind in (v.INSTANCE, v.CLASS):
                 self._assign_member(owner, name, values, in_place=in_place)
             elif owner.kind == v.MODULE:

@@ -8,9 +8,9 @@ from abc import abstractmethod
 from graphdb.code.facts import Key, external_key
 from graphdb.code.python import ir
 from graphdb.code.python.linking import values as v
-from graphdb.code.python.linking.attributes import Attributes
 from graphdb.code.python.linking.frame import World
 from graphdb.code.python.linking.invocation import NO_ARGUMENTS, Arguments
+from graphdb.code.python.linking.reflection import Reflection
 from graphdb.code.python.linking.symbolic import CALL
 from graphdb.code.python.linking.values import NOTHING, Value, Values
 
@@ -22,7 +22,7 @@ _MOST_FOLLOWED = 24  # The results of more functions than this would be a blur.
 _MOST_HANDED = 64
 
 
-class Calls(Attributes):
+class Calls(Reflection):
     def __init__(self, world: World, path: str) -> None:
         super().__init__(world, path)
         self._nesting = 0
@@ -50,7 +50,9 @@ class Calls(Attributes):
         if len(callees) > _MOST_FOLLOWED:
             for callee in [c for c in callees if c.kind in (v.FUNCTION, v.METHOD)]:
                 self.is_resolved = True
-                self.start(callee, arguments if len(callees) <= _MOST_HANDED else NO_ARGUMENTS)
+                given = arguments if len(callees) <= _MOST_HANDED else NO_ARGUMENTS
+                self._call_wrappers(callee, given)
+                self.start(callee, given)
             callees = frozenset(c for c in callees if c.kind not in (v.FUNCTION, v.METHOD))
         self._nesting += 1
         results = [self._call(callee, arguments) for callee in callees]
@@ -61,8 +63,7 @@ class Calls(Attributes):
         kind = callee.kind
         if kind in (v.METHOD, v.FUNCTION):
             self.is_resolved = True
-            if self.lines and not callee.mode & v.BARE:
-                self._call_wrappers(callee, arguments)
+            self._call_wrappers(callee, arguments)
             return self.invoke(callee, arguments)
         if kind == v.EXTERNAL:
             return self.external_call(callee, arguments)
@@ -81,9 +82,13 @@ class Calls(Attributes):
 
     def _call_wrappers(self, callee: Value, arguments: Arguments) -> None:
         """What a function's decorators put in its place runs too. The result stays its own."""
+        if not self.lines or callee.mode & v.BARE:
+            return
         function = self.program.function(callee.name)
         if function is None or not function.decorated:
             return
+        for case in self.read((ir.VARIABLE, callee.name, ir.REGISTERED)):
+            self.start(Value(callee.kind, case.name, v.DISPATCHED, callee.inner), NO_ARGUMENTS)
         for made in self.read((ir.DECORATED, callee.name, "")):
             if made.kind == v.INSTANCE:
                 self.call(frozenset({made}), NO_ARGUMENTS)

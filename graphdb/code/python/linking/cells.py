@@ -22,11 +22,13 @@ OVERRIDERS = "overriders"  # The classes that define a name for subclasses of th
 HEIRS = "heirs"  # All of its subclasses.
 MIXERS = "mixers"  # The subclasses in whose order other classes follow it than in its own.
 NAMESAKE = "namesake"  # The one method that has the owner for its name.
+DEFINERS = "definers"  # The classes that have a method of that name, if it has several words.
 
 History = list[tuple[int, Values]]  # The rounds in which something changed, and to what.
 # A cell's values, and the sorts that it has had too many of. They stay out, or cycles would swing.
 Content = tuple[Values, frozenset[int]]
 _EMPTY: Content = NOTHING, frozenset()
+_UNLIMITED = frozenset({OVERRIDERS, HEIRS, MIXERS, DEFINERS})
 _SHARDS = 1024
 T = TypeVar("T")
 
@@ -151,4 +153,4 @@ def _merged(cell: Cell, gifts: list[Values], dropped: frozenset[int]) -> Content
     values = gifts[0] if len(gifts) == 1 else NOTHING.union(*gifts)
     if cell[0] == NAMESAKE:
         return (values, dropped) if len(values) == 1 else _EMPTY
-    return (values, dropped) if cell[0] in (OVERRIDERS, HEIRS, MIXERS) else sifted(values, dropped)
+    return (values, dropped) if cell[0] in _UNLIMITED else sifted(values, dropped)

@@ -130,7 +130,9 @@ class Hierarchy:
 def _may_have(base: str, name: str) -> bool:
     module, _, cls = base.rpartition(".")
     if module == "builtins":
-        return hasattr(getattr(builtins, cls, object), name)
+        # What it merely has from `object` comes after all of ours.
+        order = getattr(getattr(builtins, cls, object), "__mro__", ())
+        return any(name in vars(ancestor) for ancestor in order[:-1])
     return cls not in _WITHOUT_METHODS
 
 

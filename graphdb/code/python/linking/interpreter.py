@@ -204,6 +204,10 @@ class Interpreter(Library):
         self.lines = _NOWHERE
         return self.matching(self._registers[operation.of], operation.prefix, operation.suffix)
 
+    def _Probe(self, operation: ir.Probe) -> Values:
+        self.lines = _NOWHERE
+        return self.probe(self._registers[operation.of], operation.name)
+
     def _Assign(self, operation: ir.Assign) -> None:
         self.lines = [operation.line]
         owners, values = self._registers[operation.of], self._registers[operation.value]
@@ -225,7 +229,9 @@ class Interpreter(Library):
             self._unresolved(name, operation.lines)
             if operation.receiver is not None and name not in _COMMON and not self.known(receivers):
                 for namesake in self.read((NAMESAKE, name, "")):
-                    self.link("CALLS", namesake.name, operation.lines, BY_NAME)
+                    # `self.store.save()` in `save` hands the work on more often than it recurses.
+                    if namesake.name != self.symbol and self._accepts(namesake.name, operation):
+                        self.link("CALLS", namesake.name, operation.lines, BY_NAME)
         if operation.receiver is not None:
             if name in CONTAINER_METHODS:
                 held = self.container_method(receivers, name, operation.key, arguments)
@@ -233,6 +239,17 @@ class Interpreter(Library):
             if name in MODELLED_METHODS:
                 return found - JUST_PLAIN | self.method_model(receivers, name, arguments)
         return found
+
+    def _accepts(self, method: str, call: ir.Call) -> bool:
+        """Whether a method has parameters for all of a call's arguments."""
+        function = self.program.function(method)
+        if function is None or function.decorated:
+            return True
+        room = len(function.positional) - (function.binding != "static")
+        names = {"*", "**", *function.positional, *function.keyword_only}
+        return bool(function.star or len(call.arguments) <= room) and bool(
+            function.double_star or names.issuperset(name for name, _ in call.keywords)
+        )
 
     def _unresolved(self, name: str, lines: list[int]) -> None:
         self.unresolved[self.at] = [Unresolved(self.symbol, name, line) for line in lines]

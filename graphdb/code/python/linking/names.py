@@ -66,7 +66,11 @@ class _Search:
     def _resolve(self, path: str, reference: ir.Reference) -> Targets:
         match reference:
             case ir.Global(name):
-                return self._global(path, name)
+                found = self._global(path, name)
+                if found or not path.endswith("__init__.py"):
+                    return found
+                # Importing a submodule binds its name in the package.
+                return self.resolve(path, ir.Imported(".", name))
             case ir.Defined(key):
                 return (Value(CLASS if self._program.is_class(key) else FUNCTION, key),)
             case ir.Imported(module, name):

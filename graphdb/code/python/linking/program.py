@@ -18,6 +18,7 @@ from graphdb.code.python.layout import Layout
 
 T = TypeVar("T")
 WHOLE = "*"  # In place of a name: a module's star imports and `__all__`, or all of a class's names.
+NAMES = "**"  # In place of a name: which names a module has.
 HEADER = ""  # In place of a name: a function's signature, or a class's bases.
 
 _summary = msgpack.Decoder(ir.Summary).decode
@@ -120,6 +121,7 @@ def changed_facts(path: str, old: bytes | None, new: bytes | None) -> set[int]:
 
 def _facts(path: str, interface: ir.Interface) -> Iterator[tuple[tuple[str, str], object]]:
     yield (path, WHOLE), (interface.stars, interface.exports)
+    yield (path, NAMES), set(interface.names)
     for name, references in interface.names.items():
         yield (path, name), references
     for key, function in interface.functions.items():

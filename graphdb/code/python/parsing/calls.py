@@ -11,9 +11,10 @@ from graphdb.code.python.parsing.expressions import Expressions
 from graphdb.code.python.parsing.syntax import ADDING_METHODS, last_name, literal_key, template
 from graphdb.code.sql.orm.verbs import NOTED
 
-_FORMS = frozenset({"cast", "getattr", "setattr", "super"})
+_FORMS = frozenset({"cast", "getattr", "import_module", "setattr", "super"})
 _KEYED_METHODS = frozenset({"get", "pop", "setdefault"})
 _SHORTEST_AFFIX = 3  # A shorter one, such as `_`, says too little about what `getattr` finds.
+_DEEPEST_NAME = 4
 
 
 class Calls(Expressions):
@@ -85,30 +86,87 @@ class Calls(Expressions):
             case "typing.cast" | "typing_extensions.cast", [annotation, value]:
                 return self.unit.pure(ir.Declared, self.annotation(annotation), self.value(value))
             case "getattr", [owner, name, *default]:
-                found = self._named_attribute(owner, name)
+                found = self._named_attribute(owner, name, is_probe=bool(default))
                 return self.unit.join([found, *map(self.value, default)])
+            case "importlib.import_module", [ast.Constant(str(module))] if all(
+                part.isidentifier() for part in module.split(".")
+            ):
+                callee = self.callee(node.func)[0]
+                self.unit.at(node.lineno, ir.Call, callee, "import_module", None, (), (), ANY_KEY)
+                self.unit.emit(ir.Import(ir.Imported(module), node.lineno))
+                return self.register(ir.Imported(module))
             case "setattr", [owner, ast.Constant(str(text)), value] if text.isidentifier():
                 self.set_attribute(owner, text, self.value(value), node)
                 return UNKNOWN
         return None
 
-    def _named_attribute(self, owner: ast.expr, name: ast.expr) -> Register:
+    def _named_attribute(self, owner: ast.expr, name: ast.expr, *, is_probe: bool) -> Register:
         of = self.value(owner)
         self.value(name)
-        text = template(name, self._known_text)
-        if not text.replace(HOLE, "_").isidentifier():
+        if isinstance(name, ast.Name) and (source := self.assigned_once.get(name.id)):
+            choices = _choices(source)
+        else:
+            choices = _choices(name)
+        texts = [self._text(choice) for choice in choices]
+        found = [self._fitting(owner, of, text, name.lineno) for text in texts]
+        if is_probe:
+            found += [self.unit.probe(of, text) for text in texts if text.isidentifier()]
+        return self.unit.join(found)
+
+    def _Subscript(self, node: ast.Subscript) -> Register:
+        """`globals()["do_" + verb]` finds functions as `getattr` does."""
+        register = super()._Subscript(node)
+        if type(node.value) is not ast.Call or last_name(node.value) != "globals":
+            return register
+        text, names = self._text(node.slice), self.file.interface.names
+        prefix, suffix = text.partition(HOLE)[0], text.rpartition(HOLE)[2]
+        if HOLE not in text:
+            fitting = [text] if text in names else []
+        elif len(prefix + suffix) >= _SHORTEST_AFFIX:
+            fitting = [name for name in names if name.startswith(prefix) and name.endswith(suffix)]
+        else:
+            fitting = []
+        return self.unit.join([self.register(ir.Global(name)) for name in fitting])
+
+    def _fitting(self, owner: ast.expr, of: Register, text: str, line: int) -> Register:
+        """The attributes whose names fit a template."""
+        if of <= LITERAL or not text.replace(HOLE, "_").isidentifier():
             return UNKNOWN
         if HOLE not in text:
             if receiver := self._receiver(owner):
                 self.file.interface.classes[receiver.cls].expects.add(text)
-            return self.unit.attribute(of, text, name.lineno) if of > LITERAL else UNKNOWN
+            return self.unit.attribute(of, text, line)
         prefix, suffix = text.partition(HOLE)[0], text.rpartition(HOLE)[2]
         if len(prefix + suffix) < _SHORTEST_AFFIX:
             return UNKNOWN
         return self.unit.pure(ir.Matching, of, prefix, suffix)
 
-    def _known_text(self, node: ast.expr) -> str | None:
-        """The template of a local that was assigned just once, as in `name = "do_" + verb`."""
-        if isinstance(node, ast.Name) and (value := self.assigned_once.get(node.id)):
-            return template(value)
-        return None
+    def _text(self, node: ast.expr, path: tuple[ast.expr, ...] = ()) -> str:
+        """A name's template, seen through locals that were assigned just once, and `lower()`."""
+        if node in path or len(path) > _DEEPEST_NAME:  # As in `name = "do_" + name`.
+            return HOLE
+        path = (*path, node)
+
+        def known(part: ast.expr) -> str | None:
+            match part:
+                case ast.Name(name) if value := self.assigned_once.get(name):
+                    return self._text(value, path)
+                case ast.Call(ast.Attribute(text, "lower" | "upper" | "casefold" as method), []):
+                    return str(getattr(self._text(text, path), method)())
+                case ast.Call(
+                    ast.Attribute(text, "replace"), [ast.Constant(str(old)), ast.Constant(str(new))]
+                ) if old and len(new) <= len(old):
+                    return self._text(text, path).replace(old, new)
+            return None
+
+        return template(node, known)
+
+
+def _choices(node: ast.expr) -> list[ast.expr]:
+    """What a conditional expression may be, or the target of a loop over a display."""
+    match node:
+        case ast.IfExp(_, first, second):
+            return [first, second]
+        case ast.Starred(ast.Tuple(elements) | ast.List(elements)):
+            return elements
+    return [node]

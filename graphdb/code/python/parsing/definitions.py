@@ -13,7 +13,13 @@ from graphdb.code.python.parsing.exports import exports
 from graphdb.code.python.parsing.names import references
 from graphdb.code.python.parsing.scopes import Assigned, File, Scope
 from graphdb.code.python.parsing.statements import Statements
-from graphdb.code.python.parsing.syntax import FunctionNode, last_name, parameters, statements
+from graphdb.code.python.parsing.syntax import (
+    FunctionNode,
+    dotted_name,
+    last_name,
+    parameters,
+    statements,
+)
 
 _PROPERTY = re.compile(r"(?i)\w*property|reify|cached_attribute|lazy_?attr\w*|declared_attr")
 _RECORDS = frozenset({"dataclass", "define", "frozen", "mutable", "attrs", "s"})
@@ -148,6 +154,7 @@ class Definitions(Statements):
         result = self._decorate(node, decorators, key)
         if decorated:
             self.unit.write((ir.DECORATED, key, ""), result)
+            self._register(node, key)
         if scope.kind == "class":
             self.file.class_lines[scope.symbol].setdefault(self.mangled(node.name), node.lineno)
         if not role:
@@ -157,6 +164,14 @@ class Definitions(Statements):
             self.define(node.name, self.reference(getattr(setter, "value", setter)))
 
     _AsyncFunctionDef = _FunctionDef
+
+    def _register(self, node: FunctionNode, key: Key) -> None:
+        """`@f.register` makes a function one of the cases of `f`, as with `singledispatch`."""
+        for decorator in node.decorator_list:
+            match getattr(decorator, "func", decorator):
+                case ast.Attribute(generic, "register") if dotted_name(generic):
+                    of, case = self.value(generic), self.register(ir.Defined(key))
+                    self.unit.emit(ir.Assign(of, ir.REGISTERED, case, decorator.lineno, False))
 
     def _Lambda(self, node: ast.Lambda) -> Register:
         key = ir.member_key(self.scope.symbol, str(self.file.lambdas[self.scope.symbol]), "#")

@@ -48,6 +48,7 @@ class Expressions(Names):
         super().__init__(file, scope)
         self.returned: list[Register] = []
         self.assigned_once: dict[str, ast.expr | None] = {}  # None for a name assigned again.
+        self._probed: set[str] = set()  # The attributes that `hasattr` has asked for.
         self._depth = 0
 
     def value(self, node: ast.expr) -> Register:
@@ -82,6 +83,8 @@ class Expressions(Names):
         if receiver := self._receiver(node.value):
             self.file.interface.classes[receiver.cls].expects.add(name)
         register = self.unit.attribute(of, name, node.end_lineno or node.lineno, called=called)
+        if name in self._probed and f"{dotted_name(node)}.?" in self.scope.reaching:
+            register = self.unit.join((register, self.unit.probe(of, name)))
         if not called and (narrowed := self.scope.reaching.get(dotted_name(node) or "")):
             return self.unit.join(map(self.register, narrowed))
         return register
@@ -220,6 +223,10 @@ class Expressions(Names):
             match node:
                 case ast.Call(ast.Name("isinstance"), [subject, classes]):
                     self.narrow(subject, self.value(classes), holds, fails)
+                case ast.Call(ast.Name("hasattr"), [subject, ast.Constant(str(name))]):
+                    if (dotted := dotted_name(subject)) and self.scope.kind == "function":
+                        self._probed.add(name)
+                        holds[f"{dotted}.{name}.?"] = ()
         return (fails, holds) if negated else (holds, fails)
 
     def _short_circuit(self, node: ast.BoolOp, values: list[Register]) -> tuple[Reaching, Reaching]:

@@ -29,7 +29,8 @@ class Carry:
 
 
 Definition = ir.Reference | Assigned | Carry
-Reaching = dict[str, tuple[Definition, ...]]  # Narrowed attributes are here too, as `a.b`.
+# Narrowed attributes are here too, as `a.b`, and those that `hasattr` has found, as `a.b.?`.
+Reaching = dict[str, tuple[Definition, ...]]
 
 
 class Unit:
@@ -86,6 +87,9 @@ class Unit:
             register = self._shared[of, name] = self.emit(ir.Attribute(of, name, [], []))
         self._note(register, line, called)
         return register
+
+    def probe(self, of: Register, name: str) -> Register:
+        return self.pure(ir.Probe, of, name) if of != LITERAL else UNKNOWN
 
     def join(self, registers: Iterable[Register]) -> Register:
         distinct = sorted(set(registers) - {UNKNOWN})

@@ -44,6 +44,12 @@ class Statements(Calls):
             self.value(node.value)
 
     def _Assign(self, node: ast.Assign) -> None:
+        match node.targets, node.value:
+            case [ast.Tuple(targets)], ast.Tuple(sources) if len(targets) == len(sources):
+                if not any(isinstance(part, ast.Starred) for part in (*targets, *sources)):
+                    for target, each in zip(targets, list(map(self.value, sources)), strict=True):
+                        self.store(target, each)
+                    return
         value = self.value(node.value)
         for target in node.targets:
             if isinstance(target, ast.Name):
@@ -172,6 +178,8 @@ class Statements(Calls):
 
     def _For(self, node: ast.For | ast.AsyncFor) -> None:
         element = self.iterate(node.iter, is_async=isinstance(node, ast.AsyncFor))
+        if isinstance(node.target, ast.Name):
+            self.assigned_once[node.target.id] = ast.Starred(node.iter)
         self._loop(node, lambda: self.store(node.target, element))
 
     _AsyncFor = _For
@@ -185,10 +193,13 @@ class Statements(Calls):
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While, start: Callable[[], None]) -> None:
         scope = self.scope
         before = dict(scope.reaching)
-        names = changed_names(node.body) - scope.globals - scope.nonlocals
-        carries = {name: Carry() for name in sorted(names) if name in before}
+        assigned, filled = changed_names(node.body)
+        names = (assigned | filled) & before.keys()
+        if scope.kind == "function":  # There a name is local even before it is assigned.
+            names |= assigned
+        carries = {name: Carry() for name in sorted(names - scope.globals - scope.nonlocals)}
         for name, carry in carries.items():
-            scope.reaching[name] += (carry,)
+            scope.reaching[name] = (*before.get(name, ()), carry)
         start()
         ends: list[Reaching] = []
         self._jumps.append(ends)
@@ -196,9 +207,9 @@ class Statements(Calls):
         self._jumps.pop()
         after = merge([before, *ends])
         for name, carry in carries.items():
-            after[name] = tuple(found for found in after[name] if found is not carry)
+            after[name] = tuple(found for found in after.get(name, ()) if found is not carry)
             if carry.cell:
-                new = [found for found in after[name] if found not in before[name]]
+                new = [found for found in after[name] if found not in before.get(name, ())]
                 self.unit.write(carry.cell, self.unit.join(map(self.register, new)))
         scope.reaching, self.left = after, False
         if node.orelse:

@@ -102,9 +102,10 @@ def statements(body: Sequence[ast.AST], *, nested: bool = False) -> Iterator[ast
                 pending += getattr(node, part, ())
 
 
-def changed_names(body: list[ast.stmt]) -> set[str]:
-    """The names that a block assigns, or adds elements to."""
+def changed_names(body: list[ast.stmt]) -> tuple[set[str], set[str]]:
+    """The names that a block assigns, and those that it adds elements to."""
     targets: list[ast.expr] = []
+    containers: list[ast.expr] = []
     for node in statements(body):
         if isinstance(node, ast.Assign):
             targets += node.targets
@@ -113,7 +114,7 @@ def changed_names(body: list[ast.stmt]) -> set[str]:
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             method = node.value.func
             if isinstance(method, ast.Attribute) and method.attr in ADDING_METHODS:
-                targets.append(method.value)
+                containers.append(method.value)
     names = set()
     while targets:
         target = targets.pop()
@@ -121,6 +122,14 @@ def changed_names(body: list[ast.stmt]) -> set[str]:
             names.add(target.id)
         elif isinstance(target, ast.Tuple | ast.List):
             targets += target.elts
-        elif isinstance(target, ast.Starred | ast.Subscript):
+        elif isinstance(target, ast.Starred):
             targets.append(target.value)
-    return names
+        elif isinstance(target, ast.Subscript):
+            containers.append(target.value)
+    filled = set()
+    for container in containers:
+        while isinstance(container, ast.Subscript):
+            container = container.value
+        if isinstance(container, ast.Name):
+            filled.add(container.id)
+    return names, filled
