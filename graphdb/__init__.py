@@ -20,7 +20,7 @@ from graphdb.errors import (
 )
 from graphdb.integrity import Finding, Report
 from graphdb.query import ParsedQuery, Result, Row, Stream
-from graphdb.values.entities import Explanation, Node, Path, Relationship, Template
+from graphdb.values.entities import Explanation, Hit, Node, Path, Relationship, Template
 from graphdb.values.languages import Names
 from graphdb.values.nrefs import Nref
 from graphdb.values.rules import (
@@ -50,6 +50,7 @@ __all__ = [
     "ExportReport",
     "Finding",
     "GraphDBError",
+    "Hit",
     "ImmutableError",
     "Implied",
     "ImportReport",

@@ -16,6 +16,7 @@ from graphdb.api.learning import RuleLearning
 from graphdb.api.naming import Naming
 from graphdb.api.retries import retried
 from graphdb.api.rules import RuleChecking
+from graphdb.api.searching import Searching
 from graphdb.api.sessions import Access, Frozen
 from graphdb.api.table_import import TableImport
 from graphdb.api.templates import Viewing
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from graphdb.api.environment import Environment
 
 
-class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Viewing):
+class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Searching, Viewing):
     """A set of instances under the environment's ontology. `Environment.project` gives one.
 
     Each call is a transaction of its own, unless it is inside `transaction()`. An open project

@@ -83,7 +83,9 @@ def _exists(path: str) -> bool:
 
 def _is_empty(env: Environment, project: str) -> bool:
     db = env.project(project, create=False)
-    return not (db.query("MATCH (n) RETURN 1 LIMIT 1") or db.query("SHOW CONSTRAINTS"))
+    return not any(
+        map(db.query, ("MATCH (n) RETURN 1 LIMIT 1", "SHOW CONSTRAINTS", "SHOW INDEXES"))
+    )
 
 
 def _is_untouched(env: Environment, outline: object) -> bool:

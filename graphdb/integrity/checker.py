@@ -15,6 +15,7 @@ from graphdb.integrity.ontology import (
 from graphdb.integrity.pairs import check_pairs
 from graphdb.integrity.report import ENVIRONMENT
 from graphdb.integrity.rules import check_rules
+from graphdb.integrity.text_indexes import check_text_indexes
 from graphdb.integrity.ties import warn_of_ties
 from graphdb.integrity.translations import check_translations
 from graphdb.ontology.lexicon import NAMESPACES
@@ -50,6 +51,7 @@ def examine(
     check_pairs(audit, census, counted)
     derived.check_counts(audit, counted, watch)
     check_constraints(audit, trust_ontology=trust_ontology and not audit.is_environment)
+    check_text_indexes(audit, trust_ontology=trust_ontology)
     derived.check_allocators(audit)
     derived.check_log(audit)
     if audit.ontology and trust_ontology and not audit.damage.totals:

@@ -129,6 +129,7 @@ def _check_unused(editor: Editor, nref: int) -> None:
         usage.refuse_if_any(usage.values(editor, nref, except_types=set()), change)
     usage.refuse_if_any(usage.connections_from_projects(editor, nref), change)
     usage.refuse_if_any(usage.constraints_naming(editor, nref), change)
+    usage.refuse_if_any(usage.text_indexes_naming(editor, nref), change)
 
 
 def _disconnect(editor: Editor, nref: int, detach: bool) -> None:

@@ -11,7 +11,7 @@ from graphdb.errors import ConstraintError
 from graphdb.ontology import scaffold
 from graphdb.ontology.editor import Editor
 from graphdb.ontology.violations import Inspector, describe_instance
-from graphdb.storage import constraints, edge_values
+from graphdb.storage import constraints, edge_values, text_indexes
 from graphdb.storage.constraints import Constraint
 from graphdb.storage.keys import TEMPLATE_ROW, Count
 from graphdb.storage.transaction import Transaction
@@ -86,6 +86,13 @@ def constraints_naming(editor: Editor, nref: int, *, only_unique: bool = False) 
         for each in constraints.read(tx.txn):
             if nref in (each.subject, *each.attributes) and (each.unique or not only_unique):
                 yield f"constraint {each.name!r} of project {project!r} names it"
+
+
+def text_indexes_naming(editor: Editor, nref: int) -> Examples:
+    for project, tx in editor.projects():
+        for each in text_indexes.read(tx.txn):
+            if nref in (each.cls, *each.attributes):
+                yield f"full-text index {each.name!r} of project {project!r} names it"
 
 
 def violations(editor: Editor, affected: Callable[[Constraint], bool]) -> Examples:

@@ -153,6 +153,8 @@ def store_postings(
             if type_ in TYPE_CODES:
                 tx.tally((Count.VALUES, attribute, TYPE_CODES[type_]), sign * count)
     tx.change.attributes.add(attribute)
+    if attribute in tx.text_attributes:
+        tx.index_text(attribute, moves)
 
 
 def _post(postings: dict[bytes, Edits], attribute: int, moves: Iterable[Move]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, groupby, pairwise
+from itertools import chain, compress, groupby, pairwise, repeat
 from types import NoneType
 from typing import Any
 
@@ -206,6 +206,8 @@ def _tally_types(tx: WriteTransaction, prefix: tuple[int, ...], values: Iterable
 def _index(tx: WriteTransaction, attribute: int, nodes: Ints, values: Values) -> None:
     """The nodes ascend."""
     tx.change.attributes.add(attribute)
+    if attribute in tx.text_attributes:
+        tx.index_text(attribute, zip(nodes.tolist(), repeat(None), as_list(values)))
     prefix = keys.index_prefix(keys.INDEX, attribute)
     if found := _numbers(values):
         rows, numbers = found

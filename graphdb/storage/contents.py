@@ -17,6 +17,7 @@ DUMPED = (
     keys.NEXT_PAIR_ID,
     keys.VOCABULARY,
     keys.CONSTRAINTS,
+    keys.TEXT_INDEXES,
     keys.RECORDS,
     keys.EDGE_VALUES,
     keys.ADJACENCY,
@@ -28,6 +29,7 @@ REBUILT = (
     keys.COUNTS,
     keys.CHANGES,
     keys.UNIQUE_PAIRS,
+    keys.POSTINGS,
     keys.INDEX,
 )
 

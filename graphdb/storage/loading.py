@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from graphdb.storage import bulk, constraints, copies, store, translations
+from graphdb.storage import bulk, constraints, copies, store, text_indexes, translations
 from graphdb.storage.cache import ArrayCache
 from graphdb.storage.constraints import Constraint
 from graphdb.storage.drafts import writing_to
@@ -42,6 +42,7 @@ class Loader:
         self._pairs: dict[int, array[int]] = {}  # By label: start, end, id, start, ...
         self._last_valued: dict[EdgeColumn, int] = {}
         self.constraints: list[Constraint] = []  # The caller adds to these.
+        self.text_indexes: list[text_indexes.TextIndex] = []  # And to these.
         self._weight = 0
         self._has_rewritten = False  # A later batch extends lists, and so leaves free pages.
 
@@ -91,6 +92,8 @@ class Loader:
                 tx.txn.put(key, number.to_bytes(8))
         for constraint in self.constraints:  # Last, as one may index the pairs' values.
             constraints.add(tx, constraint)
+        if self.text_indexes:
+            text_indexes.store(tx, tuple(self.text_indexes))
         self._commit()
         if self._has_rewritten:
             self._compact()

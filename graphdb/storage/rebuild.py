@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from dictionary import codec
-from graphdb.storage import blocks, changes, counts, keys, salvage
+from graphdb.storage import blocks, changes, counts, keys, postings, salvage
 from graphdb.storage.arrays import Ints
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn, scan
@@ -79,6 +79,15 @@ def unique_pairs(tx: WriteTransaction, entries: Ints) -> None:
     _clear(tx.txn, keys.UNIQUE_PAIRS)
     for entry in entries.astype(">i8"):
         tx.txn.put(keys.UNIQUE_PAIRS + entry[:3].tobytes(), entry[3:].tobytes())
+
+
+def text_postings(tx: WriteTransaction, attributes: Collection[int]) -> None:
+    """Index the text of these attributes afresh, and of no others."""
+    _clear(tx.txn, keys.POSTINGS)
+    for attribute in attributes:
+        records = salvage.records(tx.txn, salvage.ignore)
+        values = ((n, r.values.get(attribute)) for n, r in records if r is not None and n > 0)
+        postings.fill(tx.txn, attribute, values)
 
 
 def change_log(tx: WriteTransaction) -> None:

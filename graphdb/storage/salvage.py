@@ -60,11 +60,11 @@ def unknown_keys(txn: Txn, namespaces: tuple[str, ...], fault: Fault) -> None:
     """Report the keys that are in no table. `namespaces` are the vocabulary's, if there is one."""
     names = [keys.VOCABULARY + codec.encode_name(each) for each in namespaces + translations.MAPS]
     marks = codec.SIZE_MARK, codec.TERM_MARK
-    known = (keys.UNIQUE_PAIRS, *(name + mark for name in names for mark in marks))
+    known = (keys.UNIQUE_PAIRS, keys.POSTINGS, *(name + mark for name in names for mark in marks))
     for table in _sections(txn, b"", 1):
         if table not in _TABLES:
             for key in _keys_outside(txn, table, known):
-                if key not in _META_KEYS and key != keys.CONSTRAINTS:
+                if key not in _META_KEYS and key not in (keys.CONSTRAINTS, keys.TEXT_INDEXES):
                     _unknown(key, fault)
 
 

@@ -242,6 +242,12 @@ class Transaction:
     def holders(self, attribute: int) -> Iterator[int]:
         return index.holders(self.txn, attribute)
 
+    def held_values(self, attribute: int) -> Iterator[tuple[int, Any]]:
+        """Each instance that has a local value, with that value, by nref."""
+        for node in sorted(self.holders(attribute)):
+            if data := self.txn.get(record_key(RECORDS, node)):
+                yield node, decode_record(data).values.get(attribute)
+
     def holders_of(self, attribute: int, value: Any) -> Iterable[int]:
         key = index_prefix(INDEX, attribute) + value_key(value)
         block = self.txn.get(key, b"")

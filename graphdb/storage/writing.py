@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 import lmdb
 
 from graphdb.errors import StorageError, ValidationError
-from graphdb.storage import blocks, changes, constraints, counts, edge_values, index
-from graphdb.storage.batch import Batch
+from graphdb.storage import blocks, changes, constraints, counts, edge_values, index, text_indexes
+from graphdb.storage.batch import Batch, Move
 from graphdb.storage.buffered import BufferedTransaction
 from graphdb.storage.counts import CountKey
 from graphdb.storage.cursors import Txn
@@ -61,6 +61,7 @@ class WriteTransaction(BufferedTransaction):
 
     def __init__(self, store: Store, txn: Txn, lease: Lease) -> None:
         self.constraints = constraints.read(txn)
+        self.text_attributes = text_indexes.attributes(txn)
         super().__init__(store, txn, Shared(), lease)
         self.change = changes.Change()
         self.journal: Journal | None = None  # Kept only for a caller who sets one.
@@ -140,6 +141,7 @@ class WriteTransaction(BufferedTransaction):
         """A block whose writes are undone if it raises."""
         self.check_innermost(self._txn)
         parent, deltas, mark, declared = self.txn, dict(self._deltas), self._mark, self.constraints
+        text_attributes = self.text_attributes
         writes, batching, kept = self.writes, (self._batch_at, self._is_torn), False
         try:
             self._txn = child = self.store.begin_child(parent)
@@ -166,6 +168,7 @@ class WriteTransaction(BufferedTransaction):
                 self._batch_at, self._is_torn = batching
                 if not kept:
                     self._deltas, self.constraints = deltas, declared
+                    self.text_attributes = text_attributes
                     self._counted, self._records, self._chunks = {}, {}, {}
                     self.writes += self.writes != writes
                     if not self.store.forked_in_use:
@@ -274,6 +277,15 @@ class WriteTransaction(BufferedTransaction):
         for attribute, value in new.values.items():
             if old.values.get(attribute) is not value:
                 self._index(node, attribute, value, 1)
+        for attribute in self.text_attributes:
+            if (had := old.values.get(attribute)) is not (has := new.values.get(attribute)):
+                self.index_text(attribute, [(node, had, has)])
+
+    def index_text(self, attribute: int, moves: Iterable[Move]) -> None:
+        """Bring the postings of one of `text_attributes` up to the moves."""
+        from graphdb.storage import postings
+
+        postings.update(self._txn, attribute, moves)
 
     def link(self, label: int, start: int, end: int) -> EdgeRef:
         """Write both rows of a new pair."""

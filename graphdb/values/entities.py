@@ -124,6 +124,13 @@ class Explanation:
     shadowed: list[Explanation] = field(default_factory=list)
 
 
+class Hit(Struct, frozen=True):
+    """An instance that a search found. The higher its score, the better it matches."""
+
+    node: Node
+    score: float
+
+
 def number_of(given: object, home: Home) -> int:
     """The plain nref of an argument that must name a node of that database."""
     nref = given.nref if isinstance(given, Node) else given

@@ -15,6 +15,8 @@ WRONG = {
     "named": [True, 1.5, 0, 99, b"a", ""],
     "word": [True, 1.5, b"a", ["a"], ""],
     "words": [0, "a", [""], [1], {"a": "b"}],
+    "text": [None, 1, b"a", ["a"]],
+    "vector": [None, 1, "ab", b"ab", [], ["a"], [[1, 2]], [0, 0]],
     "flag": [0, 1.5, "no", []],
     "mapping": [0, "ab", [("a", 1)], {None: 1}, {"new": 1, "": 1}, {"new": object()}],
     "seconds": [-1, float("nan"), True, "1"],
@@ -32,6 +34,7 @@ VALUES = ({"new": 1}, "mapping")
 RULE, NAMED = ("named", "node"), [graphdb.Required("name")]
 TEMPLATE, UNDER = ("fleet", "node"), {"template": (None, "named")}
 LIMITED = {"instance": (1, "named"), "limit": (9, "count")}
+SEARCH = {"cls": CAR, "limit": (9, "count"), "timeout": (9, "seconds")}
 LANGUAGE = {"language": ("de", "choice")}
 NAMING = {"name": ("Neu", "word"), **LANGUAGE, "aliases": (["Alt"], "words")}
 QUERY = {"text": ("RETURN $a", "name"), "params": ({"a": 1}, "mapping")}
@@ -150,6 +153,10 @@ PROJECT = {
         "relationship": ("tows", "named"),
         "limit": (9, "count"),
     },
+    "create_text_index": {"name": NEW, "attributes": ("new", "named"), "cls": CAR},
+    "drop_text_index": {"name": ("names", "name")},
+    "search_text": {"text": ("van", "text"), "attributes": ("name", "node"), **SEARCH},
+    "search_vectors": {"vector": ([1, 2], "vector"), "attribute": ("seats", "node"), **SEARCH},
     "import_table": {
         "source": ([{"id": 1}], "path"),
         "cls": NEW,
@@ -206,6 +213,7 @@ def fleet(env, db, tmp_path, monkeypatch):
     env.create_class("Taxi", "Car")
     env.create_rule("named", "Car", NAMED)
     env.create_template("fleet", "Car", "seats")
+    db.create_text_index("names", "name")
 
 
 @pytest.mark.parametrize("method", ENVIRONMENT)

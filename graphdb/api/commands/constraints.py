@@ -13,13 +13,9 @@ def create(writer: GraphWriter, command: CreateConstraint, warnings: list[str]) 
     name = None if command.name is None else lookup.checked_name(command.name, "constraint")
     if command.if_not_exists and _exists(writer, name):
         return
-
-    def mention(subject: Subject, given: str) -> int:
-        known = Names(writer.ontology, warnings).find(subject, given)
-        return writer.mention(NAMESPACES[subject], known or given)
-
-    subject = mention("relationship" if command.on_relationship else "class", command.label)
-    attributes = [mention("attribute", key) for key in command.keys]
+    on: Subject = "relationship" if command.on_relationship else "class"
+    subject = mention(writer, on, command.label, warnings)
+    attributes = [mention(writer, "attribute", key, warnings) for key in command.keys]
     made = constraints.declare(writer.tx, writer.ontology, name, command.kind, subject, attributes)
     if name not in (None, made.name):
         warnings.append(f"constraint {made.name!r} says the same, so {name!r} was not created")
@@ -28,6 +24,11 @@ def create(writer: GraphWriter, command: CreateConstraint, warnings: list[str]) 
 def drop(writer: GraphWriter, command: Drop) -> None:
     if not command.if_exists or _exists(writer, command.name):
         constraints.drop(writer.tx, command.name)
+
+
+def mention(writer: GraphWriter, subject: Subject, given: str, warnings: list[str]) -> int:
+    known = Names(writer.ontology, warnings).find(subject, given)
+    return writer.mention(NAMESPACES[subject], known or given)
 
 
 def _exists(writer: GraphWriter, name: str | None) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, cast
 
-from graphdb.api.commands import changes, constraints, describe, show
+from graphdb.api.commands import changes, constraints, describe, indexes, show
 from graphdb.api.commands.names import Names
 from graphdb.api.retries import retried
 from graphdb.api.sessions import Frozen
@@ -21,19 +21,19 @@ if TYPE_CHECKING:
     from graphdb.api.environment import Environment
     from graphdb.api.project import Project
 
-_INDEXED = "every value of an instance is already indexed, so there are no indexes to manage"
+_INDEXED = "every value of an instance is already indexed, so only full-text indexes are managed"
 _BY_COLUMN = (
     "values of instances are already indexed, and those of relationships are stored by column, "
-    "so there are no indexes to manage"
+    "so only full-text indexes are managed"
 )
 
 
 def needs_project(command: Command) -> bool:
-    """Whether the statement is about constraints, which the environment has none of."""
+    """Whether the statement is about constraints or indexes, which the environment has none of."""
     match command:
-        case commands.Drop(subject="constraint") | commands.Show(what="constraints"):
+        case commands.Drop(subject="constraint" | "index") | commands.Show(what="constraints"):
             return True
-    return isinstance(command, commands.CreateConstraint)
+    return isinstance(command, commands.CreateConstraint | commands.CreateTextIndex)
 
 
 def run(target: Common, command: Command, text: str, values: dict[str, Any]) -> Result:
@@ -42,7 +42,7 @@ def run(target: Common, command: Command, text: str, values: dict[str, Any]) -> 
     with target._reading() as graph:
         if needs_project(command) and not graph.home.project:
             raise ValidationError(
-                "constraints belong to a project; run this on one, from env.project()"
+                "indexes and constraints belong to a project; run this on one, from env.project()"
             )
         if isinstance(command, commands.Show | commands.Describe):
             return listing(graph, command, None)
@@ -62,9 +62,10 @@ def listing(graph: Graph, command: commands.Show | commands.Describe, tag: str |
     if isinstance(command, commands.Describe):
         nref = names.get(command.subject, command.name)
         return _result(*describe.table(graph, command.subject, nref), warnings)
-    if command.what == "indexes":
+    columns, rows = show.table(graph, command.what)
+    if command.what == "indexes" and not rows:
         warnings.append(_INDEXED)
-    return _result(*show.table(graph, command.what), warnings)
+    return _result(columns, rows, warnings)
 
 
 @retried
@@ -80,8 +81,13 @@ def _write(
     if isinstance(getattr(target, "_access", None), Frozen):
         raise ImmutableError("this view of the project is read-only")
     match command:
+        case commands.CreateTextIndex():
+            with target._writing() as writer:
+                indexes.create(writer, command, warnings)
         case commands.Drop(subject="index"):
-            warnings.append(_INDEXED)
+            with target._writing() as writer:
+                if not indexes.drop(writer, command.name):
+                    warnings.append(f"there is no full-text index {command.name!r}; {_INDEXED}")
         case commands.CreateConstraint():
             with target._writing() as writer:
                 constraints.create(writer, command, warnings)

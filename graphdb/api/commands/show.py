@@ -11,7 +11,7 @@ from graphdb.ontology import rules, scaffold, templates
 from graphdb.ontology.lexicon import Namespace
 from graphdb.ontology.model import Ontology
 from graphdb.rules import spelling
-from graphdb.storage import constraints
+from graphdb.storage import constraints, text_indexes
 from graphdb.storage.keys import Count
 from graphdb.values.special import UNKNOWN
 
@@ -140,8 +140,11 @@ def _translations(graph: Graph) -> Rows:
             yield default, ontology.noun(nref), tag, names.name, list(names.aliases)
 
 
-def _nothing(graph: Graph) -> Rows:
-    return iter(())
+def _indexes(graph: Graph) -> Rows:
+    ontology = graph.ontology
+    for each in text_indexes.read(graph.tx.txn):
+        label = None if each.cls is None else ontology.name(each.cls)
+        yield each.name, "class", label, _names(ontology, each.attributes)
 
 
 def _names(ontology: Ontology, nrefs: Iterable[int]) -> list[str]:
@@ -173,5 +176,5 @@ _TABLES: dict[str, tuple[str, Callable[[Graph], Rows]]] = {
     "templates": ("name class attributes", _templates),
     "languages": ("tag name translated", _languages),
     "names": ("node kind language name aliases", _translations),
-    "indexes": ("name on label properties", _nothing),
+    "indexes": ("name on label properties", _indexes),
 }

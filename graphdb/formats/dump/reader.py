@@ -20,6 +20,7 @@ from graphdb.storage.constraints import Constraint
 from graphdb.storage.failures import translated
 from graphdb.storage.loading import Loader
 from graphdb.storage.records import Record
+from graphdb.storage.text_indexes import TextIndex
 from graphdb.values.languages import checked_names, checked_tag, with_names
 from graphdb.values.types import INT64_MAX, brief
 
@@ -85,6 +86,8 @@ class _Reader:
                 self._pair_values(loader, record)
             case records.Constraint():
                 self._constraint(loader, record)
+            case records.TextIndex():
+                self._text_index(loader, record)
             case _:
                 assert_never(record)
         loader.weigh(size)
@@ -163,6 +166,13 @@ class _Reader:
                 raise ValidationError(f"values must ascend by pair id, but {pair} follows {last}")
             last, by_id[pair] = pair, from_json(value)
         loader.add_edge_values(column, by_id)
+
+    def _text_index(self, loader: Loader, given: records.TextIndex) -> None:
+        if not self._in_project():
+            raise ValidationError("full-text indexes belong to a project, not to the environment")
+        if any(given.name == each.name for each in loader.text_indexes):
+            raise ValidationError(f"full-text index {brief(given.name)} repeats a name")
+        loader.text_indexes.append(TextIndex(given.name, given.attributes, given.subject))
 
     def _constraint(self, loader: Loader, given: records.Constraint) -> None:
         if not self._in_project():

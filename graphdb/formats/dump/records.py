@@ -87,12 +87,20 @@ class Constraint(Line, tag="constraint"):
     attributes: Annotated[tuple[Number, ...], Meta(min_length=1)]
 
 
+class TextIndex(Line, tag="text_index"):
+    name: Text
+    attributes: Annotated[tuple[Number, ...], Meta(min_length=1)]
+    subject: Number | None
+
+
 class End(Line, tag="end"):
     counts: dict[str, int]
     sha256: str
 
 
-Content = Environment | Project | Node | Name | Translation | Pairs | PairValues | Constraint
+Content = (
+    Environment | Project | Node | Name | Translation | Pairs | PairValues | Constraint | TextIndex
+)
 
 
 def tally(counts: dict[str, int], record: Content) -> None:

@@ -15,7 +15,7 @@ from graphdb.errors import StorageError
 from graphdb.formats.dump import records
 from graphdb.formats.dump.values import to_json
 from graphdb.ontology.lexicon import NAMESPACES
-from graphdb.storage import constraints, contents, translations
+from graphdb.storage import constraints, contents, text_indexes, translations
 from graphdb.storage.failures import translated
 from graphdb.storage.keys import Count
 from graphdb.storage.transaction import Transaction
@@ -37,7 +37,7 @@ def section(tx: Transaction, project: int | None) -> Iterator[records.Content]:
             yield records.Environment(*allocators)
         else:
             yield records.Project(project, *allocators)
-        for part in _nodes, _names, _pairs, _pair_values, _constraints:
+        for part in _nodes, _names, _pairs, _pair_values, _constraints, _text_indexes:
             yield from part(tx)
 
 
@@ -91,6 +91,11 @@ def _lines_of(values: Iterator[tuple[int, Any]]) -> Iterator[list[tuple[int, Any
             line, size = [], 0
     if line:
         yield line
+
+
+def _text_indexes(tx: Transaction) -> Iterator[records.Content]:
+    for each in text_indexes.read(tx.txn):
+        yield records.TextIndex(each.name, each.attributes, each.cls)
 
 
 def _constraints(tx: Transaction) -> Iterator[records.Content]:

@@ -61,6 +61,7 @@ PROCEDURES = _Registered(
     signatures.PROCEDURES,
     "graphdb.query.procedures.algorithms",
     "graphdb.query.procedures.catalog",
+    "graphdb.query.procedures.search",
     "graphdb.query.runtime.name_functions",
 )
 BUILT_IN = signatures.Library(FUNCTIONS, PROCEDURES)

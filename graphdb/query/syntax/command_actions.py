@@ -270,6 +270,26 @@ def create_index(
     return commands.CreateIndex(bool(pattern.relationships), offset=at.start)
 
 
+def create_text_index(
+    at: Span,
+    name: str | None,
+    if_not_exists: bool,
+    pattern: tree.Pattern,
+    keys: list[Key],
+    options: object,
+) -> Command:
+    node = pattern.nodes[0]
+    plain = tree.Pattern(None, (tree.NodePattern(node.variable, node.labels[:1], None),), ())
+    if node.variable is None or pattern != plain:
+        message = "a full-text index is on nodes, of one label or of all, as in (n:Car) or (n)"
+        raise at._replace(start=pattern.offset).error(message)
+    _check_keys(node.variable, keys)
+    label, names = next(iter(node.labels), None), tuple(each.name for each in keys)
+    return commands.CreateTextIndex(
+        name, if_not_exists, label, names, options is not None, offset=at.start
+    )
+
+
 def create_label_index(at: Span, *parts: object) -> Command:
     return commands.CreateIndex(False, offset=at.start)
 
@@ -286,6 +306,11 @@ def _label(at: Span, pattern: tree.Pattern, keys: list[Key]) -> str:
     if variable is None or len(labels) != 1 or pattern != plain:
         message = "expected a variable with one label or type, as in (n:Car) or ()-[r:MAKES]-()"
         raise at._replace(start=pattern.offset).error(message)
+    _check_keys(variable, keys)
+    return labels[0]
+
+
+def _check_keys(variable: str, keys: list[Key]) -> None:
     seen = set()
     for each in keys:
         if each.variable != variable:
@@ -294,4 +319,3 @@ def _label(at: Span, pattern: tree.Pattern, keys: list[Key]) -> str:
         if each.name in seen:
             raise each.at.error(f"the property {each.name!r} is listed twice")
         seen.add(each.name)
-    return labels[0]

@@ -203,6 +203,16 @@ class CreateIndex(Command, frozen=True):
     on_relationship: bool
 
 
+class CreateTextIndex(Command, frozen=True):
+    """`CREATE FULLTEXT INDEX [name] [IF NOT EXISTS] FOR (n[:Car]) ON EACH [n.a, n.b]`"""
+
+    name: str | None
+    if_not_exists: bool
+    label: str | None
+    keys: tuple[str, ...]
+    has_options: bool
+
+
 class Show(Command, frozen=True):
     """`SHOW CLASSES`"""
 

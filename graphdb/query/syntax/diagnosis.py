@@ -7,11 +7,11 @@ from graphdb.query.syntax.lexer import OPENING, Token, syntax_error
 from graphdb.query.syntax.tables import Tables
 
 _UNSUPPORTED = {"USE": "USE"}
-_UNSUPPORTED_INDEXES = frozenset(["FULLTEXT", "LOOKUP", "VECTOR"])
+_UNSUPPORTED_INDEXES = frozenset(["LOOKUP", "VECTOR"])
 _STATEMENTS = frozenset(["EXPLAIN", "PROFILE", "ALTER", "DROP", "SHOW", "DESCRIBE", "CYPHER"])
 _DECLARATIONS = frozenset(
     {"ABSTRACT", "CLASS", "ATTRIBUTE", "NAME", "RELATIONSHIP", "STRICT", "PROJECT", "CONSTRAINT"}
-    | {"INDEX", "RANGE", "TEXT", "POINT", "BTREE", "RULE", "TEMPLATE"}
+    | {"INDEX", "RANGE", "TEXT", "POINT", "BTREE", "FULLTEXT", "RULE", "TEMPLATE"}
 )
 _CLAUSES = frozenset(
     {"MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CREATE", "MERGE", "SET", "REMOVE"}

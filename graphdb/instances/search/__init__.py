@@ -1,0 +1,1 @@
+"""Ranking instances by their text or their vectors. Only `indexes` does without NumPy."""
