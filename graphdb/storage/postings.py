@@ -40,6 +40,8 @@ def term_key(attribute: int, term: str) -> bytes:
 
 def measured(value: Any) -> tuple[dict[str, int], int]:
     """The second number of each term's entry, and the value's length in terms."""
+    if value is None:
+        return {}, 0
     counts = term_counts(value)
     length = counts.total()
     return {term: count << LENGTH_BITS | length for term, count in counts.items()}, length

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import chain
 
 # The diacritics of Latin, Greek and Cyrillic, the optional vowels of Hebrew and Arabic, soft
 # hyphens and variation selectors. Other marks, such as Hindi's vowels, make a different word.
@@ -59,12 +58,13 @@ def term_counts(value: object) -> Counter[str]:
         return Counter()
     if not value.isascii():
         value = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", value)))
-    return Counter(
-        chain.from_iterable(
-            _cached_terms(word) if len(word) <= _LONGEST_CACHED else _terms(word)
-            for word in value.translate(_SPACED).split()
-        )
-    )
+    terms = []
+    for word in value.translate(_SPACED).split():
+        if word.isascii() and word.isalpha() and word.islower():  # Most are, and need no work.
+            terms.append(word)
+        else:
+            terms += _cached_terms(word) if len(word) <= _LONGEST_CACHED else _terms(word)
+    return Counter(terms)
 
 
 @lru_cache(maxsize=1 << 14)

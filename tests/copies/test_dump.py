@@ -46,7 +46,7 @@ def test_the_documented_forms(value, text):
 @pytest.mark.parametrize("name", ["dump.jsonl", "dump.jsonl.gz"])
 def test_dump_restore_dump_gives_the_same_bytes(source, sample_dump, name):
     counts = source.dump(name)
-    assert graphdb.restore(name, "copy") == counts and counts["project"] == 4
+    assert graphdb.restore(name, "copy") == counts and counts["project"] == 5
     with graphdb.open("copy", readonly=True) as copy:
         copy.dump(f"again-{name}")
     data = Path(name).read_bytes()
@@ -164,7 +164,7 @@ def test_the_commands(source, sample_dump):
 
     assert run("backup", "copy", "--db", "source").stderr.startswith("Backed up")
     result = run("dump", "-", "--db", "copy")
-    assert result.stdout_bytes == sample_dump and "4 projects" in result.stderr
+    assert result.stdout_bytes == sample_dump and "5 projects" in result.stderr
     run("restore", "-", "--db", "restored", input=gzip.compress(sample_dump))
     run("dump", "file", "--db", "restored")
     assert Path("file").read_bytes() == sample_dump

@@ -99,7 +99,9 @@ def test_a_bad_record_is_refused_at_its_line(sample_dump, where, changes, cause)
     assert line == at + 2 and cause in said
 
 
-@pytest.mark.parametrize("type_", ["environment", "node", "name", "project", "constraint"])
+@pytest.mark.parametrize(
+    "type_", ["environment", "node", "name", "project", "constraint", "text_index"]
+)
 def test_a_repeated_record_is_refused_at_its_line(sample_dump, type_):
     records = records_of(sample_dump)
     at = index_of(records, type=type_)
@@ -109,7 +111,10 @@ def test_a_repeated_record_is_refused_at_its_line(sample_dump, type_):
 
 def test_missing_sections_are_refused(sample_dump):
     records = records_of(sample_dump)
-    assert "lacks the data of project 'empty'" in refusal(sealed(records[:-1]))[1]
+    empty = records[index_of(records, namespace="project", name="empty")]["nref"]
+    rest = records.copy()
+    del rest[index_of(records, type="project", nref=empty)]
+    assert "lacks the data of project 'empty'" in refusal(sealed(rest))[1]
     assert refusal(sealed(records[1:])) == (2, "the environment must come first")
     assert refusal(sealed([])) == (2, "the dump holds no environment")
 

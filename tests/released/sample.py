@@ -118,6 +118,7 @@ def _depot(db):
     db.query("CREATE CONSTRAINT codes FOR (m:Maker) REQUIRE m.code IS NODE KEY")
     db.query("CREATE CONSTRAINT named FOR (p:Part) REQUIRE p.name IS NOT NULL")
     db.query("CREATE CONSTRAINT years FOR ()-[r:MAKES]-() REQUIRE r.since IS UNIQUE")
+    db.create_text_index("parts", ["name", "nickname"], cls="Part")
     # The allocators stand above the highest numbers in use.
     db.delete_node(db.create_instance("last", "Car"))
 

@@ -27,6 +27,9 @@ ANSWERS = {
         ("north", 1999, {"lot": 7}),
         ("north", 2005, {}),
     ],
+    "CALL db.index.fulltext.queryNodes('parts', 'boot van') YIELD node RETURN node.name": [
+        ("hatch",)
+    ],
     "MATCH (:Maker)-[r:Supply]->() RETURN count(r)": [(2,)],
     "MATCH (:Maker)-[r:SERVICES]->(c) RETURN r.since, c.name": [(2010, "Car")],
     "MATCH (p)-[r:Parent]->() WHERE p.name = 'wheel' RETURN properties(r), reciprocal(r)": [
