@@ -183,6 +183,13 @@ class Declared(_Operation):
     value: Register
 
 
+class Unless(_Operation):
+    """A declared value, without its instances if `maker` is a class, which tells more."""
+
+    value: Register
+    maker: Register
+
+
 class Join(_Operation):
     values: tuple[Register, ...]
 
@@ -301,6 +308,7 @@ Operation = (
     | Write
     | Argument
     | Declared
+    | Unless
     | Join
     | Narrow
     | Instance
@@ -328,6 +336,7 @@ _OPERANDS: dict[type, Callable[[Any], tuple[Register, ...]]] = {
     **dict.fromkeys((Within, Import, Load, Mention, Read, Argument), lambda _: ()),
     **dict.fromkeys((Extend, Write, Declared), lambda o: (o.value,)),
     **dict.fromkeys((Attribute, Matching, Probe, Element, Enter), lambda o: (o.of,)),
+    Unless: lambda o: (o.value, o.maker),
     Join: lambda o: o.values,
     Narrow: lambda o: (o.value, o.classes),
     Instance: lambda o: (o.classes,),

@@ -37,12 +37,24 @@ def test_program(title):
     assert {(names[call.caller], call.name) for call in unresolved} == listed(program, "!")
 
 
+def called_by_run(source):
+    analysis = Analysis().update({"m.py": source.encode()})
+    symbols = analysis.entities()
+    links = [link for link in analysis.links("CALLS") if symbols[link.start].name == "run"]
+    return {symbols[link.end].name for link in links}
+
+
 def test_a_long_table_of_decorated_functions_leads_to_their_wrapper():
     names = [f"f{number}" for number in range(30)]
     source = "def deco(f):\n    def wrapper(): f()\n    return wrapper\n"
     source += "".join(f"@deco\ndef {name}(): ...\n" for name in names)
     source += f"def run():\n    for f in [{', '.join(names)}]: f()\n"
-    analysis = Analysis().update({"m.py": source.encode()})
-    symbols = analysis.entities()
-    links = [link for link in analysis.links("CALLS") if symbols[link.start].name == "run"]
-    assert {symbols[link.end].name for link in links} == {*names, "wrapper"}
+    assert called_by_run(source) == {*names, "wrapper"}
+
+
+def test_a_method_may_return_one_of_many_handlers():
+    names = [f"on_{number}" for number in range(30)]
+    source = "class V:\n    def find(self, x): return getattr(self, 'on_' + x)\n"
+    source += "    def run(self, x): self.find(x)()\n"
+    source += "".join(f"    def {name}(self): ...\n" for name in names)
+    assert called_by_run(source) == {*names, "find"}

@@ -12,7 +12,7 @@ from benchmarks.code_accuracy.analysis import Analysis
 
 PATHS = ["a.py", "b.py", "c.py", "p/__init__.py", "p/a.py", "p/b.py", "src/c.py", "src/p/c.py"]
 MODULES = ["a", "b", "c", "p", "p.a", "p.b", "p.c", ".", ".a"]
-FUNCTIONS, CLASSES, VARIABLES, METHODS = "fgh", "ABC", "uv", ["m", "n", "__init__", "__call__"]
+FUNCTIONS, CLASSES, VARIABLES, METHODS = "fgh", "ABC", "uv", ["m", "to_n", "__init__", "__call__"]
 
 
 def expression(rng, names, depth=0):
@@ -28,7 +28,9 @@ def expression(rng, names, depth=0):
 def function(rng, name, names, indent=""):
     one, two = expression(rng, names), expression(rng, names)
     body = [f"x = {one}", f"{names[0]}.field = {one}", f"u.append({one})", f"for x in {one}: x()"]
+    body.append(f"if hasattr(x, '{(probed := rng.choice(METHODS))}'): x.{probed}()")
     if indent:
+        body.append("getattr(self, x)()")
         body.append(f"super().{name}({one})")
     decorator = rng.choice(["", "", "", f"{indent}@{rng.choice([*FUNCTIONS, 'property'])}\n"])
     returns = rng.choice(["", "", "", f" -> {rng.choice(CLASSES)}"])

@@ -172,6 +172,12 @@ class Interpreter(Library):
             return told | {value for value in inferred if value.kind == v.FUNCTION}
         return meaning.values | meaning.template | inferred
 
+    def _Unless(self, operation: ir.Unless) -> Values:
+        values, makers = self._registers[operation.value], self._registers[operation.maker]
+        if makers and all(each.kind == v.CLASS and each.mode == v.EXACT for each in makers):
+            return frozenset(each for each in values if each.kind != v.INSTANCE)
+        return values
+
     def _Join(self, operation: ir.Join) -> Values:
         registers = self._registers
         return NOTHING.union(*[registers[register] for register in operation.values])
@@ -202,7 +208,8 @@ class Interpreter(Library):
 
     def _Matching(self, operation: ir.Matching) -> Values:
         self.lines = _NOWHERE
-        return self.matching(self._registers[operation.of], operation.prefix, operation.suffix)
+        of, prefix, suffix = self._registers[operation.of], operation.prefix, operation.suffix
+        return self.matching(of, prefix, suffix) if prefix or suffix else self.handlers(of)
 
     def _Probe(self, operation: ir.Probe) -> Values:
         self.lines = _NOWHERE

@@ -7,6 +7,7 @@ from msgspec import Struct
 from graphdb.code.facts import Key
 from graphdb.code.python import ir
 from graphdb.code.python.linking import values as v
+from graphdb.code.python.linking.cells import HEIRS
 from graphdb.code.python.linking.frame import BY_DISPATCH, CERTAIN
 from graphdb.code.python.linking.symbolic import Symbolic
 from graphdb.code.python.linking.values import JUST_PLAIN, NOTHING, Value, Values
@@ -125,7 +126,10 @@ class Invocation(Symbolic):
             elif last.kind == v.TYPE_VARIABLE:
                 declared |= self.replaced(value, self._type_argument(last.name, callee, arguments))
             elif last.mode == v.RECEIVER:
-                found |= self.replaced(value, self._receivers(last, callee, arguments))
+                receivers = self._receivers(last, callee, arguments)
+                if value.kind == v.METHOD and value.mode & v.LISTED:
+                    receivers = frozenset(r for r in receivers if self._may_have(r, value.name))
+                found |= self.replaced(value, receivers)
             else:
                 found.add(value)
         return frozenset(declared or found)
@@ -145,6 +149,14 @@ class Invocation(Symbolic):
             if each.kind in (v.INSTANCE, v.CLASS) and self.is_subclass(each.name, own.name)
         )
         return found or frozenset({Value(own.kind, own.name, v.OPEN)})
+
+    def _may_have(self, receiver: Value, method: Key) -> bool:
+        """Whether a method is one of the receiver's class, or of a subclass that it may be of."""
+        owner = ir.owner_key(method)
+        if self.is_subclass(receiver.name, owner):
+            return True
+        heirs = self.read((HEIRS, receiver.name, "")) if receiver.mode != v.EXACT else NOTHING
+        return any(self.is_subclass(heir.name, owner) for heir in heirs)
 
     def is_subclass(self, cls: Key, base: str) -> bool:
         return cls == base or base in self.hierarchy.order(cls)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from graphdb.code.facts import Key
 from graphdb.code.python.linking import values as v
 from graphdb.code.python.linking.attributes import BUILT_IN_ATTRIBUTES, Attributes
 from graphdb.code.python.linking.cells import DEFINERS, HEIRS
@@ -10,6 +11,7 @@ from graphdb.code.python.linking.program import NAMES, WHOLE
 from graphdb.code.python.linking.values import NOTHING, Value, Values
 
 _MOST_PROBED = 40
+_MOST_HANDLING_CLASSES = 8  # The members of a larger family have too many other uses.
 
 
 class Reflection(Attributes):
@@ -31,8 +33,37 @@ class Reflection(Attributes):
                     for name in self.program.cls(owner, WHOLE).members:
                         if name.startswith(prefix) and name.endswith(suffix) and name not in named:
                             targets = self.hierarchy.member(cls, name).targets
-                            found |= self._bound(value, targets, v.DISPATCHED)
+                            found |= self._bound(value, targets, v.DISPATCHED | v.LISTED)
         return frozenset(found)
+
+    def handlers(self, receivers: Values) -> Values:
+        """What `getattr(self, name)` is for: the methods that subclasses add and never name."""
+        found: set[Value] = set()
+        for receiver in receivers:
+            if receiver.kind != v.INSTANCE:
+                continue
+            heirs = [heir.name for heir in self.read((HEIRS, receiver.name, ""))]
+            if len(heirs) > _MOST_HANDLING_CLASSES:
+                continue
+            ancestors = {c for cls in (receiver.name, *heirs) for c in self.hierarchy.order(cls)}
+            infos = {cls: self.program.cls(cls, WHOLE) for cls in ancestors if is_ours(cls)}
+            named = {name for info in infos.values() for name in info.expects}
+            named.update(*[infos[cls].members for cls in infos.keys() - heirs])
+            for heir in heirs:
+                for name in infos[heir].members.keys() - named:
+                    if not name.startswith("_"):
+                        found |= self._methods(receiver, heir, name)
+        return frozenset(found)
+
+    def _methods(self, receiver: Value, cls: Key, name: str) -> Values:
+        """The member of a class that the receiver may be of, if it is an ordinary method."""
+        methods = [
+            target
+            for target in self.hierarchy.member(cls, name).targets
+            if isinstance(target, Value) and target.kind == v.FUNCTION
+            if (function := self.program.function(target.name)) and function.binding == "instance"
+        ]
+        return self._bound(receiver, methods, v.DISPATCHED | v.LISTED)
 
     def probe(self, values: Values, name: str) -> Values:
         """The methods of the classes that a value may be of, now that it is seen to have one."""
@@ -51,8 +82,5 @@ class Reflection(Attributes):
         owners = {self.hierarchy.member(cls.name, name).owner for cls in classes} - {""}
         found: set[Value] = set()
         for owner in owners if len(owners) <= _MOST_PROBED else ():
-            targets = self.hierarchy.member(owner, name).targets
-            methods = [t for t in targets if isinstance(t, Value) and t.kind == v.FUNCTION]
-            bound = self._bound(Value(v.INSTANCE, owner, v.OPEN), methods, v.DISPATCHED)
-            found |= {each for each in bound if each.mode & v.DISPATCHED}
+            found |= self._methods(Value(v.INSTANCE, owner, v.OPEN), owner, name)
         return frozenset(found)

@@ -40,6 +40,7 @@ RECEIVER = 2  # The same, and it is the `self` or `cls` of the running method.
 # Modes of a function or method.
 DISPATCHED = 4  # It overrides the one that was named.
 BARE = 8  # As its decorators get it.
+LISTED = 16  # One of those that a `getattr` chooses from, which may be as many as in a table.
 
 _DEEPEST = 3
 # Sorts of value, and how many of each a set may hold. Tables list functions, or decorate them.
@@ -133,7 +134,7 @@ def _sort(value: Value) -> int:
         last = last.inner
     if last.kind in (FUNCTION, METHOD, CLASS):
         is_listed = value.inner is last and value.kind in (ELEMENT, ENTRY)
-        return _TABLE if is_listed or value.mode == BARE else _CALLABLES
+        return _TABLE if is_listed or value.mode == BARE or value.mode & LISTED else _CALLABLES
     if last.kind == EXTERNAL:
         return _EXTERNALS
     return _OBJECTS if last is value else _CONTENTS

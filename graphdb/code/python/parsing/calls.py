@@ -11,7 +11,7 @@ from graphdb.code.python.parsing.expressions import Expressions
 from graphdb.code.python.parsing.syntax import ADDING_METHODS, last_name, literal_key, template
 from graphdb.code.sql.orm.verbs import NOTED
 
-_FORMS = frozenset({"cast", "getattr", "import_module", "setattr", "super"})
+_FORMS = frozenset({"__getattribute__", "cast", "getattr", "import_module", "setattr", "super"})
 _KEYED_METHODS = frozenset({"get", "pop", "setdefault"})
 _SHORTEST_AFFIX = 3  # A shorter one, such as `_`, says too little about what `getattr` finds.
 _DEEPEST_NAME = 4
@@ -85,7 +85,7 @@ class Calls(Expressions):
                 return self.unit.pure(ir.Super, self.callee(cls)[0], self.value(instance))
             case "typing.cast" | "typing_extensions.cast", [annotation, value]:
                 return self.unit.pure(ir.Declared, self.annotation(annotation), self.value(value))
-            case "getattr", [owner, name, *default]:
+            case "getattr" | "object.__getattribute__", [owner, name, *default]:
                 found = self._named_attribute(owner, name, is_probe=bool(default))
                 return self.unit.join([found, *map(self.value, default)])
             case "importlib.import_module", [ast.Constant(str(module))] if all(
@@ -137,7 +137,7 @@ class Calls(Expressions):
                 self.file.interface.classes[receiver.cls].expects.add(text)
             return self.unit.attribute(of, text, line)
         prefix, suffix = text.partition(HOLE)[0], text.rpartition(HOLE)[2]
-        if len(prefix + suffix) < _SHORTEST_AFFIX:
+        if len(prefix + suffix) < _SHORTEST_AFFIX and not (text == HOLE and self._receiver(owner)):
             return UNKNOWN
         return self.unit.pure(ir.Matching, of, prefix, suffix)
 

@@ -103,6 +103,7 @@ class Definitions(Statements):
 
     def _class_header(self, node: ast.ClassDef, key: Key, info: ir.Class) -> None:
         info.type_parameters = [parameter.name for parameter in getattr(node, "type_params", ())]
+        earlier, info.bases = info.bases, []
         for base in node.bases:
             reference = self.reference(base)
             if isinstance(reference, ir.Applied):
@@ -114,6 +115,7 @@ class Definitions(Statements):
                 reference = ir.Dotted(self.reference(base.func), "()")
             if reference not in (*info.bases, ir.Defined(key)):
                 info.bases.append(reference)
+        info.bases += [base for base in earlier if base not in info.bases]  # If it is redefined.
         for keyword in node.keywords:
             self.value(keyword.value)
             if keyword.arg == "metaclass":
@@ -150,6 +152,10 @@ class Definitions(Statements):
         ]
         binding = _binding(node.name, names) if scope.kind == "class" else "instance"
         decorated = not role and not _MARKERS.issuperset(names)
+        if not names:
+            if not self.branches and key in self.file.plain:
+                self.file.replaced.add(self.file.plain[key])
+            self.file.plain[key] = node
         self._function(node, key, symbol, binding, decorated=decorated)
         result = self._decorate(node, decorators, key)
         if decorated:
@@ -258,7 +264,8 @@ class Definitions(Statements):
                 result = self.register(own)
             else:
                 result = unit.pure(ir.Declared, returns, result)
-        unit.write((ir.RETURN, key, ""), result)
+        if node not in self.file.replaced:
+            unit.write((ir.RETURN, key, ""), result)
 
     def _parameters(
         self, node: FunctionNode | ast.Lambda, key: Key, annotations: dict[str, Reference | None]

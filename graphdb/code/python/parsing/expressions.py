@@ -223,6 +223,10 @@ class Expressions(Names):
             match node:
                 case ast.Call(ast.Name("isinstance"), [subject, classes]):
                     self.narrow(subject, self.value(classes), holds, fails)
+                case ast.Compare(
+                    ast.Call(ast.Name("type"), [subject]), [ast.Is() | ast.Eq()], [cls]
+                ) if dotted_name(cls):
+                    self.narrow(subject, self.value(cls), holds, {})
                 case ast.Call(ast.Name("hasattr"), [subject, ast.Constant(str(name))]):
                     if (dotted := dotted_name(subject)) and self.scope.kind == "function":
                         self._probed.add(name)

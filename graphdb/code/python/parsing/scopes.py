@@ -130,6 +130,8 @@ class File:
         # A function's body waits until all the names around it are known.
         self.waiting: deque[Callable[[], None]] = deque()
         self.lambdas: Counter[Key] = Counter()
+        self.plain: dict[Key, object] = {}  # The last undecorated definition of each function.
+        self.replaced: set[object] = set()  # Those that a later one is sure to replace.
         self.too_deep: set[int] = set()
         self.may_have_sql = False
         self.orm = Notes()

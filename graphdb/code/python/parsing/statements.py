@@ -11,7 +11,7 @@ from graphdb.code.python.ir import ANY_KEY, LITERAL, NO_REFERENCE, UNKNOWN, Regi
 from graphdb.code.python.parsing.calls import Calls
 from graphdb.code.python.parsing.expressions import OPERATORS
 from graphdb.code.python.parsing.scopes import Assigned, Carry, File, Reaching, Scope, merge
-from graphdb.code.python.parsing.syntax import changed_names, last_name, literal_key
+from graphdb.code.python.parsing.syntax import changed_names, dotted_name, last_name, literal_key
 
 
 class Statements(Calls):
@@ -102,7 +102,12 @@ class Statements(Calls):
     def _AnnAssign(self, node: ast.AnnAssign) -> None:
         given = self.value(node.value) if node.value else UNKNOWN
         declared = self.unit.pure(ir.Declared, self.annotation(node.annotation), UNKNOWN)
-        value = self.unit.join((given, declared))
+        told = declared
+        if self.scope.kind == "function":
+            match node.target, node.value:
+                case ast.Name(), ast.Call(maker) if dotted_name(maker):
+                    told = self.unit.pure(ir.Unless, declared, self.callee(maker)[0])
+        value = self.unit.join((given, told))
         if not isinstance(node.target, ast.Name):
             self.store(node.target, value)
         elif node.value:
@@ -150,7 +155,11 @@ class Statements(Calls):
 
     def _Raise(self, node: ast.Raise) -> None:
         for part in filter(None, (node.exc, node.cause)):
-            self.value(part)
+            name = last_name(part)
+            if dotted_name(part) and name[0].isupper() and not name.isupper():  # A class is called.
+                self.value(ast.copy_location(ast.Call(part, [], []), part))
+            else:
+                self.value(part)
         self.left = True
 
     def _Break(self, node: ast.Break | ast.Continue) -> None:
@@ -243,9 +252,17 @@ class Statements(Calls):
                 scope.bind(handler.name, Assigned(self.unit.pure(ir.Instance, classes)))
             self._branch(scope.reaching, handler.body, ends)
         self._meet(ends)
-        if not ends:
-            scope.reaching = merge([anywhere, scope.reaching])
-        self.block(node.finalbody)
+        if node.finalbody:
+            self._finally(node.finalbody, anywhere)
+
+    def _finally(self, body: list[ast.stmt], anywhere: Reaching) -> None:
+        """It sees all that the `try` may have left, but what follows it only a normal end."""
+        normal = self.scope.reaching
+        start = merge([normal, anywhere])
+        self.scope.reaching = dict(start)
+        self.block(body)
+        after = self.scope.reaching
+        after |= {n: normal[n] for n in normal if after.get(n) is start.get(n)}
 
     _TryStar = _Try
 
