@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import time
+from functools import partial
 
 import pytest
 
@@ -155,8 +157,14 @@ def test_an_index_that_another_process_declares_is_kept_up(tmp_path):
         assert len(db.query("CALL db.index.fulltext.queryNodes('i', 'early late')")) == 2
 
 
-def test_a_timeout(db):
-    with pytest.raises(graphdb.LimitError, match="timeout"):
-        db.search_text("read", "body", timeout=0)
-    with pytest.raises(graphdb.LimitError, match="timeout"):
-        db.query("CALL db.searchText('absent', 'body')", timeout=0)
+@pytest.mark.parametrize("in_cypher", [False, True])
+def test_a_timeout_stops_a_scan(db, monkeypatch, in_cypher):
+    read, measured = [], postings.measured
+    monkeypatch.setattr(time, "monotonic", lambda: 100.0 * len(read))
+    monkeypatch.setattr(postings, "measured", lambda value: read.append(value) or measured(value))
+    search = partial(db.search_text, "read", "body")
+    if in_cypher:
+        search = partial(db.query, "CALL db.searchText('read', 'body')")
+    with pytest.raises(graphdb.LimitError, match="timeout of 150 s"):
+        search(timeout=150)
+    assert len(read) == 2
