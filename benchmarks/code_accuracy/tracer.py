@@ -4,11 +4,13 @@
 
 It needs Python 3.12 and nothing of graphdb's, so it can run in the package's own environment.
 A call counts if a call instruction in the package starts a function of the package. That leaves out
-properties, operators, iteration, and what a builtin or a library calls back.
+properties, operators, iteration, and what a builtin or a library calls back, unless the builtin
+itself is called with `*` or `**`.
 """
 
 from __future__ import annotations
 
+import dis
 import inspect
 import json
 import os
@@ -50,9 +52,22 @@ def trace(package: Path, module: str) -> set[tuple[str, str, int, str, str]]:
             seen.update((code, offset, started) for started in started_by(callee))
         return None
 
+    def on_start(code: CodeType, _: int) -> Any:
+        """Early releases of Python 3.12 send no CALL event for `f(*args)`."""
+        if not code.co_filename.startswith(prefix):
+            return monitoring.DISABLE
+        caller = sys._getframe(2)
+        if caller.f_code.co_code[caller.f_lasti] == spreading:
+            if caller.f_code.co_filename.startswith(prefix) and not code.co_flags & suspending:
+                seen.add((caller.f_code, caller.f_lasti, code))
+        return None
+
+    spreading = dis.opmap["CALL_FUNCTION_EX"]
+    suspending = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
     monitoring.use_tool_id(4, "code_accuracy")
     monitoring.register_callback(4, monitoring.events.CALL, on_call)
-    monitoring.set_events(4, monitoring.events.CALL)
+    monitoring.register_callback(4, monitoring.events.PY_START, on_start)
+    monitoring.set_events(4, monitoring.events.CALL | monitoring.events.PY_START)
     try:
         runpy.run_module(module, run_name="__main__", alter_sys=True)
     except SystemExit:
