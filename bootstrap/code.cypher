@@ -24,6 +24,7 @@ CREATE ABSTRACT CLASS CodeEntity
 
 // Layout. A Module is a top-level folder, and has the label Directory too.
 CREATE ATTRIBUTE root INHERIT CLASS;
+CREATE ATTRIBUTE has_statements INHERIT CLASS;
 CREATE ATTRIBUTE program_count INHERIT CLASS;
 CREATE ATTRIBUTE file_types INHERIT CLASS;
 CREATE ATTRIBUTE file_type INHERIT CLASS;
@@ -31,7 +32,7 @@ CREATE ATTRIBUTE line_count INHERIT CLASS;
 CREATE ATTRIBUTE content_hash INHERIT CLASS;
 CREATE ATTRIBUTE parameter_count INHERIT CLASS;
 CREATE ATTRIBUTE usage_count INHERIT CLASS;
-CREATE CLASS Repository EXTENDS CodeEntity HAS root;
+CREATE CLASS Repository EXTENDS CodeEntity HAS root, has_statements;
 CREATE CLASS Module EXTENDS CodeEntity HAS program_count, file_types;
 CREATE CLASS Directory EXTENDS CodeEntity;
 CREATE CLASS SourceFile EXTENDS CodeEntity
@@ -58,10 +59,11 @@ CREATE CLASS External EXTENDS CodeEntity;
 
 // Statements
 CREATE ATTRIBUTE statement_type INHERIT CLASS;
+CREATE ATTRIBUTE text INHERIT CLASS;
 CREATE ATTRIBUTE variables_defined INHERIT CLASS;
 CREATE ATTRIBUTE variables_used INHERIT CLASS;
 CREATE CLASS Statement EXTENDS CodeEntity
-  HAS statement_type, line, variables_defined, variables_used;
+  HAS statement_type, line, end_line, text, variables_defined, variables_used;
 CREATE CLASS Predicate EXTENDS Statement;
 
 // Data
@@ -125,6 +127,8 @@ CREATE ATTRIBUTE source_file INHERIT CLASS;
 CREATE ATTRIBUTE source_line INHERIT CLASS;
 CREATE ATTRIBUTE lines INHERIT CLASS;
 CREATE ATTRIBUTE dispatch INHERIT CLASS;
+CREATE ATTRIBUTE branches INHERIT CLASS;
+CREATE ATTRIBUTE variables INHERIT CLASS;
 
 CREATE RELATIONSHIP GROUP Execution;
 CREATE RELATIONSHIP CALLS RECIPROCAL CALLED_BY IN Execution;

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from graphdb.code.answers.names import AmbiguousNameError
     from graphdb.code.answers.reach import Impact, impact
     from graphdb.code.facts import Problem
+    from graphdb.code.flow.slicing import Slice, slice
     from graphdb.code.indexer import index
     from graphdb.code.loading.loader import FactsError, load
     from graphdb.code.reports import IndexReport, Stale
@@ -23,12 +24,14 @@ __all__ = [
     "IndexReport",
     "Problem",
     "Question",
+    "Slice",
     "Stale",
     "ask",
     "impact",
     "index",
     "load",
     "questions",
+    "slice",
 ]
 
 # Each is imported at its first use, so that a question doesn't wait for the indexer.
@@ -40,12 +43,14 @@ _HOMES = {
     "IndexReport": "reports",
     "Problem": "facts",
     "Question": "answers.catalog",
+    "Slice": "flow.slicing",
     "Stale": "reports",
     "ask": "answers.asking",
     "impact": "answers.reach",
     "index": "indexer",
     "load": "loading.loader",
     "questions": "answers.asking",
+    "slice": "flow.slicing",
 }
 
 

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from msgspec import Struct, msgpack
 
 from graphdb.code import parsing, workers
-from graphdb.code.analysis import Linking
+from graphdb.code.analysis import WITH_STATEMENTS, Linking
 from graphdb.code.cache import Cache, CacheError
 from graphdb.code.discovery import WorkingTree
 from graphdb.code.facts import Problem
@@ -45,12 +45,14 @@ class Analysis:
         self.problems: list[Problem] = tree.problems
         self.parsed = 0
         self._steps = 0
+        self._endings: dict[str, str] = {}  # Of contexts, by analyzer.
         self._statuses: dict[str, tuple[int, ...] | None] = {}
         self._changed: dict[str, set[str]] = {}  # By analyzer.
         self._removed: dict[str, set[str]] = {}
         self._derived: dict[str, bytes] = {}  # The changes to what the other analyzers tell `sql`.
 
-    def run(self, jobs: int) -> None:
+    def run(self, jobs: int, *, statements: bool = False) -> None:
+        self._endings = {"python": WITH_STATEMENTS} if statements else {}
         shares: dict[str, list[str]] = {}
         for path in sorted(self._tree.paths):
             if language := language_of(path):
@@ -88,6 +90,7 @@ class Analysis:
         tasks, settled = [], time.time_ns() - _SETTLING_NS
         for path in paths:
             location, context = self._tree.locations[path], contexts.get(path, "")
+            context += self._endings.get(analyzer, "")
             status, size = _status(location, settled)
             seen = self.files.get(path)
             if seen and seen.content_hash and (seen.analyzer, seen.context) == (analyzer, context):

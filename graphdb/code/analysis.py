@@ -35,6 +35,7 @@ class Text(Struct, array_like=True):
 
 
 HOLE = "\0"
+WITH_STATEMENTS = "\0statements"  # It ends a Python file's context, if the run is to index them.
 _FIRST_WORD = re.compile(
     r"(?:[\s(]|--[^\n]*\n|/\*.*?\*/)*+"
     r"(?:(?:select|insert|update|delete|with|merge|replace|truncate|create|alter|drop)\s"

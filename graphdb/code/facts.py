@@ -18,6 +18,7 @@ Confidence = Literal["compiler", "schema", "derived", "regex"]
 CONFIDENCES: tuple[Confidence, ...] = ("compiler", "schema", "derived", "regex")
 REPOSITORY: Key = "repository"
 EXTERNAL = "external:"
+STATEMENTS = frozenset({"Statement", "Predicate"})
 
 
 def file_key(path: str) -> Key:

@@ -14,6 +14,7 @@ from graphdb.code.cache import Cache, CacheError
 from graphdb.code.collecting import without_collection
 from graphdb.code.discovery import WorkingTree, storable
 from graphdb.code.facts import REPOSITORY
+from graphdb.code.flow import setting
 from graphdb.code.ledger import Ledger
 from graphdb.code.reports import IndexReport
 from graphdb.code.runs import Modes, Run, checked_name, project_of
@@ -44,6 +45,7 @@ def index(
     wipe: bool = False,
     prune: bool = False,
     force: bool = False,
+    statements: bool | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> IndexReport:
@@ -54,10 +56,13 @@ def index(
     marked stale, and `prune` deletes it. `wipe` deletes everything first, and raises
     `ConstraintError` if users' own values or relationships would go, unless `force` is set. `jobs`
     is how many files are parsed at once. `progress` is told the steps done and the steps in all.
+    `statements` turns the flow graphs of Python functions on or off, for later runs too.
     """
     modes, root = Modes.checked(wipe, prune, force), _root(directory)
     if repository is not None:
         checked_name(repository, "repository")
+    if statements is not None and type(statements) is not bool:
+        raise ValidationError("statements must be True, False or None")
     if jobs is not None and (type(jobs) is not int or jobs < 1):
         raise ValidationError("jobs must be a whole number above zero")
     if progress is not None and not callable(progress):
@@ -71,6 +76,7 @@ def index(
         except OSError as error:
             raise ValidationError(f"can't read {storable(root)}: {error.strerror}") from None
         job = _Job(db, tree, root, name, repository is None, modes, jobs or _processors(), progress)
+        job.statements = setting.remembered(db, name) if statements is None else statements
         if path is not None:
             if not wipe:
                 with suppress(CacheError):
@@ -91,6 +97,7 @@ class _Job(Struct):
     modes: Modes
     jobs: int
     progress: Progress | None
+    statements: bool = False
 
     def run(self, path: str | None) -> IndexReport:
         """Raises `CacheError`, with the graph as it was, if this cache is of no use."""
@@ -105,7 +112,8 @@ class _Job(Struct):
                     raise CacheError("it is not of the graph's last run")
             ledger = Ledger(kept, numbers)
             analysis = Analysis(self.tree, kept, ledger, self.progress or (lambda *_: None))
-            analysis.run(self.jobs)
+            analysis.run(self.jobs, statements=self.statements)
+            setting.remember(ledger, self.name, self.statements)
             scope = ledger.settle(self.name, analysis.files.keys())
 
             with self.db.transaction() as tx:

@@ -21,10 +21,11 @@ _TYPES = {
     "integer": re.compile(r"(\w+_)?(line|count)|_key|_producer"),
     "boolean": re.compile(
         "stale|dispatch|mandatory|unique|primary|interactive|scrollable|declared|view"
+        "|has_statements"
     ),
     "list": re.compile(
         r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"
-        "|decorators"
+        "|branches|variables|decorators"
     ),
 }
 

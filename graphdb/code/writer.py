@@ -7,7 +7,7 @@ from typing import Any
 
 from graphdb import Project
 from graphdb.code import staleness, stored, writes
-from graphdb.code.facts import REPOSITORY, Entity, Key, Problem
+from graphdb.code.facts import REPOSITORY, STATEMENTS, Entity, Key, Problem
 from graphdb.code.ontology import declarations
 from graphdb.code.sheets import STRUCTURE, Edge, Sheet
 from graphdb.code.stored import EDGE_VALUES, INDEXER, NODE_VALUES, Node, Numbers, Relationship
@@ -69,11 +69,15 @@ class Writer:
 
         self._create(new)
         self._update(kept)
-        if lost := [node for node in gone.values() if not node.is_stale]:
+        # Every edit leaves statements behind, and nothing refers to one by name.
+        spent = {n.nref for n in gone.values() if self.is_indexer and STATEMENTS & {*n.labels[:1]}}
+        if lost := [n for n in gone.values() if not n.is_stale and n.nref not in spent]:
             callers = {node.nref: (node, self._values(entity)) for node, entity in kept}
             staleness.mark(db, lost, old, callers)
             self.stats["nodes_updated"] += len(lost)
         self._connect(sheet, old)
+        writes.delete_nodes(db, spent)
+        self.stats["nodes_deleted"] += len(spent)
 
     def _read(self, sheet: Sheet, scope: Collection[Key] | None) -> dict[int, Node]:
         db, numbers = self.db, self.numbers

@@ -7,10 +7,11 @@ import click
 from graphdb.cli.code.asking import ask, impact
 from graphdb.cli.code.index import index
 from graphdb.cli.code.load import load
+from graphdb.cli.code.slice import slice_
 from graphdb.cli.options import help_option
 
 
-@click.group(commands=[index, load, ask, impact])
+@click.group(commands=[index, load, ask, impact, slice_])
 @help_option
 def code() -> None:
     """Index source code, and ask about it.

@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 )
 @run_options
 @click.option(
+    "--statements/--no-statements",
+    default=None,
+    help="Index the flow in Python functions, for `code slice`.  [default: as the last run did]",
+)
+@click.option(
     "--jobs",
     metavar="N",
     type=click.IntRange(min=1),
@@ -40,6 +45,7 @@ def index(
     prune: bool,
     yes: bool,
     format_: str | None,
+    statements: bool | None,
     jobs: int | None,
 ) -> None:
     """Bring the graph of a repository up to date with its files.
@@ -70,6 +76,7 @@ def index(
                 wipe=wipe,
                 prune=prune,
                 force=force,
+                statements=statements,
                 jobs=jobs,
                 progress=progress,
             )

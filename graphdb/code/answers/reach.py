@@ -64,7 +64,8 @@ _IMPORTERS = f"""UNWIND $level AS nref
 MATCH (script)-[:Parent]->()<-[r:IMPORTS|INCLUDES]-(user) WHERE id(script) = nref
 RETURN nref, id(user), type(r), {_LINK}"""
 _MEMBERS = """MATCH (whole)-[:Child*]->(n) WHERE id(whole) = $nref AND NOT whole:Function
-WITH n, labels(n)[0] AS kind WHERE kind <> 'Parameter' AND n.stale IS NULL
+WITH n, labels(n)[0] AS kind WHERE NOT kind IN ['Parameter', 'Statement', 'Predicate']
+  AND n.stale IS NULL
 RETURN id(n), n.name, n.qualified_name, kind, resolve(n, 'path'), n.line"""
 
 _Link = tuple[int, int, str, str | None, str | None, int | None]  # A row of _USERS.

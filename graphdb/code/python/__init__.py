@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from graphdb.code.analysis import Linking, Outline, Tree
+from graphdb.code.analysis import WITH_STATEMENTS, Linking, Outline, Tree
 from graphdb.code.facts import Facts
 from graphdb.code.python.layout import Layout
 
@@ -23,7 +23,7 @@ def contexts(tree: Tree, paths: Collection[str]) -> Mapping[str, str]:
 def parse(path: str, context: str, data: bytes) -> Outline:
     from graphdb.code.python.parsing.outline import outline
 
-    return outline(path, context.partition("\n")[0], data)
+    return outline(path, context.partition("\n")[0], data, context.endswith(WITH_STATEMENTS))
 
 
 def link(job: Linking) -> Mapping[str, Facts]:

@@ -19,22 +19,22 @@ from graphdb.code.python.parsing.texts import sql_texts
 _encode = msgpack.Encoder(order="deterministic").encode
 
 
-def outline(path: str, module: str, data: bytes) -> Outline:
+def outline(path: str, module: str, data: bytes, statements: bool = False) -> Outline:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _outline(path, module, data, ast.parse(data))
+            return _outline(path, module, data, ast.parse(data), statements)
     except SyntaxError as error:
         problem = Problem(path, max(error.lineno or 0, 0), f"not valid Python: {error.msg}")
     except ValueError as error:
         problem = Problem(path, 0, f"not valid Python: {error}")
     except (RecursionError, MemoryError):  # The second is how the parser's own stack overflows.
         problem = Problem(path, 0, "the code is nested too deeply")
-    empty = _outline(path, module, data, ast.Module([], []))
+    empty = _outline(path, module, data, ast.Module([], []), False)
     empty.facts.problems.append(problem)
     return empty
 
 
-def _outline(path: str, module: str, data: bytes, tree: ast.Module) -> Outline:
+def _outline(path: str, module: str, data: bytes, tree: ast.Module, statements: bool) -> Outline:
     symbols = Symbols(path, module, tree, len(data.splitlines()))
     file = File(symbols, has_nonlocal=b"nonlocal" in data)
     Definitions.lower_module(file, tree)
@@ -48,8 +48,13 @@ def _outline(path: str, module: str, data: bytes, tree: ast.Module) -> Outline:
         Problem(path, line, "part of an expression is nested too deeply to be indexed")
         for line in sorted(file.too_deep)
     ]
+    facts = Facts(list(symbols.entities.values()), problems=problems)
+    if statements:
+        from graphdb.code.flow.statements import add_statements
+
+        add_statements(facts, path, data, tree, symbols.script)
     return Outline(
-        Facts(list(symbols.entities.values()), problems=problems),
+        facts,
         zlib.compress(msgpack.encode(summary), 1),  # Keys repeat, so it shrinks a lot.
         sql_texts(tree, symbols) if file.may_have_sql else [],
     )

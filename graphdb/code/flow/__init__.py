@@ -1,0 +1,1 @@
+"""Statements of Python functions: control flow, control and data dependence, and slices."""
