@@ -57,9 +57,10 @@ def trace(package: Path, module: str) -> set[tuple[str, str, int, str, str]]:
         if not code.co_filename.startswith(prefix):
             return monitoring.DISABLE
         caller = sys._getframe(2)
-        if caller.f_code.co_code[caller.f_lasti] == spreading:
-            if caller.f_code.co_filename.startswith(prefix) and not code.co_flags & suspending:
-                seen.add((caller.f_code, caller.f_lasti, code))
+        outer, offset = caller.f_code, caller.f_lasti
+        is_written = outer.co_filename.startswith(prefix) and outer.co_code[offset] == spreading
+        if is_written and not code.co_flags & suspending:
+            seen.add((outer, offset, code))
         return None
 
     spreading = dis.opmap["CALL_FUNCTION_EX"]
