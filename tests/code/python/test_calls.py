@@ -58,3 +58,9 @@ def test_a_method_may_return_one_of_many_handlers():
     source += "    def run(self, x): self.find(x)()\n"
     source += "".join(f"    def {name}(self): ...\n" for name in names)
     assert called_by_run(source) == {*names, "find"}
+
+
+def test_a_parameter_may_be_given_many_functions():
+    names = [f"f{number}" for number in range(30)]
+    source = "def run(f): f()\n" + "".join(f"def {name}(): ...\nrun({name})\n" for name in names)
+    assert called_by_run(source) == set(names)

@@ -44,8 +44,8 @@ LISTED = 16  # One of those that a `getattr` chooses from, which may be as many 
 
 _DEEPEST = 3
 # Sorts of value, and how many of each a set may hold. Tables list functions, or decorate them.
-_TABLE, _CALLABLES, _OBJECTS, _CONTENTS, _EXTERNALS = range(5)
-_MOST = (300, 24, 12, 16, 4)
+_TABLE, _FUNCTIONS, _CALLABLES, _OBJECTS, _CONTENTS, _EXTERNALS = range(6)
+_MOST = (300, 64, 24, 12, 16, 4)
 _FEW = min(_MOST)
 
 
@@ -134,7 +134,9 @@ def _sort(value: Value) -> int:
         last = last.inner
     if last.kind in (FUNCTION, METHOD, CLASS):
         is_listed = value.inner is last and value.kind in (ELEMENT, ENTRY)
-        return _TABLE if is_listed or value.mode == BARE or value.mode & LISTED else _CALLABLES
+        if is_listed or value.mode == BARE or value.mode & LISTED:
+            return _TABLE
+        return _FUNCTIONS if value.kind == FUNCTION else _CALLABLES
     if last.kind == EXTERNAL:
         return _EXTERNALS
     return _OBJECTS if last is value else _CONTENTS
