@@ -69,6 +69,8 @@ class Effects:
             ):
                 own._walk([node])
                 own.deferred = _free(function)
+                if not getattr(function, "decorator_list", None):  # Nothing can call it yet.
+                    own.updates -= own.deferred.updates
             case ast.ClassDef():
                 own._walk([node])
             case _:

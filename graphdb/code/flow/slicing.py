@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -23,6 +24,8 @@ _NEAREST = f"{_IN_FILE} RETURN s.line ORDER BY abs(s.line - $line), s.line LIMIT
 _SOURCES = f"""UNWIND $level AS nref MATCH (user)<-[r:DATA_DEP|CONTROL_DEP]-(s:Statement)
 WHERE id(user) = nref AND s.stale IS NULL
 RETURN id(s), {_SHOWN}, user.line, type(r), r.variables, r.branches"""
+_ROOTS = """MATCH (r:Repository) WHERE r.root IS NOT NULL AND r.name = coalesce($repository, r.name)
+RETURN r.name, toString(r.root) AS root ORDER BY size(root) DESC, r.name"""
 _STATE = """MATCH (file)-[:Parent*]->(r:Repository) WHERE id(file) = $file
 RETURN r.has_statements, resolve(file, 'language'), file._unparsed"""
 
@@ -60,14 +63,15 @@ def slice(
 ) -> Slice:
     """The statements on a line, and those that they depend on within `hops` steps.
 
-    `file` is a path in the repository, or an ending of one. Raises `NotFoundError` if the file is
-    unknown, its statements are not indexed, or the line has none.
+    `file` is a path on disk or in the repository, or an ending of one. Raises `NotFoundError` if
+    it is unknown, its statements are not indexed, or the line has none.
     """
     for name, value, least in ("line", line, 1), ("hops", hops, 0), ("limit", limit, 1):
         if type(value) is not int or not least <= value < 2**63:
             raise ValidationError(f"{name} must be a whole number from {least}, not {value!r:.60}")
     given = os.fspath(file) if isinstance(file, os.PathLike) else file
     with reading(db, repository, "regex") as scope:
+        scope, given = _in_checkout(scope, given)
         subject, warnings = find(scope, given, ("SourceFile", "IncludeFile"))
         rows = list(scope.query(_AT_LINE, file=subject.nref, line=line))
         if not rows:
@@ -82,6 +86,16 @@ def slice(
             found.update((each.nref, each) for each in level)
             level = _sources(scope, level, found) if level[0].distance < hops else []
     return Slice(list(found.values())[:limit], max(len(found) - limit, 0), warnings)
+
+
+def _in_checkout(scope: Scope, given: str) -> tuple[Scope, str]:
+    """A file on disk goes by its path in the innermost repository that holds it."""
+    if isinstance(given, str) and os.path.isfile(given):
+        place = Path(given).resolve()
+        for name, root in scope.query(_ROOTS):
+            if place.is_relative_to(root):
+                return scope.only(name), place.relative_to(root).as_posix()
+    return scope, given
 
 
 def _sliced(path: str, row: Any, distance: int, why: str) -> SlicedStatement:

@@ -64,16 +64,14 @@ class _File:
                 self.scope(key, node.body, self._function(key, node, around))
 
     def _function(self, key: Key, function: FunctionNode, around: _Definers) -> _Definers:
-        graph = Graph(function)
-        effects, captured = _effects(function, graph, around)
+        try:
+            graph = Graph(function)
+            effects, captured = _effects(function, graph, around)
+        except RecursionError:
+            return self._leave_out(function, "are nested too deeply")
         uses = list(islice(dependence.data(graph, effects), MOST_DEPENDENCES + 1))
         if len(uses) > MOST_DEPENDENCES:
-            message = (
-                f"the statements of {function.name} are left out, as they have over "
-                f"{MOST_DEPENDENCES:,} data dependences"
-            )
-            self._facts.problems.append(Problem(self._path, function.lineno, message))
-            return {}
+            return self._leave_out(function, f"have over {MOST_DEPENDENCES:,} data dependences")
         nodes = self._entities(key, graph, effects)
         flow = ((e.source, node, e.branch) for node, edges in enumerate(graph.into) for e in edges)
         self._link("CONTROL_FLOW", "branches", nodes, flow)
@@ -90,6 +88,11 @@ class _File:
         own = effects[ENTRY].binds.union(*(each.locals for each in effects))
         own.difference_update(*(each.globals for each in effects))
         return {name: definers[name] for name in own}
+
+    def _leave_out(self, function: FunctionNode, cause: str) -> _Definers:
+        message = f"the statements of {function.name} are left out, as they {cause}"
+        self._facts.problems.append(Problem(self._path, function.lineno, message))
+        return {}
 
     def _entities(self, function: Key, graph: Graph, effects: list[Effects]) -> list[Entity]:
         """Each node's. The copies of a statement share one."""

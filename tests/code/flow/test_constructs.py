@@ -89,7 +89,7 @@ DATA_DEP = {
     "a.x = 1|a.y = 2|a.x|g(a)|a = 0|a.x": "1>2:a 1>3:a 1>4:a 2>4:a 1>5:a 2>5:a 3>5:a 6>7:a",
     "a[b] = 1|a.append(2)|a[0]": "1>2:a:b 1>3:a 1>4:a 2>4:a 3>4:a",
     "def g():| return a|a = 1|g()": "1>2:a 2>3:a 4>2:a 2>5:g 4>5:a",
-    "def g():| nonlocal a| a = 1|a = 2|g()|a": "1>2:a 2>2:a 5>2:a 6>2:a 2>6:g 5>7:a 6>7:a",
+    "def g():| nonlocal a| a = 1|a = 2|g()|a": "1>2:a 5>2:a 6>2:a 2>6:g 5>7:a 6>7:a",
     "try:| if b:|  a = 1|  return|finally:| pass|a": "1>3:b 1>8:a",
     "return|a = 1|a": "",
 }
@@ -147,6 +147,16 @@ def test_long_chains_and_deep_finally_blocks():
     assert "300>301t" in edges("if a:| x|" + "elif a:| x|" * 200, "CONTROL_DEP")
     deep = "".join(f"{' ' * n}try:|{' ' * n} if a: return|{' ' * n}finally:|" for n in range(40))
     assert "122>0" in edges(deep + " " * 40 + "x", "CONTROL_FLOW")
+
+
+def test_a_function_that_is_nested_too_deeply_costs_no_symbol(monkeypatch):
+    def overflow(_):
+        raise RecursionError
+
+    monkeypatch.setattr(statements, "Graph", overflow)
+    facts = outline("m.py", "m", b"def f(): pass", True).facts
+    assert [each.qualified_name for each in facts.entities] == ["m", "m.f"]
+    assert "nested too deeply" in facts.problems[0].message
 
 
 def test_a_function_with_too_many_dependences_is_reported(monkeypatch):

@@ -1,18 +1,19 @@
 """Generated programs are run under a tracer, and all that they do must be in their graphs."""
 
-import dis
+import ast
 import os
 import random
-import sys
 from collections import Counter
 from contextlib import suppress
 from itertools import pairwise
 
+from graphdb.code.flow import dependence
+from graphdb.code.flow.graph import ENTRY, Graph
+from graphdb.code.flow.graph import EXIT as LAST
 from graphdb.code.python.parsing.outline import outline
 
 PROGRAMS = int(os.environ.get("FLOW_PROGRAMS", 150))
 EXIT = 0
-OPENING = ("LOAD_GLOBAL", "BUILD_LIST")
 KINDS = ("if", "while", "endless", "for", "try", "try", "star", "with", "match")
 
 
@@ -103,6 +104,30 @@ class Writer:
             clause("else:", chance=0.4)
 
 
+class Probes(ast.NodeTransformer):
+    """Makes each statement call `at(line)` as it begins.
+
+    `sys.settrace` also tells of the lines that Python tidies up on, which differ by version.
+    """
+
+    def visit(self, node):
+        self.generic_visit(node)
+        if isinstance(node, ast.match_case):
+            probe = ast.match_case(ast.MatchAs(), self.probe(node.pattern), [ast.Pass()])
+            return [probe, node]
+        if isinstance(node, ast.While):
+            node.test = ast.BoolOp(ast.Or(), [self.probe(node), node.test])
+        elif isinstance(node, ast.ExceptHandler):
+            caught = node.type or ast.Name("BaseException", ast.Load())
+            node.type = ast.BoolOp(ast.Or(), [self.probe(node), caught])
+        elif isinstance(node, ast.stmt) and not isinstance(node, ast.For | ast.FunctionDef):
+            return [ast.Expr(self.probe(node)), node]
+        return ast.fix_missing_locations(node) if isinstance(node, ast.Module) else node
+
+    def probe(self, node):
+        return ast.Call(ast.Name("at", ast.Load()), [ast.Constant(node.lineno)], [])
+
+
 class Value:
     def __init__(self, line, *_):
         self.line = line
@@ -131,28 +156,14 @@ class Run:
                 return run.maybe()
 
         names = {"V": Value, "Manager": Manager, "v": self.use, "maybe": self.maybe}
-        names |= {"error": self.error, "some": self.some, "subject": self.subject}
+        names |= {"error": self.error, "some": self.some, "subject": self.subject, "at": self.at}
         exec(code, names)
-        before = sys.gettrace()
-        sys.settrace(self.trace)
-        try:
-            with suppress(Exception):
-                list(names["f"](Value(1), Value(1), Value(1)) or ())
-                self.steps.append(EXIT)
-        finally:
-            sys.settrace(before)
+        with suppress(Exception):
+            list(names["f"](Value(1), Value(1), Value(1)) or ())
+            self.steps.append(EXIT)
 
-    def trace(self, frame, event, _):
-        if frame.f_code.co_name != "f":
-            return None
-        # A jump backwards within a line is an event too.
-        if event == "line" and frame.f_lineno != self.steps[-1]:
-            # Python comes back to these lines to tidy up, which is no new turn of the statement.
-            is_revisited = self.lines[frame.f_lineno].startswith(("with", "except*"))
-            operation = dis.opname[frame.f_code.co_code[frame.f_lasti]]
-            if not is_revisited or operation in OPENING:
-                self.steps.append(frame.f_lineno)
-        return self.trace
+    def at(self, line):
+        self.steps.append(line)
 
     def maybe(self):
         if self.random.random() < 0.1:
@@ -165,22 +176,22 @@ class Run:
 
     def use(self, name, value):
         if isinstance(value, Value):
-            self.uses.add((value.line, sys._getframe(1).f_lineno, name))
+            self.uses.add((value.line, self.steps[-1], name))
         else:
             caught = [
                 line
                 for line, after in pairwise(self.steps)
                 if self.lines[line] == f"except KeyError as {name}:" and after == line + 1
             ]
-            self.uses.add((caught[-1], sys._getframe(1).f_lineno, name))
+            self.uses.add((caught[-1], self.steps[-1], name))
         return self.maybe()
 
     def some(self, line):
-        while self.maybe():
+        while self.at(line) or self.maybe():
             yield Value(line)
 
     def subject(self, _):
-        return self.random.choice([[Value(sys._getframe(1).f_lineno + 1)], 1, 2])
+        return self.random.choice([[Value(self.steps[-1] + 1)], 1, 2])
 
 
 def graph_of(source):
@@ -202,7 +213,7 @@ def test_all_that_runs_is_in_the_graph():
         lines = Writer(seed).lines
         source = "\n".join(lines)
         flow, data, kinds = graph_of(source)
-        code = compile(source, "generated", "exec")
+        code = compile(Probes().visit(ast.parse(source)), "generated", "exec")
         runs = [Run(code, lines, each) for each in range(30)]
         pairs = {pair for run in runs for pair in pairwise(run.steps)}
         uses = {use for run in runs for use in run.uses}
@@ -215,3 +226,27 @@ def test_all_that_runs_is_in_the_graph():
     assert totals["pairs"] > 0.25 * totals["flow"]
     assert totals["uses"] > 0.1 * totals["data"]
     assert len(kinds_run) == 19
+
+
+def test_control_dependence_is_as_it_is_defined():
+    """With sets of post-dominators, in place of their tree."""
+    for seed in range(PROGRAMS // 3):
+        graph = Graph(ast.parse("\n".join(Writer(seed).lines)).body[0])
+        edges = [
+            (edge.source, node, edge.branch)
+            for node, into in enumerate(graph.into)
+            for edge in into
+            if not edge.implicit or isinstance(graph.statements[node], ast.ExceptHandler)
+        ]
+        nodes = set(range(len(graph.into)))
+        after = {node: [b for a, b, _ in edges if a == node] or [LAST] for node in nodes - {LAST}}
+        after[ENTRY].append(LAST)
+        dominators, before = dict.fromkeys(nodes, nodes) | {LAST: {LAST}}, None
+        while dominators != before:
+            before = dict(dominators)
+            for node in sorted(after, reverse=True):
+                dominators[node] = {node} | set.intersection(*map(dominators.get, after[node]))
+        expected = {
+            (a, node, branch) for a, b, branch in edges for node in dominators[b] - dominators[a]
+        }
+        assert set(dependence.control(graph)) == expected, seed

@@ -109,6 +109,17 @@ def test_a_slice_is_weighted_by_distance(repo):
         assert lines(code.slice(db, "cart.py", line, hops=0)) == [(9, 1, f"is on line {line}")]
 
 
+def test_a_file_on_disk_is_the_one_that_is_meant(repo, monkeypatch):
+    repo.index(FILES | {"cart.py": CART}, statements=True)
+    monkeypatch.chdir(repo.root / "shop")
+    for given, path in [
+        ("cart.py", "shop/cart.py"),
+        ("../cart.py", "cart.py"),
+        (repo.root / "shop/cart.py", "shop/cart.py"),
+    ]:
+        assert code.slice(repo.db, given, 13).statements[0].file == path
+
+
 def test_a_slice_leaves_a_closure(repo):
     source = "def f():\n n = 1\n m = 2\n class C:\n  def g(self):\n   return n\n"
     found = code.slice(repo.index({"a.py": source}, statements=True).db, "a.py", 6)
