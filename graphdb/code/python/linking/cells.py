@@ -22,13 +22,12 @@ OVERRIDERS = "overriders"  # The classes that define a name for subclasses of th
 HEIRS = "heirs"  # All of its subclasses.
 MIXERS = "mixers"  # The subclasses in whose order other classes follow it than in its own.
 NAMESAKE = "namesake"  # The one method that has the owner for its name.
-DEFINERS = "definers"  # The classes that have a method of that name, if it has several words.
 
 History = list[tuple[int, Values]]  # The rounds in which something changed, and to what.
 # A cell's values, and the sorts that it has had too many of. They stay out, or cycles would swing.
 Content = tuple[Values, frozenset[int]]
 _EMPTY: Content = NOTHING, frozenset()
-_UNLIMITED = frozenset({OVERRIDERS, HEIRS, MIXERS, DEFINERS})
+_UNLIMITED = frozenset({OVERRIDERS, HEIRS, MIXERS})
 _SHARDS = 1024
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from graphdb.code.facts import Key, external_key
 from graphdb.code.python import ir
-from graphdb.code.python.linking.cells import DEFINERS, HEIRS, MIXERS, NAMESAKE, OVERRIDERS
+from graphdb.code.python.linking.cells import HEIRS, MIXERS, NAMESAKE, OVERRIDERS
 from graphdb.code.python.linking.frame import Frame, World
 from graphdb.code.python.linking.hierarchy import UNKNOWN_BASE, is_ours
 from graphdb.code.python.linking.program import WHOLE
@@ -48,8 +48,6 @@ class Inheritance(Frame):
                 continue
             if not name.startswith(("test", "__")):
                 self.give((NAMESAKE, name, ""), frozenset({Value(FUNCTION, own.key)}))
-            if "_" in name.strip("_") and not name.startswith("test"):
-                self.give((DEFINERS, name, ""), frozenset({Value(CLASS, ir.owner_key(own.key))}))
             for base in filter(is_ours, bases):
                 for found in self.hierarchy.member(base, name).targets:
                     if (

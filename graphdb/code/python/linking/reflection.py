@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from graphdb.code.facts import Key
 from graphdb.code.python.linking import values as v
-from graphdb.code.python.linking.attributes import BUILT_IN_ATTRIBUTES, Attributes
-from graphdb.code.python.linking.cells import DEFINERS, HEIRS
+from graphdb.code.python.linking.attributes import Attributes
+from graphdb.code.python.linking.cells import HEIRS
 from graphdb.code.python.linking.hierarchy import is_ours
 from graphdb.code.python.linking.program import NAMES, WHOLE
 from graphdb.code.python.linking.values import NOTHING, Value, Values
@@ -66,19 +66,15 @@ class Reflection(Attributes):
         return self._bound(receiver, methods, v.DISPATCHED | v.LISTED)
 
     def probe(self, values: Values, name: str) -> Values:
-        """The methods of the classes that a value may be of, now that it is seen to have one."""
-        known = self.known(values) - v.JUST_PLAIN
+        """The methods of the subclasses that a value may be of, now that it is seen to have one.
+
+        A value of no known class gives none: that would be a match by name alone.
+        """
         classes = NOTHING
-        is_open = not values or (not known and v.PLAIN not in values)
-        for value in known:
-            if value.kind != v.INSTANCE or value.mode == v.EXACT:
-                continue
-            if self.hierarchy.is_protocol(value.name):
-                is_open = True
-            elif not self.hierarchy.member(value.name, name).is_known:
+        for value in self.known(values):
+            is_open = value.kind == v.INSTANCE and value.mode != v.EXACT
+            if is_open and not self.hierarchy.member(value.name, name).is_known:
                 classes |= self.read((HEIRS, value.name, ""))
-        if is_open and name not in BUILT_IN_ATTRIBUTES:
-            classes |= self.read((DEFINERS, name, ""))
         owners = {self.hierarchy.member(cls.name, name).owner for cls in classes} - {""}
         found: set[Value] = set()
         for owner in owners if len(owners) <= _MOST_PROBED else ():
