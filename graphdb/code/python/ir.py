@@ -226,6 +226,7 @@ class Matching(_Operation):
     of: Register
     prefix: str
     suffix: str
+    is_upper: bool  # All that is known of the name is that it is in capitals.
 
 
 class Probe(_Operation):

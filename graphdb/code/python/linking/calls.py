@@ -13,6 +13,7 @@ from graphdb.code.python.linking.invocation import NO_ARGUMENTS, Arguments
 from graphdb.code.python.linking.reflection import Reflection
 from graphdb.code.python.linking.symbolic import CALL
 from graphdb.code.python.linking.values import NOTHING, Value, Values
+from graphdb.code.python.linking.widening import widened
 
 # A function or class of a library, or a method of what is evidently an instance of its class.
 _NAMEABLE = re.compile(r"[\w.]+|[\w.]*\.[A-Z]\w*\(\)\.\w+")
@@ -39,7 +40,7 @@ class Calls(Reflection):
             return self._call_each(callees, arguments)
         symbolic = frozenset([callee for callee in callees if callee.kind >= v.ARGUMENT])
         if self.lines:
-            passed = self.known(symbolic)
+            passed = self.known(symbolic, as_table=True)
             is_wrapping = sum(bool(callee.mode & v.BARE) for callee in passed) > 1
             self._call_each(passed, _not_forwarded(arguments) if is_wrapping else arguments)
         return self._call_each(callees - symbolic, arguments) | v.wrap(v.DEFERRED, CALL, symbolic)
@@ -48,16 +49,17 @@ class Calls(Reflection):
         if self._nesting > _DEEPEST:
             return NOTHING
         if len(callees) > _MOST_FOLLOWED:
+            if len(callees) > _MOST_HANDED:
+                arguments = NO_ARGUMENTS
             for callee in [c for c in callees if c.kind in (v.FUNCTION, v.METHOD)]:
                 self.is_resolved = True
-                given = arguments if len(callees) <= _MOST_HANDED else NO_ARGUMENTS
-                self._call_wrappers(callee, given)
-                self.start(callee, given)
+                self._call_wrappers(callee, arguments)
+                self.start(callee, arguments)
             callees = frozenset(c for c in callees if c.kind not in (v.FUNCTION, v.METHOD))
         self._nesting += 1
         results = [self._call(callee, arguments) for callee in callees]
         self._nesting -= 1
-        return results[0] if len(results) == 1 else v.widened(NOTHING.union(*results))
+        return results[0] if len(results) == 1 else widened(NOTHING.union(*results), self.hierarchy)
 
     def _call(self, callee: Value, arguments: Arguments) -> Values:
         kind = callee.kind

@@ -14,8 +14,10 @@ from typing import TypeVar
 
 from msgspec import Raw, Struct, msgpack
 
-from graphdb.code.python.ir import Cell
-from graphdb.code.python.linking.values import NOTHING, Values, sifted
+from graphdb.code.python.ir import PARAMETER, Cell
+from graphdb.code.python.linking.hierarchy import Hierarchy
+from graphdb.code.python.linking.values import NOTHING, Values
+from graphdb.code.python.linking.widening import sifted
 
 # Sorts of cell besides those in `ir`. They are about classes, and are filled in round 0.
 OVERRIDERS = "overriders"  # The classes that define a name for subclasses of the owner.
@@ -84,7 +86,7 @@ class Cells:
             gifts.append((self.round, values))
         self._due[self.round].add(cell)
 
-    def finish_round(self) -> Iterator[tuple[Cell, bool, bool]]:
+    def finish_round(self, hierarchy: Hierarchy) -> Iterator[tuple[Cell, bool, bool]]:
         """Yields cells, with whether each has just changed, and whether it left its past."""
         now = self.round
         for cell in self._due.pop(now, ()):
@@ -93,7 +95,7 @@ class Cells:
             content = before = _at(live.before, now, _EMPTY)
             if live.is_touched:
                 gifts = [_at(given, now, NOTHING) for given in live.gifts.values()]
-                content = _merged(cell, gifts, last[1])
+                content = _merged(cell, gifts, last[1], hierarchy)
             if content != last:
                 self._values[cell] = content[0]
                 live.history.append((now, content))
@@ -148,8 +150,12 @@ def _at(history: list[tuple[int, T]], round_: int, default: T) -> T:
     return default
 
 
-def _merged(cell: Cell, gifts: list[Values], dropped: frozenset[int]) -> Content:
+def _merged(
+    cell: Cell, gifts: list[Values], dropped: frozenset[int], hierarchy: Hierarchy
+) -> Content:
     values = gifts[0] if len(gifts) == 1 else NOTHING.union(*gifts)
     if cell[0] == NAMESAKE:
         return (values, dropped) if len(values) == 1 else _EMPTY
-    return (values, dropped) if cell[0] in _UNLIMITED else sifted(values, dropped)
+    if cell[0] in _UNLIMITED:
+        return values, dropped
+    return sifted(values, dropped, hierarchy, is_parameter=cell[0] == PARAMETER)

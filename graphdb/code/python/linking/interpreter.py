@@ -18,6 +18,7 @@ from graphdb.code.python.linking.invocation import Arguments
 from graphdb.code.python.linking.library import MODELLED_METHODS, Library
 from graphdb.code.python.linking.names import words
 from graphdb.code.python.linking.values import JUST_PLAIN, NOTHING, Value, Values
+from graphdb.code.python.linking.widening import widened
 
 _NOWHERE: list[int] = []
 # Methods of files, locks, sockets and the like: too common outside to be guessed by name.
@@ -133,8 +134,10 @@ class Interpreter(Library):
 
     def _Write(self, operation: ir.Write) -> None:
         values = self._registers[operation.value]
-        is_private = operation.cell[0] in (ir.RETURN, ir.LOCAL)
-        self.give(operation.cell, v.widened(_short(values)) if is_private else self.settled(values))
+        if operation.cell[0] in (ir.RETURN, ir.LOCAL):
+            self.give(operation.cell, widened(_short(values), self.hierarchy))
+        else:
+            self.give(operation.cell, self.settled(values))
 
     def _Argument(self, operation: ir.Argument) -> Values:
         passed = frozenset({symbolic.argument(operation.function, operation.name)})
@@ -209,6 +212,8 @@ class Interpreter(Library):
     def _Matching(self, operation: ir.Matching) -> Values:
         self.lines = _NOWHERE
         of, prefix, suffix = self._registers[operation.of], operation.prefix, operation.suffix
+        if operation.is_upper:
+            return self.in_capitals(of)
         return self.matching(of, prefix, suffix) if prefix or suffix else self.handlers(of)
 
     def _Probe(self, operation: ir.Probe) -> Values:

@@ -30,6 +30,7 @@ from graphdb.code.python.linking.records import (
     save_record,
 )
 from graphdb.code.python.linking.values import NOTHING, Values
+from graphdb.code.python.linking.widening import classes_consulted
 from graphdb.code.python.orm.resolving import sketch
 
 ROUNDS = 7  # A value is followed through this many calls, returns and variables.
@@ -47,6 +48,7 @@ class _File:
         self.past = past  # None if all of it is linked anew.
         self.awake: dict[int, _Unit] = {}
         self.noted: set[int] = set()
+        self.classes: set[str] = set()  # Those of the instances that it has given to cells.
 
 
 class _Unit:
@@ -148,13 +150,22 @@ class Linker:
                 if unit.given.get(cell) != values:
                     unit.given[cell] = values
                     self._cells.give(cell, unit.name, values)
+                    self._note_bases(unit.file, values)
             unit.changed, frame.new_reads, frame.stirred = [], [], set()
+
+    def _note_bases(self, file: _File, given: Values) -> None:
+        """A cell is only merged again if a giver wakes, so givers answer for the bases it uses."""
+        for cls in classes_consulted(given):
+            if cls not in file.classes:
+                file.classes.add(cls)
+                self._world.hierarchy.order(cls)
 
     def _finish_round(self, *, is_last: bool = False) -> list[_Unit]:
         """Returns the units that must run in the next."""
         due: list[_Unit] = []
         departed = set()
-        for cell, has_changed, departs in self._cells.finish_round():
+        self._program.noted = set()
+        for cell, has_changed, departs in self._cells.finish_round(self._world.hierarchy):
             for unit in self._readers.get(cell, ()) if has_changed else ():
                 if not unit.changed:
                     due.append(unit)

@@ -36,6 +36,20 @@ class Reflection(Attributes):
                             found |= self._bound(value, targets, v.DISPATCHED | v.LISTED)
         return frozenset(found)
 
+    def in_capitals(self, receivers: Values) -> Values:
+        """What `getattr(self, name.upper())` is for: the methods whose names it can spell."""
+        found: set[Value] = set()
+        for receiver in receivers:
+            if receiver.kind not in (v.INSTANCE, v.CLASS):
+                continue
+            heirs = [heir.name for heir in self.read((HEIRS, receiver.name, ""))]
+            for cls in (receiver.name, *heirs):
+                for owner in filter(is_ours, self.hierarchy.order(cls)):
+                    for name in filter(str.isupper, self.program.cls(owner, WHOLE).members):
+                        targets = self.hierarchy.member(cls, name).targets
+                        found |= self._bound(receiver, targets, v.DISPATCHED | v.LISTED)
+        return frozenset(value for value in found if value.kind in (v.METHOD, v.FUNCTION))
+
     def handlers(self, receivers: Values) -> Values:
         """What `getattr(self, name)` is for: the methods that subclasses add and never name."""
         found: set[Value] = set()

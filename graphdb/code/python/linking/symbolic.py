@@ -15,6 +15,7 @@ from graphdb.code.python import ir
 from graphdb.code.python.linking import values as v
 from graphdb.code.python.linking.frame import Frame, World
 from graphdb.code.python.linking.values import ARGUMENT, DEFERRED, NOTHING, RECEIVER, Value, Values
+from graphdb.code.python.linking.widening import as_data, widened
 
 # The steps that can be deferred. A key, a name or a class follows the first letter.
 CALL, ITEM, ELEMENT, EXCEPT = "c", "i", "e", "x"
@@ -34,7 +35,7 @@ class Symbolic(Frame, ABC):
     def step(self, step: str, values: Values) -> Values:
         """Takes a step that was deferred."""
 
-    def known(self, values: Values) -> Values:
+    def known(self, values: Values, *, as_table: bool = False) -> Values:
         """Replaces symbolic values by what any caller may pass. Containers keep theirs."""
         for value in values:
             if value.kind >= ARGUMENT:
@@ -45,7 +46,8 @@ class Symbolic(Frame, ABC):
         for value in values:
             if value.kind == ARGUMENT:
                 name, _, function = value.name.partition(" ")
-                found |= self.read((ir.PARAMETER, function, name))
+                passed = self.read((ir.PARAMETER, function, name))
+                found |= passed if as_table else as_data(passed, self.hierarchy)
             elif value.kind == DEFERRED and value.inner and self._depth < _DEEPEST:
                 start = self.known(frozenset({value.inner}))
                 self._depth += 1
@@ -57,11 +59,11 @@ class Symbolic(Frame, ABC):
         """Values as they may be stored, for code that knows nothing of this call."""
         if not values or values is v.JUST_PLAIN:
             return values
-        return v.widened(self._settle(values, 0))
+        return widened(self._settle(values, 0), self.hierarchy)
 
     def _settle(self, values: Values, depth: int) -> Values:
         found: set[Value] = set()
-        for value in self.known(values):
+        for value in self.known(values, as_table=depth > 0):
             last = v.innermost(value) if value.inner else value
             if value.kind > v.FUNCTION and v.is_far_outside(value):
                 continue

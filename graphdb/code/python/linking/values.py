@@ -6,7 +6,6 @@ sets is all it takes to join anything.
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -43,10 +42,6 @@ BARE = 8  # As its decorators get it.
 LISTED = 16  # One of those that a `getattr` chooses from, which may be as many as in a table.
 
 _DEEPEST = 3
-# Sorts of value, and how many of each a set may hold. Tables list functions, or decorate them.
-_TABLE, _FUNCTIONS, _CALLABLES, _OBJECTS, _CONTENTS, _EXTERNALS = range(6)
-_MOST = (300, 64, 24, 12, 16, 4)
-_FEW = min(_MOST)
 
 
 class Value(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -106,37 +101,3 @@ def is_far_outside(value: Value) -> bool:
 
 def sequence(elements: Iterable[Value]) -> Values:
     return wrap(ELEMENT, ANY_KEY, elements) | JUST_PLAIN
-
-
-def widened(values: Values) -> Values:
-    """Drops each sort of value of which there are too many to mean anything."""
-    return sifted(values, frozenset())[0] if len(values) > _FEW else values
-
-
-def sifted(values: Values, dropped: frozenset[int]) -> tuple[Values, frozenset[int]]:
-    """The same, given the sorts that are already dropped. Returns those too."""
-    if len(values) <= _FEW and not dropped:
-        return values, dropped
-    sorts = defaultdict(list)
-    for value in values:
-        sorts[_sort(value)].append(value)
-    dropped |= {sort for sort, same in sorts.items() if len(same) > _MOST[sort]}
-    if _OBJECTS in dropped:  # It takes anything, so the rest of its data says nothing either.
-        dropped |= {_CONTENTS, _EXTERNALS}
-    if dropped.isdisjoint(sorts):
-        return values, dropped
-    return values.difference(*(sorts[sort] for sort in dropped)), dropped
-
-
-def _sort(value: Value) -> int:
-    last = value
-    while last.inner is not None and last.kind not in (METHOD, EXTERNAL):
-        last = last.inner
-    if last.kind in (FUNCTION, METHOD, CLASS):
-        is_listed = value.inner is last and value.kind in (ELEMENT, ENTRY)
-        if is_listed or value.mode == BARE or value.mode & LISTED:
-            return _TABLE
-        return _FUNCTIONS if value.kind == FUNCTION else _CALLABLES
-    if last.kind == EXTERNAL:
-        return _EXTERNALS
-    return _OBJECTS if last is value else _CONTENTS

@@ -108,7 +108,12 @@ class Calls(Expressions):
         else:
             choices = _choices(name)
         texts = [self._text(choice) for choice in choices]
-        found = [self._fitting(owner, of, text, name.lineno) for text in texts]
+        found = [
+            self.unit.pure(ir.Matching, of, "", "", True)
+            if text == HOLE and _is_upper(choice) and self._receiver(owner)
+            else self._fitting(owner, of, text, name.lineno)
+            for choice, text in zip(choices, texts, strict=True)
+        ]
         if is_probe:
             found += [self.unit.probe(of, text) for text in texts if text.isidentifier()]
         return self.unit.join(found)
@@ -139,7 +144,7 @@ class Calls(Expressions):
         prefix, suffix = text.partition(HOLE)[0], text.rpartition(HOLE)[2]
         if len(prefix + suffix) < _SHORTEST_AFFIX and not (text == HOLE and self._receiver(owner)):
             return UNKNOWN
-        return self.unit.pure(ir.Matching, of, prefix, suffix)
+        return self.unit.pure(ir.Matching, of, prefix, suffix, False)
 
     def _text(self, node: ast.expr, path: tuple[ast.expr, ...] = ()) -> str:
         """A name's template, seen through locals that were assigned just once, and `lower()`."""
@@ -160,6 +165,10 @@ class Calls(Expressions):
             return None
 
         return template(node, known)
+
+
+def _is_upper(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and last_name(node.func) == "upper"
 
 
 def _choices(node: ast.expr) -> list[ast.expr]:
