@@ -9,7 +9,7 @@ from graphdb.code.facts import Key, external_key
 from graphdb.code.python import ir
 from graphdb.code.python.linking import values as v
 from graphdb.code.python.linking.cells import MIXERS, OVERRIDERS
-from graphdb.code.python.linking.hierarchy import UNKNOWN_BASE, Member
+from graphdb.code.python.linking.hierarchy import UNKNOWN_BASE, Member, is_ours
 from graphdb.code.python.linking.invocation import NO_ARGUMENTS, Arguments, Invocation
 from graphdb.code.python.linking.names import Target, outside
 from graphdb.code.python.linking.values import JUST_PLAIN, NOTHING, Value, Values
@@ -78,6 +78,8 @@ class Attributes(Invocation):
         cls = receiver.name
         if name == "__class__" and receiver.kind == v.INSTANCE:
             return frozenset({Value(v.CLASS, cls, receiver.mode)})
+        if name == "__mro__" and receiver.kind == v.CLASS:
+            return self.ancestors(receiver)
         member = self.hierarchy.member(cls, name)
         found = self.of_class(receiver, name, member)
         for key in member.fields:
@@ -91,6 +93,11 @@ class Attributes(Invocation):
             found |= self._bound(as_instance, self.hierarchy.member(metaclass, name).targets)
         found = found or self._inherited(receiver, name, member)
         return found if found or receiver.kind == v.CLASS else self._fallback(receiver, name)
+
+    def ancestors(self, cls: Value) -> Values:
+        """The method resolution order, as a sequence of our classes."""
+        bases = filter(is_ours, self.hierarchy.order(cls.name)[1:])
+        return v.sequence([cls, *(Value(v.CLASS, base) for base in bases)])
 
     def _fallback(self, receiver: Value, name: str) -> Values:
         """Calls `__getattr__`, unless the name suggests that the receiver is something else."""

@@ -142,6 +142,9 @@ class Library(Containers):
         if name == "__new__":
             classes_ = (each for each in self.known(arguments.at(0)) if each.kind == v.CLASS)
             return frozenset(Value(v.INSTANCE, each.name, each.mode) for each in classes_)
+        if name == "mro":
+            known = self.known(receivers)
+            return NOTHING.union(*[self.ancestors(e) for e in known if e.kind == v.CLASS])
         if name == "_replace":
             return receivers
         elements = self.element(receivers)  # `sort`
@@ -149,4 +152,4 @@ class Library(Containers):
         return NOTHING
 
 
-MODELLED_METHODS = frozenset({"__new__", "__subclasses__", "_replace", "sort"})
+MODELLED_METHODS = frozenset({"__new__", "__subclasses__", "_replace", "mro", "sort"})

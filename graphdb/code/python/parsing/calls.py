@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 
 from graphdb.code.analysis import HOLE
 from graphdb.code.python import ir
 from graphdb.code.python.ir import ANY_KEY, LITERAL, UNKNOWN, Register
 from graphdb.code.python.parsing.expressions import Expressions
-from graphdb.code.python.parsing.syntax import ADDING_METHODS, last_name, literal_key, template
+from graphdb.code.python.parsing.syntax import (
+    ADDING_METHODS,
+    FunctionNode,
+    last_name,
+    literal_key,
+    template,
+)
 from graphdb.code.sql.orm.verbs import NOTED
 
 _FORMS = frozenset({"__getattribute__", "cast", "getattr", "import_module", "setattr", "super"})
@@ -105,6 +112,8 @@ class Calls(Expressions):
         self.value(name)
         if isinstance(name, ast.Name) and (source := self.assigned_once.get(name.id)):
             choices = _choices(source)
+        elif isinstance(name, ast.Name) and name.id not in self.assigned_once:
+            choices = [name, *self._literals_passed(name)]
         else:
             choices = _choices(name)
         texts = [self._text(choice) for choice in choices]
@@ -117,6 +126,18 @@ class Calls(Expressions):
         if is_probe:
             found += [self.unit.probe(of, text) for text in texts if text.isidentifier()]
         return self.unit.join(found)
+
+    def _literals_passed(self, name: ast.Name) -> list[ast.expr]:
+        """The strings that a class gives to this parameter of the running method."""
+        cls = self.file.class_nodes.get(self.scope.cls)
+        for method in cls.body if cls else ():
+            is_around = method.lineno <= name.lineno <= (method.end_lineno or 0)
+            if cls and is_around and isinstance(method, ast.FunctionDef | ast.AsyncFunctionDef):
+                is_own = ir.member_key(self.scope.cls, method.name) == self.scope.symbol
+                # Each caller of a method that returns the attribute would get those of the others.
+                if is_own and not _returns_attribute(method):
+                    return list(_passed(cls, method, name.id))
+        return []
 
     def _Subscript(self, node: ast.Subscript) -> Register:
         """`globals()["do_" + verb]` finds functions as `getattr` does."""
@@ -165,6 +186,36 @@ class Calls(Expressions):
             return None
 
         return template(node, known)
+
+
+def _passed(cls: ast.ClassDef, method: FunctionNode, parameter: str) -> Iterator[ast.expr]:
+    names = [each.arg for each in (*method.args.posonlyargs, *method.args.args)]
+    if parameter not in (*names, *(each.arg for each in method.args.kwonlyargs)):
+        return
+    is_static = "staticmethod" in map(last_name, method.decorator_list)
+    for node in ast.walk(cls):
+        match node:
+            case ast.Call(ast.Attribute(ast.Name("self" | "cls"), called)) if called == method.name:
+                given = dict(zip(names[not is_static :], node.args, strict=False))
+                given |= {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg}
+                if isinstance(text := given.get(parameter), ast.Constant):
+                    yield text
+
+
+def _returns_attribute(method: FunctionNode) -> bool:
+    nodes = list(ast.walk(method))
+    holders = {
+        last_name(target)
+        for node in nodes
+        if isinstance(node, ast.Assign) and last_name(node.value) == "getattr"
+        for target in node.targets
+    }
+    results = [node.value for node in nodes if isinstance(node, ast.Return) and node.value]
+    return any(
+        last_name(result.func if isinstance(result, ast.Call) else result)
+        in ({"getattr"} if isinstance(result, ast.Call) else holders)
+        for result in results
+    )
 
 
 def _is_upper(node: ast.expr) -> bool:

@@ -87,6 +87,7 @@ class Definitions(Statements):
         key = self.file.symbols.cls(outer.symbol, node)
         info = self.file.interface.classes.setdefault(key, ir.Class())
         self.file.class_lines.setdefault(key, {})[""] = node.lineno
+        self.file.class_nodes[key] = node
         unit.enter(key)
         self._class_header(node, key, info)
         self.scope = Scope("class", key, unit, outer)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
@@ -126,6 +127,7 @@ class File:
         self.has_nonlocal = has_nonlocal
         self.interface = ir.Interface()
         self.class_lines: dict[Key, dict[str, int]] = {}
+        self.class_nodes: dict[Key, ast.ClassDef] = {}
         self.units: list[Unit] = []
         # A function's body waits until all the names around it are known.
         self.waiting: deque[Callable[[], None]] = deque()
