@@ -108,3 +108,26 @@ def test_an_edit_relinks_only_the_files_that_it_reaches(repo):
     analysis.linked.clear()
     analysis.link(job)
     assert analysis.linked.keys() == {"make.py", "use.py"}
+
+
+def test_a_changed_base_widens_a_value_anew():
+    names = [f"K{number}" for number in range(14)]
+    files = {
+        "roots.py": "class A:\n def f(self): ...\nclass B:\n def f(self): ...",
+        "middle.py": "from roots import *\nclass M(A): ...",
+        "kinds.py": "from middle import M\n" + "".join(f"class {n}(M): ...\n" for n in names),
+        "use.py": "def use(x): x.f()",
+        "give.py": "from kinds import *\nfrom use import use\n"
+        + "".join(f"def give{n}(): use({n}())\n" for n in names),
+    }
+    analysis = Analysis()
+    for bases in ("A", "B"):
+        kinds = (
+            files["kinds.py"]
+            .replace("(M)", f"({bases})")
+            .replace("middle import M", "roots import *")
+        )
+        for version in (files, files | {"kinds.py": kinds}):
+            encoded = {path: text.encode() for path, text in version.items()}
+            assert analysis.update(encoded).linked == Analysis().update(encoded).linked
+            assert analysis.linked["use.py"].links

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from graphdb.code.facts import Key, external_key
 from graphdb.code.python import ir
 from graphdb.code.python.linking import values as v
-from graphdb.code.python.linking.cells import MIXERS, OVERRIDERS
+from graphdb.code.python.linking.cells import HEIRS, MIXERS, OVERRIDERS
 from graphdb.code.python.linking.hierarchy import UNKNOWN_BASE, Member, is_ours
 from graphdb.code.python.linking.invocation import NO_ARGUMENTS, Arguments, Invocation
 from graphdb.code.python.linking.names import Target, outside
@@ -18,6 +18,7 @@ _PLAIN_TYPES = (str, bytes, bytearray, int, float, list, tuple, dict, set, deque
 BUILT_IN_ATTRIBUTES = frozenset(name for type_ in _PLAIN_TYPES for name in dir(type_))
 _LONGEST_EXTERNAL = 10
 _MOST_VARIABLE_OVERRIDERS = 24
+_MOST_SEARCHED_HEIRS = 64
 
 
 class Attributes(Invocation):
@@ -92,7 +93,33 @@ class Attributes(Invocation):
             as_instance = Value(v.INSTANCE, metaclass)
             found |= self._bound(as_instance, self.hierarchy.member(metaclass, name).targets)
         found = found or self._inherited(receiver, name, member)
-        return found if found or receiver.kind == v.CLASS else self._fallback(receiver, name)
+        if found or receiver.kind == v.CLASS:
+            return found
+        return self._fallback(receiver, name) or self._of_heirs(receiver, name, member)
+
+    def _of_heirs(self, receiver: Value, name: str, member: Member) -> Values:
+        """What only subclasses have: code that reads it takes the receiver for one of them."""
+        if receiver.mode != v.OPEN or member.is_known or name in BUILT_IN_ATTRIBUTES:
+            return NOTHING
+        if self._is_beside(name) or self.hierarchy.member(receiver.name, "__getattr__").owner:
+            return NOTHING
+        heirs = self.read((HEIRS, receiver.name, ""))
+        found = NOTHING
+        mentions, self.mentions = self.mentions, []
+        for heir in heirs if len(heirs) <= _MOST_SEARCHED_HEIRS else ():
+            own = self.hierarchy.member(heir.name, name)
+            if own.owner:
+                instance = Value(v.INSTANCE, own.owner, v.OPEN)
+                found |= self._bound(instance, own.targets, v.DISPATCHED)
+            found = found.union(*[self.read((ir.VARIABLE, key, "")) for key in own.fields])
+        self.mentions = mentions
+        return found
+
+    def _is_beside(self, name: str) -> bool:
+        """Whether another class that the receiver may be of has the attribute."""
+        others = (other.name for other in self._beside if other.kind == v.INSTANCE)
+        members = (self.hierarchy.member(other, name) for other in others)
+        return any(member.owner or member.fields for member in members)
 
     def ancestors(self, cls: Value) -> Values:
         """The method resolution order, as a sequence of our classes."""
@@ -105,11 +132,8 @@ class Attributes(Invocation):
         # Built-in values are not followed through arguments and containers, so any may be one.
         if not hooks or (name in BUILT_IN_ATTRIBUTES and receiver.mode != v.RECEIVER):
             return NOTHING
-        for other in self._beside:
-            if other.kind == v.INSTANCE:
-                member = self.hierarchy.member(other.name, name)
-                if member.owner or member.fields:
-                    return NOTHING
+        if self._is_beside(name):
+            return NOTHING
         methods = [hook for hook in self._bound(receiver, hooks) if hook.kind == v.METHOD]
         return NOTHING.union(*[self.invoke(method, NO_ARGUMENTS) for method in methods])
 
