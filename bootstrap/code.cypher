@@ -117,8 +117,44 @@ CREATE CLASS E2EProcess EXTENDS CodeEntity HAS confidence, layer_count, vp_cover
 CREATE CLASS Requirement EXTENDS CodeEntity HAS description, acceptance_criteria;
 CREATE CLASS FeatureFlag EXTENDS CodeEntity;
 
-// History
-CREATE CLASS Sync EXTENDS CodeEntity;
+// History. See docs/code-history.md.
+CREATE ATTRIBUTE sync_id INHERIT CLASS;
+CREATE ATTRIBUTE repository INHERIT CLASS;
+CREATE ATTRIBUTE started_at INHERIT CLASS;
+CREATE ATTRIBUTE git_revision INHERIT CLASS;
+CREATE ATTRIBUTE git_ref INHERIT CLASS;
+CREATE ATTRIBUTE failure INHERIT CLASS;
+CREATE ATTRIBUTE file_count INHERIT CLASS;
+CREATE ATTRIBUTE changed_count INHERIT CLASS;
+CREATE ATTRIBUTE source_file_count INHERIT CLASS;
+CREATE ATTRIBUTE symbol_count INHERIT CLASS;
+CREATE ATTRIBUTE relationship_count INHERIT CLASS;
+CREATE ATTRIBUTE problem_count INHERIT CLASS;
+CREATE CLASS Sync EXTENDS CodeEntity
+  HAS sync_id, repository, started_at, status, git_revision, git_ref, failure, file_count,
+    changed_count, source_file_count, symbol_count, relationship_count, problem_count;
+CREATE ATTRIBUTE file_path INHERIT CLASS;
+CREATE ATTRIBUTE byte_count INHERIT CLASS;
+CREATE ATTRIBUTE chunk_hashes INHERIT CLASS;
+CREATE ATTRIBUTE first_sync_id INHERIT CLASS;
+CREATE ATTRIBUTE last_sync_id INHERIT CLASS;
+CREATE ATTRIBUTE symbol_names INHERIT CLASS;
+CREATE ATTRIBUTE symbol_classes INHERIT CLASS;
+CREATE ATTRIBUTE symbol_lines INHERIT CLASS;
+CREATE ATTRIBUTE symbol_end_lines INHERIT CLASS;
+CREATE ATTRIBUTE dependency_paths INHERIT CLASS;
+CREATE ATTRIBUTE _outline INHERIT CLASS;
+CREATE CLASS FileVersion EXTENDS CodeEntity
+  HAS repository, file_path, content_hash, byte_count, chunk_hashes, first_sync_id, last_sync_id,
+    symbol_names, symbol_classes, symbol_lines, symbol_end_lines, dependency_paths, _outline;
+CREATE ATTRIBUTE chunk_hash INHERIT CLASS;
+CREATE ATTRIBUTE chunk_data INHERIT CLASS;
+CREATE CLASS FileChunk EXTENDS CodeEntity HAS chunk_hash, chunk_data;
+CREATE ATTRIBUTE archived INHERIT CLASS;
+CREATE ATTRIBUTE former_class INHERIT CLASS;
+CREATE ATTRIBUTE renamed_to INHERIT CLASS;
+CREATE CLASS ArchivedEntity EXTENDS CodeEntity
+  HAS archived, former_class, renamed_to, repository, sync_id, line, end_line, signature, docstring;
 CREATE CLASS Schedule EXTENDS CodeEntity;
 
 // What relationships carry, along with confidence.

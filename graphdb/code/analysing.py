@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Callable, KeysView, Mapping
 from fnmatch import fnmatchcase
 
@@ -12,7 +11,7 @@ from msgspec import Struct, msgpack
 from graphdb.code import parsing, workers
 from graphdb.code.analysis import WITH_STATEMENTS, Linking
 from graphdb.code.cache import Cache, CacheError
-from graphdb.code.discovery import WorkingTree
+from graphdb.code.discovery import FileTree, Status
 from graphdb.code.facts import Problem
 from graphdb.code.layout import language_of
 from graphdb.code.ledger import PARSED, Ledger
@@ -21,14 +20,11 @@ from graphdb.code.registry import LANGUAGES
 
 Progress = Callable[[int, int], None]
 
-# A file that changed this lately could change again within the same tick of the disk's clock.
-_SETTLING_NS = 2 * 10**9
-
 
 class _Seen(Struct, array_like=True, gc=False):
-    """A file as it was parsed. While its `status` holds it is not read: no one can set a ctime."""
+    """A file as it was parsed. While its `status` holds it is not read."""
 
-    status: tuple[int, ...] | None
+    status: Status
     content_hash: str
     analyzer: str
     context: str
@@ -38,7 +34,7 @@ class _Seen(Struct, array_like=True, gc=False):
 class Analysis:
     """After `run`, the ledger has the facts of the tree as it is now."""
 
-    def __init__(self, tree: WorkingTree, cache: Cache, ledger: Ledger, progress: Progress) -> None:
+    def __init__(self, tree: FileTree, cache: Cache, ledger: Ledger, progress: Progress) -> None:
         self._tree, self._cache, self._ledger, self._progress = tree, cache, ledger, progress
         self._meta = cache.shelf("analysis")
         self.files = msgpack.decode(self._meta.get("files", b"\x80"), type=dict[str, _Seen])
@@ -46,7 +42,7 @@ class Analysis:
         self.parsed = 0
         self._steps = 0
         self._endings: dict[str, str] = {}  # Of contexts, by analyzer.
-        self._statuses: dict[str, tuple[int, ...] | None] = {}
+        self._statuses: dict[str, Status] = {}
         self._changed: dict[str, set[str]] = {}  # By analyzer.
         self._removed: dict[str, set[str]] = {}
         self._derived: dict[str, bytes] = {}  # The changes to what the other analyzers tell `sql`.
@@ -87,11 +83,10 @@ class Analysis:
         except Exception as error:
             self.problems.append(parsing.problem_of("", error))
             analyzer = ""
-        tasks, settled = [], time.time_ns() - _SETTLING_NS
+        tasks = []
         for path in paths:
-            location, context = self._tree.locations[path], contexts.get(path, "")
+            status, context = self._tree.status(path), contexts.get(path, "")
             context += self._endings.get(analyzer, "")
-            status, size = _status(location, settled)
             seen = self.files.get(path)
             if seen and seen.content_hash and (seen.analyzer, seen.context) == (analyzer, context):
                 if status and status == seen.status:
@@ -101,7 +96,8 @@ class Analysis:
                     seen.status = status
                     continue
             self._statuses[path] = status
-            tasks.append(Task(path, location, analyzer, context, size))
+            location = self._tree.location(path)
+            tasks.append(Task(path, location, analyzer, context, _size(location)))
         return tasks
 
     def _take(self, task: Task, parsed: Parsed) -> None:
@@ -209,11 +205,8 @@ def _ordered(paths: set[str]) -> KeysView[str]:
     return dict.fromkeys(sorted(paths)).keys()
 
 
-def _status(location: str, settled: int) -> tuple[tuple[int, ...] | None, int]:
-    """What changes whenever the file does, if that can be relied on yet; and its size."""
+def _size(location: str) -> int:
     try:
-        found = os.lstat(location)
+        return os.lstat(location).st_size
     except OSError:
-        return None, 0
-    status = found.st_size, found.st_ino, hash(found.st_mtime_ns), found.st_ctime_ns
-    return status if found.st_ctime_ns < settled else None, found.st_size
+        return 0

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
 from msgspec import Struct, msgpack
 
@@ -12,9 +13,10 @@ from graphdb.code import cache, ontology, stored
 from graphdb.code.analysing import Analysis, Progress
 from graphdb.code.cache import Cache, CacheError
 from graphdb.code.collecting import without_collection
-from graphdb.code.discovery import WorkingTree, storable
+from graphdb.code.discovery import FileTree, WorkingTree, storable
 from graphdb.code.facts import REPOSITORY
 from graphdb.code.flow import setting
+from graphdb.code.history.recording import Attempt, Recorder
 from graphdb.code.ledger import Ledger
 from graphdb.code.reports import IndexReport
 from graphdb.code.runs import Modes, Run, checked_name, project_of
@@ -42,6 +44,7 @@ def index(
     directory: str | os.PathLike[str],
     *,
     repository: str | None = None,
+    rev: str | None = None,
     wipe: bool = False,
     prune: bool = False,
     force: bool = False,
@@ -56,7 +59,8 @@ def index(
     marked stale, and `prune` deletes it. `wipe` deletes everything first, and raises
     `ConstraintError` if users' own values or relationships would go, unless `force` is set. `jobs`
     is how many files are parsed at once. `progress` is told the steps done and the steps in all.
-    `statements` turns the flow graphs of Python functions on or off, for later runs too.
+    `statements` turns the flow graphs of Python functions on or off, for later runs too. `rev` is a
+    git revision, to read in place of the files on the disk. The run is recorded as a `Sync`.
     """
     modes, root = Modes.checked(wipe, prune, force), _root(directory)
     if repository is not None:
@@ -69,13 +73,25 @@ def index(
         raise ValidationError("progress must be a function of the steps done and the steps in all")
     db = project_of(db)
     name = repository or _name_for(db, root)
+    attempt = Attempt.begun(name, root, rev)
     ontology.declare(db)
-    with cache.turn(db.cache_directory, name) as path, without_collection():
-        try:
-            tree = WorkingTree(root)
-        except OSError as error:
-            raise ValidationError(f"can't read {storable(root)}: {error.strerror}") from None
-        job = _Job(db, tree, root, name, repository is None, modes, jobs or _processors(), progress)
+    with (
+        cache.turn(db.cache_directory, name) as path,
+        without_collection(),
+        attempt.watched(db),
+        _tree(root, attempt) as tree,
+    ):
+        job = _Job(
+            db,
+            tree,
+            attempt,
+            root,
+            name,
+            repository is None,
+            modes,
+            jobs or _processors(),
+            progress,
+        )
         job.statements = setting.remembered(db, name) if statements is None else statements
         if path is not None:
             if not wipe:
@@ -88,9 +104,25 @@ def index(
         return job.run(None)
 
 
+@contextmanager
+def _tree(root: str, attempt: Attempt) -> Iterator[FileTree]:
+    if attempt.git_ref and attempt.git_revision:
+        from graphdb.code.history import revisions
+
+        with revisions.opened(root, attempt.git_revision) as revision:
+            yield revision
+        return
+    try:
+        tree = WorkingTree(root)
+    except OSError as error:
+        raise ValidationError(f"can't read {storable(root)}: {error.strerror}") from None
+    yield tree
+
+
 class _Job(Struct):
     db: Project
-    tree: WorkingTree
+    tree: FileTree
+    attempt: Attempt
     root: str
     name: str
     is_default_name: bool
@@ -121,6 +153,7 @@ class _Job(Struct):
                     _name_for(tx, self.root)  # A namesake may have been indexed meanwhile.
                 run = Run(tx, numbers, INDEXER, self.modes)
                 revision = tx.revision
+                recorder = Recorder(tx, self.attempt, self.tree, ledger)
                 if scope is not None and not mark.holds(tx, numbers):
                     scope = None
                 report = run.write(
@@ -132,11 +165,15 @@ class _Job(Struct):
                     totals=ledger.totals(),
                     relationships=mark.counts[1],
                     problems=[*analysis.problems, *ledger.problems()],
+                    renaming=recorder.renames,
                 )
+                is_untouched = revision is not None and revision == mark.revision
+                report = recorder.record(kept, report, is_untouched=is_untouched)
                 counts = stored.node_count(tx, run.producer), report.relationships
                 analysis.finish()
 
             # The graph has committed. A cache that is left behind is told by its run.
+            self.attempt.is_complete = True
             mark = _Mark(report.run, counts)
             if revision is not None and self.db.revision == revision + 1:
                 mark.revision = revision + 1

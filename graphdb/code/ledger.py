@@ -51,6 +51,7 @@ class Ledger:
         self._decoded: dict[tuple[str, str], Facts] = {}
         self._sheets: dict[str, Sheet] = {}
         self._is_fresh = not self._entries
+        self.changed: set[str] = set()  # The files whose facts `settle` has found changed.
 
     def put(self, path: str, part: str, facts: Facts | bytes | None) -> None:
         """None removes the part."""
@@ -129,6 +130,10 @@ class Ledger:
                     total.declare(external(key))
         return total
 
+    def sheet_at(self, path: str) -> Sheet:
+        """One file's share."""
+        return self._sheet(path) if path in self._entries else Sheet()
+
     def totals(self) -> Totals:
         return sum((entry.totals for entry in self._entries.values()), Totals())
 
@@ -139,6 +144,7 @@ class Ledger:
         for path, parts in self._after.items():
             if parts == self._before[path]:
                 continue
+            self.changed.add(path)
             new = self._sheets[path] = self._made(path, parts, self._decoded)
             if parts:
                 self._stored[path] = msgpack.encode(parts)

@@ -17,6 +17,18 @@ class Stale(Struct, frozen=True):
     callers: list[str]
 
 
+class Rename(Struct, frozen=True):
+    """An entity that has another qualified name or path. `callers` still use the old name."""
+
+    cls: str
+    old_name: str
+    new_name: str
+    old_path: str
+    new_path: str
+    similarity: float
+    callers: list[str]
+
+
 class IndexReport(Struct, frozen=True):
     """What a run left in the graph, and what it changed.
 
@@ -24,7 +36,8 @@ class IndexReport(Struct, frozen=True):
     from this producer. `parsed` is how many files were read anew. `stats` has `nodes_created`,
     `nodes_updated` and `nodes_deleted`, and the same for relationships. `stale` lists what is no
     longer found, and with `pruned` has just been deleted. `undeclared` is a wipe's audit: the
-    classes and relationships in the project that nobody has declared.
+    classes and relationships in the project that nobody has declared. `sync_id` and `renamed`
+    come from indexing, and not from loading facts.
     """
 
     repository: str
@@ -39,6 +52,8 @@ class IndexReport(Struct, frozen=True):
     pruned: bool
     problems: list[Problem]
     undeclared: list[str] = []
+    renamed: list[Rename] = []
+    sync_id: int | None = None
 
 
 class WipeRefused(ConstraintError):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from graphdb.code import ontology, staleness
 from graphdb.code.collecting import without_collection
 from graphdb.code.facts import REPOSITORY, Facts, Key, Problem
 from graphdb.code.layout import layout
-from graphdb.code.reports import IndexReport
+from graphdb.code.reports import IndexReport, Rename
 from graphdb.code.sheets import Sheet, Totals, included, merged, sheet_of, totals_of
 from graphdb.code.stored import INDEXER, Numbers
 from graphdb.code.writer import Writer
@@ -96,6 +96,7 @@ class Run:
         problems: Iterable[Problem],
         root: str | None = None,
         relationships: int = 0,
+        renaming: Callable[[Writer], list[Rename]] = lambda _: [],
     ) -> IndexReport:
         """Given a `scope`, `relationships` is how many the producer had before."""
         db, writer, token, undeclared = self._db, self._writer, _new_token(), []
@@ -122,6 +123,7 @@ class Run:
                 "root": root,
             },
         )
+        renamed = renaming(writer) if writer.lost and writer.made else []
         stale = staleness.report(db, self.producer)
         if self._modes.prune:
             writer.stats["nodes_deleted"] += staleness.prune(db, self.producer)
@@ -141,6 +143,7 @@ class Run:
                 {*problems, *writer.problems}, key=lambda p: (p.path, p.line, p.message)
             ),
             undeclared=undeclared,
+            renamed=renamed,
         )
 
 

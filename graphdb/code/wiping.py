@@ -9,6 +9,7 @@ from typing import Any
 from graphdb import Project
 from graphdb.code import stored, writes
 from graphdb.code.facts import REPOSITORY, Problem
+from graphdb.code.history import dropping
 from graphdb.code.reports import WipeRefused
 from graphdb.code.stored import EDGE_VALUES, NODE_VALUES, STAMPS, Node
 from graphdb.code.writer import Writer, labels_of
@@ -19,12 +20,13 @@ _EXAMPLES = 3
 
 @contextmanager
 def afresh(writer: Writer, *, force: bool) -> Iterator[None]:
-    """Delete the producer's entities, for the block to write them again.
+    """Delete the producer's entities, and the indexer's history, for the block to write them again.
 
     Other producers' relationships and parts are then joined to the new nodes.
     """
     db, given = writer.db, {"producer": writer.producer}
-    if not force and (losses := _losses(db, writer.producer)):
+    added = dropping.clear(db, writer.numbers.repository) if writer.is_indexer else []
+    if not force and (losses := _losses(db, writer.producer, added)):
         raise WipeRefused(f"wiping {writer.numbers.repository} would delete {'; '.join(losses)}")
     links = db.query(
         "MATCH (a)-[r]->(b) WHERE r._producer <> $producer "
@@ -74,7 +76,7 @@ def audit(db: Project) -> list[str]:
     ]
 
 
-def _losses(db: Project, producer: int) -> list[str]:
+def _losses(db: Project, producer: int, in_history: list[str]) -> list[str]:
     given, nodes = {"producer": producer}, stored.nodes_of(db, producer).values()
     values = [
         f"{name} of {_name(node)}"
@@ -110,6 +112,7 @@ def _losses(db: Project, producer: int) -> list[str]:
     )
     places = [f"part-of at {name}" for (name,) in parts]
     kinds = {"value": values, "label": labels, "relationship": [*relationships.values(), *places]}
+    kinds["history note"] = in_history
     return [_listed(noun, found) for noun, found in kinds.items() if found]
 
 

@@ -37,6 +37,10 @@ class Writer:
         self.stats = dict.fromkeys(_STATS, 0)
         self.problems: list[Problem] = []
         self.replaced = self.written = 0  # The relationships in scope, before and after.
+        # What renames are told from.
+        self.lost: list[Node] = []  # Those that have just become stale.
+        self.made: dict[int, str] = {}  # The class of each new node.
+        self.dropped: list[Relationship] = []
         self._nrefs: dict[Key, int] = {}
         self._borrowed: set[Key] = set()  # Declared here, but another producer was first.
 
@@ -68,10 +72,13 @@ class Writer:
             old = stored.relationships_of(db, self.producer, starts)
 
         self._create(new)
+        if gone:
+            self.made = {int(self._nrefs[each.key]): each.cls for each in new}
         self._update(kept)
         # Every edit leaves statements behind, and nothing refers to one by name.
         spent = {n.nref for n in gone.values() if self.is_indexer and STATEMENTS & {*n.labels[:1]}}
-        if lost := [n for n in gone.values() if not n.is_stale and n.nref not in spent]:
+        self.lost = lost = [n for n in gone.values() if not n.is_stale and n.nref not in spent]
+        if lost:
             callers = {node.nref: (node, self._values(entity)) for node, entity in kept}
             staleness.mark(db, lost, old, callers)
             self.stats["nodes_updated"] += len(lost)
@@ -233,6 +240,7 @@ class Writer:
                 ends.append(target)
                 edges.append(edge)
         doomed += held.values()
+        self.dropped = doomed
         writes.delete_relationships(self.db, doomed)
         writes.update_relationships(self.db, changes)
         if new:

@@ -13,10 +13,11 @@ ROLLED_UP = {"CALLS", "READS", "WRITES", "CREATES", "DELETES", "REFERENCES_FIELD
 
 
 def facts_of(db):
-    """The whole graph by class, qualified name and path, so that two can be compared."""
+    """All but history, by class, qualified name and path, so that two can be compared."""
     names, found = {}, Counter()
     rows = db.query(
-        "MATCH (n) OPTIONAL MATCH (n)-[:Parent]->(p) "
+        "MATCH (n) WHERE NOT n:Sync|FileVersion|FileChunk|ArchivedEntity "
+        "OPTIONAL MATCH (n)-[:Parent]->(p) "
         "RETURN id(n), labels(n), n.qualified_name, n.path, id(p), properties(n)"
     )
     for nref, labels, name, path, _, _ in rows:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import graphdb
-from graphdb.code import analysing, cache, index
+from graphdb.code import cache, discovery, index
 
 FILES = {"a.py": "def f(): ...\n", "b.py": "from a import f\ndef g(): f()\n", "c.py": "x = 1\n"}
 CHANGE = {"a.py": "def f(): h()\ndef h(): ...\n"}
@@ -26,11 +26,12 @@ def file_of(repo):
 
 
 def nrefs(repo):
-    return set(map(tuple, repo.db.query("MATCH (n) RETURN n.qualified_name, id(n)")))
+    query = "MATCH (n) WHERE n._key IS NOT NULL RETURN n.qualified_name, id(n)"
+    return set(map(tuple, repo.db.query(query)))
 
 
 def test_only_changed_files_are_parsed(repo, monkeypatch):
-    monkeypatch.setattr(analysing, "_SETTLING_NS", 0)
+    monkeypatch.setattr(discovery, "_SETTLING_NS", 0)
     assert repo.index(FILES).report.parsed == 0
     before = os.stat(file := repo.root / "c.py")
     while os.stat(file).st_ctime_ns == before.st_ctime_ns:

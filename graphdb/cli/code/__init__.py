@@ -5,13 +5,14 @@ from __future__ import annotations
 import click
 
 from graphdb.cli.code.asking import ask, impact
+from graphdb.cli.code.history import cat, diff, drop_syncs, snapshot, syncs
 from graphdb.cli.code.index import index
 from graphdb.cli.code.load import load
 from graphdb.cli.code.slice import slice_
 from graphdb.cli.options import help_option
 
 
-@click.group(commands=[index, load, ask, impact, slice_])
+@click.group(commands=[index, load, ask, impact, slice_, syncs, cat, snapshot, diff, drop_syncs])
 @help_option
 def code() -> None:
     """Index source code, and ask about it.

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option(
     "--repository", metavar="NAME", help="Its name in the graph.  [default: the directory's]"
 )
+@click.option("--rev", metavar="REV", help="Read this git revision, without checking it out.")
 @run_options
 @click.option(
     "--statements/--no-statements",
@@ -40,6 +41,7 @@ def index(
     db: str | None,
     project: str,
     repository: str | None,
+    rev: str | None,
     wipe: bool,
     incremental: bool,
     prune: bool,
@@ -57,6 +59,7 @@ def index(
     Example:
       graphdb code index ~/src/shop
       graphdb code index ~/src/shop --prune
+      graphdb code index ~/src/shop --rev v1.0
     """
     process.stop_collecting()
     from graphdb.code import indexer
@@ -73,6 +76,7 @@ def index(
                 target,
                 directory,
                 repository=repository,
+                rev=rev,
                 wipe=wipe,
                 prune=prune,
                 force=force,

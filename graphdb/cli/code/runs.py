@@ -74,7 +74,7 @@ def summarise(verb: str, done: IndexReport, seconds: float, format_: str | None)
         report(printable(line))
     if format_ is not None:
         row = msgspec.structs.asdict(done)
-        for name in "stale", "problems":
+        for name in "stale", "problems", "renamed":
             row[name] = list(map(msgspec.structs.asdict, row[name]))
         write_rows(format_, list(row), [list(row.values())], sys.stdout)
 
@@ -94,6 +94,17 @@ def _summary(verb: str, done: IndexReport, seconds: float) -> list[str]:
             )
     if not any(done.stats.values()):
         lines.append("Nothing has changed")
+    if done.sync_id is not None:
+        lines.append(f"Recorded as sync {done.sync_id}")
+    if done.renamed:
+        lines.append(f"{counted(len(done.renamed), 'rename')}:")
+        lines += _some(
+            [
+                f"{each.cls} {each.old_name} is now {each.new_name} ({each.similarity:.0%} alike)"
+                + (f", still called by {', '.join(each.callers)}" if each.callers else "")
+                for each in sorted(done.renamed, key=lambda each: not each.callers)
+            ]
+        )
     if done.stale:
         stale = counted(len(done.stale), "stale entity", "stale entities")
         lines.append(f"Pruned {stale}:" if done.pruned else f"{stale}, which --prune deletes:")
