@@ -29,7 +29,7 @@ from graphdb.code.python.linking.records import (
     load_record,
     save_record,
 )
-from graphdb.code.python.linking.values import NOTHING, Values
+from graphdb.code.python.linking.values import NOTHING, Value, Values
 from graphdb.code.python.linking.widening import classes_consulted
 from graphdb.code.python.orm.resolving import sketch
 
@@ -48,7 +48,7 @@ class _File:
         self.past = past  # None if all of it is linked anew.
         self.awake: dict[int, _Unit] = {}
         self.noted: set[int] = set()
-        self.classes: set[str] = set()  # Those of the instances that it has given to cells.
+        self.given: set[Value] = set()  # All that it has given to cells.
 
 
 class _Unit:
@@ -150,15 +150,15 @@ class Linker:
                 if unit.given.get(cell) != values:
                     unit.given[cell] = values
                     self._cells.give(cell, unit.name, values)
-                    self._note_bases(unit.file, values)
+                    if not values <= unit.file.given:
+                        self._note_bases(unit.file, values)
             unit.changed, frame.new_reads, frame.stirred = [], [], set()
 
     def _note_bases(self, file: _File, given: Values) -> None:
         """A cell is only merged again if a giver wakes, so givers answer for the bases it uses."""
-        for cls in classes_consulted(given):
-            if cls not in file.classes:
-                file.classes.add(cls)
-                self._world.hierarchy.order(cls)
+        for cls in classes_consulted(given - file.given):
+            self._world.hierarchy.order(cls)
+        file.given |= given
 
     def _finish_round(self, *, is_last: bool = False) -> list[_Unit]:
         """Returns the units that must run in the next."""
