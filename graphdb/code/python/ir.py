@@ -358,8 +358,9 @@ class Function(Struct, array_like=True, gc=False):
     keyword_only: list[str]
     star: str
     double_star: str
-    defaults: list[str]
+    defaults: list[str]  # The parameters whose defaults are more than literals.
     decorated: bool
+    optional: tuple[str, ...] = ()  # All those that have a default.
 
 
 class Class(Struct, array_like=True, gc=False):

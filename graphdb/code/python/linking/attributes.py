@@ -168,10 +168,17 @@ class Attributes(Invocation):
                 continue
             held = self.read((ir.VARIABLE, target.key, "")) if mode else self.variable(target.key)
             for value in held:
-                found.update(self._bind(receiver, value, mode, is_named=False))
+                # A dataclass keeps its fields on the instance, where a function is no method.
+                if value.kind == v.FUNCTION and self._is_init_field(receiver.name, target.key):
+                    found.add(value)
+                else:
+                    found.update(self._bind(receiver, value, mode, is_named=False))
             if receiver.kind == v.CLASS and self.hierarchy.is_enum(receiver.name):
                 found.add(Value(v.INSTANCE, receiver.name))
         return frozenset(found)
+
+    def _is_init_field(self, cls: Key, variable: Key) -> bool:
+        return variable in self.hierarchy.init_fields(cls).values()
 
     def _bind(self, receiver: Value, value: Value, mode: int, *, is_named: bool) -> Iterable[Value]:
         on_instance = receiver.kind == v.INSTANCE

@@ -48,6 +48,8 @@ class Calls(Reflection):
     def _call_each(self, callees: Values, arguments: Arguments) -> Values:
         if self._nesting > _DEEPEST:
             return NOTHING
+        if len(callees) > 2 and arguments.is_written:
+            callees = self._fitting(callees, arguments)
         if len(callees) > _MOST_FOLLOWED:
             if len(callees) > _MOST_HANDED:
                 arguments = NO_ARGUMENTS
@@ -60,6 +62,26 @@ class Calls(Reflection):
         results = [self._call(callee, arguments) for callee in callees]
         self._nesting -= 1
         return results[0] if len(results) == 1 else widened(NOTHING.union(*results), self.hierarchy)
+
+    def _fitting(self, callees: Values, call: Arguments) -> Values:
+        """Tables of different shapes meet in one field. A call can only be to those that fit it."""
+        functions = [each for each in callees if each.kind == v.FUNCTION]
+        misfits = [each for each in functions if not self.accepts(each.name, call, False)]
+        return callees.difference(misfits) if len(misfits) < len(functions) else callees
+
+    def accepts(self, key: str, call: Arguments, is_bound: bool) -> bool:
+        """Whether a function has parameters for all of a call's arguments, and lacks none."""
+        function = self.program.function(key)
+        if function is None or function.decorated:
+            return True
+        is_bound = function.binding == "class" or (is_bound and function.binding != "static")
+        positional, named = function.positional[is_bound:], {name for name, _ in call.keywords}
+        if len(call.positional) > len(positional) and not function.star:
+            return False
+        left, spread = {*positional[len(call.positional) :], *function.keyword_only}, {"*", "**"}
+        if named - spread - left and not function.double_star:
+            return False
+        return bool(named & spread) or (left - named).issubset(function.optional)
 
     def _call(self, callee: Value, arguments: Arguments) -> Values:
         kind = callee.kind
@@ -167,4 +189,4 @@ def _not_forwarded(arguments: Arguments) -> Arguments:
         return frozenset(value for value in values if v.innermost(value).kind < v.ARGUMENT)
 
     keywords = tuple((name, own(values)) for name, values in arguments.keywords)
-    return Arguments(tuple(map(own, arguments.positional)), keywords)
+    return Arguments(tuple(map(own, arguments.positional)), keywords, NOTHING, arguments.is_written)

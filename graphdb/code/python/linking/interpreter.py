@@ -232,17 +232,18 @@ class Interpreter(Library):
             tuple([registers[register] for register in operation.arguments]),
             operation.keywords and tuple([(k, registers[r]) for k, r in operation.keywords]),  # type: ignore[arg-type]
             receivers,
+            is_written=True,
         )
         self.lines, self.is_resolved = operation.lines, False
-        found = (
-            self.call(callees, arguments) if (callees := registers[operation.callee]) else NOTHING
-        )
+        callees = registers[operation.callee]
+        found = self.call(callees, arguments) if callees else NOTHING
         if not self.is_resolved:
             self._unresolved(name, operation.lines)
             if operation.receiver is not None and name not in _COMMON and not self.known(receivers):
                 for namesake in self.read((NAMESAKE, name, "")):
                     # `self.store.save()` in `save` hands the work on more often than it recurses.
-                    if namesake.name != self.symbol and self._accepts(namesake.name, operation):
+                    is_other = namesake.name != self.symbol
+                    if is_other and self.accepts(namesake.name, arguments, True):
                         self.link("CALLS", namesake.name, operation.lines, BY_NAME)
         if operation.receiver is not None:
             if name in CONTAINER_METHODS:
@@ -251,17 +252,6 @@ class Interpreter(Library):
             if name in MODELLED_METHODS:
                 return found - JUST_PLAIN | self.method_model(receivers, name, arguments)
         return found
-
-    def _accepts(self, method: str, call: ir.Call) -> bool:
-        """Whether a method has parameters for all of a call's arguments."""
-        function = self.program.function(method)
-        if function is None or function.decorated:
-            return True
-        room = len(function.positional) - (function.binding != "static")
-        names = {"*", "**", *function.positional, *function.keyword_only}
-        return bool(function.star or len(call.arguments) <= room) and bool(
-            function.double_star or names.issuperset(name for name, _ in call.keywords)
-        )
 
     def _unresolved(self, name: str, lines: list[int]) -> None:
         self.unresolved[self.at] = [Unresolved(self.symbol, name, line) for line in lines]

@@ -17,6 +17,7 @@ class Arguments(Struct, gc=False):
     positional: tuple[Values, ...] = ()
     keywords: tuple[tuple[str, Values], ...] = ()  # With `*` and `**`.
     beside: Values = NOTHING  # The set that the receiver came from, for its type arguments.
+    is_written: bool = False  # They are just those of a call in the source.
 
     def at(self, index: int) -> Values:
         return self.positional[index] if index < len(self.positional) else NOTHING

@@ -226,7 +226,15 @@ class Definitions(Statements):
                 kept.append(name)
         star, double_star = (rest.arg if rest else "" for rest in (given.vararg, given.kwarg))
         self.file.interface.functions[key] = ir.Function(
-            symbol, binding, positional, keyword_only, star, double_star, kept, decorated
+            symbol,
+            binding,
+            positional,
+            keyword_only,
+            star,
+            double_star,
+            kept,
+            decorated,
+            tuple(defaults),
         )
         scope = Scope(
             "function", symbol or outer.symbol, self.file.unit(symbol or outer.symbol), outer
