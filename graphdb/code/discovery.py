@@ -15,7 +15,8 @@ from graphdb.code.ignoring import Rules, is_ignored
 
 MAX_BYTES = 4 << 20
 BLOCK = 64 << 10
-SKIPPED = frozenset({".git", ".hg", ".svn", "__pycache__", "node_modules"})
+# Closing an LMDB lock file would release the locks that this process holds on it.
+SKIPPED = frozenset({".git", ".hg", ".svn", "__pycache__", "node_modules", "lock.mdb"})
 VIRTUALENV = frozenset({"pyvenv.cfg", "conda-meta"})
 
 # A file that changed this lately could change again within the same tick of the disk's clock.

@@ -153,7 +153,8 @@ class _Job(Struct):
                     _name_for(tx, self.root)  # A namesake may have been indexed meanwhile.
                 run = Run(tx, numbers, INDEXER, self.modes)
                 revision = tx.revision
-                recorder = Recorder(tx, self.attempt, self.tree, ledger)
+                is_untouched = revision is not None and revision == mark.revision
+                recorder = Recorder(tx, self.attempt, self.tree, ledger, is_untouched=is_untouched)
                 if scope is not None and not mark.holds(tx, numbers):
                     scope = None
                 report = run.write(
@@ -167,8 +168,7 @@ class _Job(Struct):
                     problems=[*analysis.problems, *ledger.problems()],
                     renaming=recorder.renames,
                 )
-                is_untouched = revision is not None and revision == mark.revision
-                report = recorder.record(kept, report, is_untouched=is_untouched)
+                report = recorder.record(kept, report)
                 counts = stored.node_count(tx, run.producer), report.relationships
                 analysis.finish()
 

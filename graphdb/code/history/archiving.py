@@ -48,7 +48,7 @@ def hand_over(
         about = {"former_class": indexed[0], "repository": writer.numbers.repository}
         db.update_node_avps(nref, {"archived": True, **about, **notes[nref]})
         if labels := [label for label in node.labels if label not in indexed]:
-            db.set_classes(successor, [*indexed, *labels])
+            db.set_classes(successor, [*labels_of(writer.made[successor]), *labels])
         if own:
             db.update_node_avps(successor, {name: values[name] for name in own})
 

@@ -13,7 +13,9 @@ from graphdb.code.history.records import Version, create, query
 from graphdb.errors import StorageError
 
 MOST_BYTES = 5 << 20  # Of one file. It is a whole number of blocks.
-_BATCH = 256  # Chunks that wait in memory.
+_BATCH = 32 << 20  # Bytes that wait in memory.
+_THREADS = 4
+_WORTH_THREADS = 1 << 20
 _BY_HASH = "UNWIND $hashes AS hash MATCH (c:FileChunk {chunk_hash: hash})"
 
 
@@ -29,6 +31,7 @@ class Store:
     def __init__(self, db: Project) -> None:
         self._db = db
         self._waiting: dict[str, bytes] = {}
+        self._size = 0
 
     def put(self, blocks: Iterable[bytes]) -> Stored:
         """The hash and the size are of all of it, even past what is kept."""
@@ -38,21 +41,35 @@ class Store:
             if size < MOST_BYTES:
                 hashes.append((sha256(block) if size else whole).hexdigest())
                 self._waiting[hashes[-1]] = block
+                self._size += len(block)
             size += len(block)
-        if len(self._waiting) >= _BATCH:
+        if self._size >= _BATCH:
             self.flush()
         return Stored(whole.hexdigest(), size, hashes)
 
     def flush(self) -> None:
-        waiting, self._waiting = self._waiting, {}
+        waiting, self._waiting, self._size = self._waiting, {}, 0
         if waiting:
-            held = {h for (h,) in query(self._db, f"{_BY_HASH} RETURN hash", hashes=list(waiting))}
-            rows = [
-                {"chunk_hash": hash_, "chunk_data": zlib.compress(block, 1)}
-                for hash_, block in waiting.items()
-                if hash_ not in held
-            ]
-            create(self._db, "FileChunk", rows)
+            for (hash_,) in query(self._db, f"{_BY_HASH} RETURN hash", hashes=list(waiting)):
+                waiting.pop(hash_, None)
+            pairs = zip(waiting, _compressed(list(waiting.values())), strict=True)
+            create(self._db, "FileChunk", [{"chunk_hash": h, "chunk_data": d} for h, d in pairs])
+
+
+def _compressed(blocks: list[bytes]) -> list[bytes]:
+    """zlib lets other threads run."""
+
+    def share(start: int) -> list[bytes]:
+        return [zlib.compress(block, 1) for block in blocks[start : start + step]]
+
+    step = len(blocks)
+    if sum(map(len, blocks)) < _WORTH_THREADS:
+        return share(0)
+    from concurrent.futures import ThreadPoolExecutor
+
+    step = step // (4 * _THREADS) + 1
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return [data for done in pool.map(share, range(0, len(blocks), step)) for data in done]
 
 
 def read(db: Project, version: Version) -> bytes:

@@ -76,9 +76,14 @@ class _Current(Struct, array_like=True, gc=False):
 class Recorder:
     """One run's share of the history, in the caller's transaction."""
 
-    def __init__(self, db: Project, attempt: Attempt, tree: FileTree, ledger: Ledger) -> None:
+    def __init__(
+        self, db: Project, attempt: Attempt, tree: FileTree, ledger: Ledger, *, is_untouched: bool
+    ) -> None:
+        """`is_untouched` says that nothing has been written since the cache was."""
         self._db, self._attempt, self._tree, self._ledger = db, attempt, tree, ledger
-        self.sync_id = records.next_sync_id(db)  # Before a wipe, so that no id comes twice.
+        self._is_untouched = is_untouched
+        # Before a wipe, so that no id comes twice.
+        self.sync_id = records.next_sync_id(db) if is_untouched else records.unused_sync_id(db)
         self.problems: list[Problem] = []
 
     def renames(self, writer: Writer) -> list[Rename]:
@@ -87,12 +92,12 @@ class Recorder:
 
         return renames.settle(writer, self._tree, self.sync_id)
 
-    def record(self, cache: Cache, report: IndexReport, *, is_untouched: bool) -> IndexReport:
-        """`is_untouched` says that nothing has been written since the cache was."""
+    def record(self, cache: Cache, report: IndexReport) -> IndexReport:
+        """Returns the report with what history adds to it."""
         shelf = cache.shelf("history")
         current = msgpack.decode(shelf.get("files", b"\x80"), type=dict[str, _Current])
         ended: list[int] = []
-        if not is_untouched:
+        if not self._is_untouched:
             current = self._in_graph(current, ended)
         changed = self._update(current, ended)
         shelf["files"] = msgpack.encode(current)

@@ -91,6 +91,15 @@ def next_sync_id(db: Project) -> int:
     return int(last or 0) + 1
 
 
+def unused_sync_id(db: Project) -> int:
+    """The same, but past what versions refer to, even if users have deleted those syncs."""
+    sync_id = next_sync_id(db)
+    for name in "first_sync_id", "last_sync_id":
+        text = f"MATCH (v:FileVersion) WHERE v.{name} >= $id RETURN max(v.{name})"
+        sync_id = max(sync_id, int(query(db, text, id=sync_id).scalar() or 0) + 1)
+    return sync_id
+
+
 def all_syncs(db: Project) -> list[Sync]:
     """The oldest first. A `Sync` with no `sync_id` is another tool's."""
     found = []

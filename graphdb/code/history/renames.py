@@ -87,6 +87,7 @@ def settle(writer: Writer, tree: FileTree, sync_id: int) -> list[Rename]:
     kinds = _KINDS.intersection(lost.values())
     if not kinds.intersection(writer.made.values(), _BY_TEXT):
         return []
+    kinds = kinds.union(_FOLDERS)  # A module may become a directory, or the reverse.
     db, repository = writer.db, writer.numbers.repository
     old, new = (
         _Side(writer, [nref for nref, cls in side.items() if cls in kinds])
@@ -149,7 +150,7 @@ class _Matching:
             homes = [new.entities[self.successors[p]].parent for p in parts if p in old.taken]
             for home, moved in Counter(homes).most_common(1):
                 whole = new.entities.get(home or 0)
-                if home and whole and whole.cls == old.entities[nref].cls:
+                if home and whole and whole.cls in _FOLDERS:
                     shared = moved + len(self._namesakes(nref, home))
                     if (score := 2 * shared / (len(parts) + len(new.parts[home]))) >= THRESHOLD:
                         self._pair(nref, home, score)

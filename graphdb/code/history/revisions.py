@@ -13,7 +13,7 @@ from graphdb.code.discovery import BLOCK, MAX_BYTES, SKIPPED, VIRTUALENV, Status
 from graphdb.code.facts import Problem
 from graphdb.code.history import git
 from graphdb.code.ignoring import Rules, is_ignored
-from graphdb.errors import StorageError
+from graphdb.errors import NotFoundError, StorageError
 
 _LINK = b"120000"
 
@@ -21,6 +21,8 @@ _LINK = b"120000"
 @contextmanager
 def opened(root: str, commit: str) -> Iterator[RevisionTree]:
     listing = git.run(root, "ls-tree", "-r", "-z", commit)
+    if not listing and git.run(root, "rev-parse", "--show-prefix").strip():
+        raise NotFoundError(f"the commit {commit[:10]} has no files under {storable(root)}")
     with ExitStack() as stack:
         scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="graphdb-"))
         process = stack.enter_context(git.start(root, "cat-file", "--batch", errors=False))

@@ -132,6 +132,14 @@ def test_a_function_that_moves_to_another_file(repo):
     ]
 
 
+def test_a_module_that_becomes_a_directory(repo):
+    repo.index({"pkg/lib.py": TOTAL, "app/main.py": ""})
+    repo.db.query("MATCH (d:Module {name: 'pkg'}) SET d:Hot, d.owner = 'Ann'")
+    (repo.root / "pkg").rename(repo.root / "app/pkg")
+    folder = repo.index(statements=True).node("app:app/pkg")
+    assert (folder.labels, folder["owner"], repo.report.stale) == (["Directory", "Hot"], "Ann", [])
+
+
 def test_many_alike_take_few_comparisons(monkeypatch):
     compared, compare = [], similarity.similarity
     monkeypatch.setattr(similarity, "similarity", lambda *two: compared.append(1) or compare(*two))

@@ -86,6 +86,16 @@ def test_a_subdirectory_and_a_bare_clone(repo, tmp_path, monkeypatch):
     assert list(code.snapshot(repo.db, 1).files) == ["__init__.py", "a.py", "b.py"]
     git(repo, "clone", "-q", "--bare", ".", tmp_path / "bare")
     assert code.index(repo.db, tmp_path / "bare", rev="HEAD").files == 4
+    repo.write({"new/a.py": ""})
+    with pytest.raises(graphdb.NotFoundError, match="has no files under"):
+        code.index(repo.db, repo.root / "new", rev="HEAD")
+
+
+def test_a_partial_clone_fetches_nothing(repo, tmp_path):
+    git(repo, "config", "uploadpack.allowFilter", "true")
+    git(repo, "clone", "-qn", "--filter=blob:none", repo.root.as_uri(), tmp_path / "partial")
+    with pytest.raises(graphdb.StorageError, match="partial"):
+        code.index(repo.db, tmp_path / "partial", rev="HEAD")
 
 
 def test_no_program_of_the_repository_runs(repo, tmp_path):

@@ -12,6 +12,7 @@ import graphdb
 from graphdb import code
 from graphdb.cli import main
 from graphdb.code import Change, discovery
+from graphdb.code.history import chunks
 
 FILES = {
     "a.py": b"def f():\n    return 1\n\ndef g(): ...\n",
@@ -51,6 +52,15 @@ def test_files_come_back_even_from_a_dump(repo, env, tmp_path):
     assert code.cat(env, "./b.py").data == b"import c"
     with pytest.raises(graphdb.NotFoundError, match="sync 2 of repo has no file 'blob'"):
         code.cat(env, "blob")
+
+
+def test_many_files_at_once(repo, monkeypatch):
+    monkeypatch.setattr(chunks, "_BATCH", 1000)
+    monkeypatch.setattr(chunks, "_WORTH_THREADS", 900)
+    files = {f"{number}.txt": b"chunk %d" % (number % 130) for number in range(200)}
+    repo.index(files)
+    assert {path: code.cat(repo.db, path).data for path in files} == files
+    assert count(repo, "FileChunk") == 7 + 130
 
 
 def test_a_sync_writes_only_what_changed(repo):
@@ -137,7 +147,7 @@ def test_a_wipe_clears_its_own_history_and_asks_first(repo, tmp_path):
 
 @pytest.mark.parametrize("cls", ["FileChunk", "FileVersion", "Sync"])
 def test_history_that_users_delete_is_never_misread(repo, cls):
-    repo.index().db.query(f"MATCH (n:{cls}) DELETE n")
+    repo.index(EDIT).index(FILES).db.query(f"MATCH (n:{cls}) DELETE n")
     with pytest.raises(graphdb.GraphDBError):
         code.cat(repo.db, "blob")
     assert contents(repo.db, repo.index().report.sync_id) == FILES
