@@ -18,9 +18,13 @@ CREATE ATTRIBUTE _callers INHERIT CLASS;
 CREATE ATTRIBUTE _unresolved_count INHERIT CLASS;
 CREATE ATTRIBUTE _unresolved_sites INHERIT CLASS;
 CREATE ATTRIBUTE _unparsed INHERIT CLASS;
+CREATE ATTRIBUTE _text_hash INHERIT CLASS;
+CREATE ATTRIBUTE _text_vector INHERIT CLASS;
+CREATE ATTRIBUTE _neighbour_vector INHERIT CLASS;
 CREATE ABSTRACT CLASS CodeEntity
   HAS name, qualified_name, stale, path, module, language, owner, _graph_run, _key, _producer,
-    _values, _callers, _unresolved_count, _unresolved_sites, _unparsed;
+    _values, _callers, _unresolved_count, _unresolved_sites, _unparsed,
+    _text_hash, _text_vector, _neighbour_vector;
 
 // Layout. A Module is a top-level folder, and has the label Directory too.
 CREATE ATTRIBUTE root INHERIT CLASS;
@@ -32,7 +36,11 @@ CREATE ATTRIBUTE line_count INHERIT CLASS;
 CREATE ATTRIBUTE content_hash INHERIT CLASS;
 CREATE ATTRIBUTE parameter_count INHERIT CLASS;
 CREATE ATTRIBUTE usage_count INHERIT CLASS;
-CREATE CLASS Repository EXTENDS CodeEntity HAS root, has_statements;
+CREATE ATTRIBUTE _model INHERIT CLASS;
+CREATE ATTRIBUTE _model_probe INHERIT CLASS;
+CREATE ATTRIBUTE _embedded_run INHERIT CLASS;
+CREATE CLASS Repository EXTENDS CodeEntity
+  HAS root, has_statements, _model, _model_probe, _embedded_run;
 CREATE CLASS Module EXTENDS CodeEntity HAS program_count, file_types;
 CREATE CLASS Directory EXTENDS CodeEntity;
 CREATE CLASS SourceFile EXTENDS CodeEntity

@@ -7,13 +7,16 @@ import importlib
 from graphdb.errors import NotFoundError
 
 _EXTRA_OF = {
+    "huggingface_hub": "embeddings",
     "networkx": "networkx",
+    "onnxruntime": "embeddings",
     "openpyxl": "xlsx",
     "pandas": "pandas",
     "polars": "polars",
     "pyarrow": "parquet",
     "rdflib": "rdf",
     "sqlglot": "code",
+    "tokenizers": "embeddings",
     "tree_sitter": "code",
     "tree_sitter_c": "code",
     "tree_sitter_go": "code",

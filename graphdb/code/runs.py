@@ -127,6 +127,8 @@ class Run:
         stale = staleness.report(db, self.producer)
         if self._modes.prune:
             writer.stats["nodes_deleted"] += staleness.prune(db, self.producer)
+        # After the first run's writes, as filling it at once is quicker than keeping it up.
+        db.create_text_index("code_search", ["name", "signature", "docstring"], cls="CodeEntity")
         return IndexReport(
             repository=self._numbers.repository,
             run=token,

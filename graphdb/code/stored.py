@@ -33,7 +33,13 @@ EDGE_VALUES = frozenset(
         *("_producer", "_values"),
     }
 )
-STAMPS = frozenset({"_graph_run", "root"})
+# Set apart from the facts, by a run or by `embed`. None is a user's own.
+STAMPS = frozenset(
+    {
+        *("_graph_run", "root", "_text_hash", "_text_vector", "_neighbour_vector"),
+        *("_model", "_model_probe", "_embedded_run"),
+    }
+)
 
 _NODE = """
 OPTIONAL MATCH (n)-[:Parent]->(whole)

@@ -37,6 +37,11 @@ def afresh(writer: Writer, *, force: bool) -> Iterator[None]:
     parts = db.query(
         f"{_OWN}-[:Child]->(part) WHERE part._producer <> $producer RETURN n._key, id(part)", given
     )
+    models = db.query(
+        "MATCH (r:Repository {_producer: $producer}) WHERE r._model_probe IS NOT NULL "
+        "RETURN {_model: r._model, _model_probe: r._model_probe}",
+        given,
+    )
     own = "MATCH ()-[r]->() WHERE r._producer = $producer"
     writer.stats["relationships_deleted"] += db.query(f"{own} RETURN count(r)", given).scalar()
     writer.stats["nodes_deleted"] += db.query(f"{_OWN} DETACH DELETE n", given).stats[
@@ -48,6 +53,8 @@ def afresh(writer: Writer, *, force: bool) -> Iterator[None]:
     repository = writer.numbers[REPOSITORY]
     keys = {repository, *(row[0] for row in parts), *(key for row in links for key in row[:2])}
     nodes = stored.nodes_by_key(db, keys - {None})
+    for (model,) in models:  # The vectors go, but the next `embed` still knows its model.
+        db.update_node_avps(nodes[repository].nref, model)
     for key, part in parts:
         db.set_parent(part, nodes.get(key, nodes[repository]).nref)
     kept = [row for row in links if row[0] in nodes and row[1] in nodes]

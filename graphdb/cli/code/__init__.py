@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from graphdb.cli.code.asking import ask, impact
+from graphdb.cli.code.finding import context, embed, search
 from graphdb.cli.code.history import cat, diff, drop_syncs, snapshot, syncs
 from graphdb.cli.code.index import index
 from graphdb.cli.code.load import load
@@ -12,7 +13,12 @@ from graphdb.cli.code.slice import slice_
 from graphdb.cli.options import help_option
 
 
-@click.group(commands=[index, load, ask, impact, slice_, syncs, cat, snapshot, diff, drop_syncs])
+@click.group(
+    commands=[
+        *(index, load, ask, impact, search, embed, context, slice_),
+        *(syncs, cat, snapshot, diff, drop_syncs),
+    ]
+)
 @help_option
 def code() -> None:
     """Index source code, and ask about it.

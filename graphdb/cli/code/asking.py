@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _MOST_LISTED = 20
 _COLUMNS = ("depth", "reason", "qualified_name", "kind", "file", "line", "confidence")
 
-_repository_option = click.option(
+repository_option = click.option(
     "--repository", metavar="NAME", help="Look only in this repository.  [default: all]"
 )
 _confidence_option = click.option(
@@ -51,7 +51,7 @@ _confidence_option = click.option(
 )
 @db_option
 @project_option
-@_repository_option
+@repository_option
 @_confidence_option
 @param_option
 @format_option
@@ -160,7 +160,7 @@ def _parameters(question: Question) -> Iterator[dict[str, Any]]:
 @click.argument("name")
 @db_option
 @project_option
-@_repository_option
+@repository_option
 @click.option(
     "--depth", metavar="N", type=click.IntRange(min=1), help="Stop after N steps.  [default: none]"
 )

@@ -1,0 +1,1 @@
+"""Finding the code that bears on a text: search, embeddings and context."""
