@@ -48,7 +48,7 @@ class TemplateKeeping(Editing):
         """All templates, or those that a class has or inherits, by nref."""
         with self._reading() as graph:
             ontology = graph.ontology
-            found = sorted(set(ontology.names["template"].values()))
+            found = templates.all_templates(ontology)
             if cls is not None:
                 classes = (lookup.named(ontology, "class", cls),)
                 found = [n for n in found if templates.picked(ontology, n, classes) is not None]

@@ -23,6 +23,11 @@ def named(ontology: Ontology, given: TemplateArgument) -> int:
     return lookup.named(ontology, "template", given.nref if isinstance(given, Template) else given)
 
 
+def all_templates(ontology: Ontology) -> list[int]:
+    """By nref. One with translations is in the vocabulary under each."""
+    return sorted(set(ontology.names["template"].values()))
+
+
 def selections(ontology: Ontology, template: int) -> dict[int, int]:
     """The template's parts, by their classes."""
     parts = ontology.children(template)

@@ -38,10 +38,10 @@ def _class(graph: Graph, cls: int) -> Rows:
     for each in _constraints(graph):
         if each.subject in lineage:
             yield each.name, "constraint", each.kind, None, None, name(each.subject)
-    for template in sorted(set(ontology.names["template"].values()), key=name):
+    for template in sorted(templates.all_templates(ontology), key=name):
+        picks = templates.copy(ontology, template).attributes
         for holder in filter(lineage.__contains__, templates.selections(ontology, template)):
-            picks = templates.copy(ontology, template).attributes[name(holder)]
-            yield name(template), "template", None, None, picks, name(holder)
+            yield name(template), "template", None, None, picks[name(holder)], name(holder)
     for rule in sorted(rules.all_rules(ontology), key=lambda each: each.name):
         if rule.cls in lineage:
             yield (

@@ -121,7 +121,7 @@ def _rules(graph: Graph) -> Rows:
 
 
 def _templates(graph: Graph) -> Rows:
-    for nref in set(graph.ontology.names["template"].values()):
+    for nref in templates.all_templates(graph.ontology):
         template = templates.copy(graph.ontology, nref)
         yield from ((template.name, *each) for each in sorted(template.attributes.items()))
 

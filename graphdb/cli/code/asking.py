@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -262,7 +262,11 @@ def _call(call: UnresolvedCall) -> str:
     return f"{call.caller}  ({call.name})  {_place(call.file, call.line)}"
 
 
-def _bounds(warnings: list[str], unresolved: int) -> None:
+def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         report(f"Warning: {warning}")
+
+
+def _bounds(warnings: list[str], unresolved: int) -> None:
+    warn(warnings)
     report(f"{counted(unresolved, 'call')} in scope went unresolved")

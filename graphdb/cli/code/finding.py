@@ -7,7 +7,7 @@ import sys
 import click
 
 from graphdb.cli import databases
-from graphdb.cli.code.asking import repository_option
+from graphdb.cli.code.asking import repository_option, warn
 from graphdb.cli.options import db_option, format_option, help_option, project_option, report, start
 from graphdb.cli.output import write_rows
 from graphdb.cli.terminal import counted, progress_bar
@@ -63,7 +63,7 @@ def search(
     matches = (each._replace(score=round(each.score, 3)) for each in found.matches)
     rows = (tuple(getattr(each, name) for name in columns) for each in matches)
     write_rows(format_, columns, rows, sys.stdout)
-    _warn(found.warnings)
+    warn(found.warnings)
 
 
 @click.command()
@@ -186,10 +186,5 @@ def context(
         encoding = sys.stdout.encoding or "utf-8"
         sys.stdout.write(found.markdown.encode(encoding, "backslashreplace").decode(encoding))
         sys.stdout.flush()
-    _warn(found.warnings)
+    warn(found.warnings)
     report(f"{counted(len(found.pieces), 'piece')} in about {counted(found.tokens, 'token')}")
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        report(f"Warning: {warning}")

@@ -8,6 +8,7 @@ import sys
 import click
 
 from graphdb.cli import databases
+from graphdb.cli.code.asking import repository_option, warn
 from graphdb.cli.options import db_option, format_option, help_option, project_option, report, start
 from graphdb.cli.output import write_rows
 from graphdb.cli.terminal import counted, printable
@@ -37,7 +38,7 @@ _SHORT = ("file", "line", "text", "weight", "why")
 )
 @db_option
 @project_option
-@click.option("--repository", metavar="NAME", help="Look only in this repository.  [default: all]")
+@repository_option
 @format_option
 @help_option
 def slice_(
@@ -75,7 +76,6 @@ def slice_(
         write_rows(format_, _SHORT, rows, sys.stdout)
     else:
         write_rows(format_, slicing.SlicedStatement._fields, found.statements, sys.stdout)
-    for warning in found.warnings:
-        report(f"Warning: {printable(warning)}")
+    warn(map(printable, found.warnings))
     if found.omitted:
         report(f"Left out {counted(found.omitted, 'statement')}, which a higher --max shows")
