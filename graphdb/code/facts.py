@@ -86,6 +86,10 @@ class Problem(Struct, array_like=True, frozen=True):
         return f"{place}: {self.message}" if self.path else self.message
 
 
+class Omission(Problem, frozen=True):
+    """One that costs no symbol and no call, so answers need not warn of its file."""
+
+
 class Facts(Struct, array_like=True):
     entities: list[Entity] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct, msgpack
 
 from graphdb.code.discovery import read_file
-from graphdb.code.facts import Entity, Facts, Problem, file_key
+from graphdb.code.facts import Entity, Facts, Omission, Problem, file_key
 from graphdb.errors import NotFoundError
 
 SQL = "sql"
@@ -80,7 +80,8 @@ def parse(task: Task, refusal: str | None = None) -> Parsed:
     elif task.analyzer:
         try:
             found, summaries = _analyse(task, data)
-            found.entities.insert(0, _file(path, values, is_whole=not found.problems))
+            is_whole = all(isinstance(each, Omission) for each in found.problems)
+            found.entities.insert(0, _file(path, values, is_whole=is_whole))
             return Parsed(values["content_hash"], msgpack.encode(found), summaries)
         except Exception as error:
             facts.problems.append(problem_of(path, error))

@@ -134,6 +134,8 @@ class Effects:
             case ast.AnnAssign(target, _, value):  # A function doesn't evaluate the annotation.
                 if value or not isinstance(target, ast.Name):
                     later([target, value], hidden, sure)
+                else:
+                    self.locals.add(target.id)
             case ast.BoolOp(_, [first, *rest]):
                 later([first], hidden, sure)
                 later(rest, hidden, False)

@@ -21,11 +21,15 @@ WHERE id(file) = $file AND s.stale IS NULL AND s.statement_type <> 'exit'"""
 _AT_LINE = f"""{_IN_FILE} AND s.line <= $line AND coalesce(s.end_line, s.line) >= $line
 RETURN id(s), {_SHOWN}"""
 _NEAREST = f"{_IN_FILE} RETURN s.line ORDER BY abs(s.line - $line), s.line LIMIT 1"
+_LEFT_OUT = """MATCH (file)-[:DEFINES]->(f:Function)
+WHERE id(file) = $file AND f.stale IS NULL AND f.line <= $line <= f.end_line
+  AND NOT (f)-[:Child]->(:Statement) RETURN f.name"""
 _SOURCES = f"""UNWIND $level AS nref MATCH (user)<-[r:DATA_DEP|CONTROL_DEP]-(s:Statement)
 WHERE id(user) = nref AND s.stale IS NULL
 RETURN id(s), {_SHOWN}, user.line, type(r), r.variables, r.branches"""
 _ROOTS = """MATCH (r:Repository) WHERE r.root IS NOT NULL AND r.name = coalesce($repository, r.name)
-RETURN r.name, toString(r.root) AS root ORDER BY size(root) DESC, r.name"""
+RETURN r.name, toString(r.root) AS root, r.has_statements IS NULL AS is_plain
+ORDER BY is_plain, size(root) DESC, r.name"""
 _STATE = """MATCH (file)-[:Parent*]->(r:Repository) WHERE id(file) = $file
 RETURN r.has_statements, resolve(file, 'language'), file._unparsed"""
 
@@ -89,10 +93,10 @@ def slice(
 
 
 def _in_checkout(scope: Scope, given: str) -> tuple[Scope, str]:
-    """A file on disk goes by its path in the innermost repository that holds it."""
+    """A file on disk goes by its path in the innermost repository with statements that holds it."""
     if isinstance(given, str) and os.path.isfile(given):
         place = Path(given).resolve()
-        for name, root in scope.query(_ROOTS):
+        for name, root, _ in scope.query(_ROOTS):
             if place.is_relative_to(root):
                 return scope.only(name), place.relative_to(root).as_posix()
     return scope, given
@@ -140,11 +144,7 @@ def _why(reasons: dict[str, set[int]]) -> str:
 
 
 def _nothing_at(scope: Scope, file: Subject, line: int) -> NotFoundError:
-    for (nearest,) in scope.query(_NEAREST, file=file.nref, line=line):
-        return NotFoundError(
-            f"line {line} of {file.file} has no statement of a function; "
-            f"the nearest is on line {nearest}"
-        )
+    nearest = [each for (each,) in scope.query(_NEAREST, file=file.nref, line=line)]
     for has_statements, language, is_unparsed in scope.query(_STATE, file=file.nref):
         if language != "python":
             return NotFoundError(f"{file.file} is not Python, and only that has statements")
@@ -153,6 +153,15 @@ def _nothing_at(scope: Scope, file: Subject, line: int) -> NotFoundError:
                 f"the statements of {file.repository} are not indexed; "
                 "run `graphdb code index --statements` (statements=True in Python)"
             )
-        if is_unparsed:
+        if is_unparsed and not nearest:
             return NotFoundError(f"{file.file} has no statements, as it could not be parsed")
+    for (name,) in scope.query(_LEFT_OUT, file=file.nref, line=line):
+        return NotFoundError(
+            f"{name} in {file.file} has no statements, as it is too large or nested too deeply"
+        )
+    if nearest:
+        return NotFoundError(
+            f"line {line} of {file.file} has no statement of a function; "
+            f"the nearest is on line {nearest[0]}"
+        )
     return NotFoundError(f"{file.file} has no functions, and only they have statements")

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from itertools import islice
 from typing import Any
 
-from graphdb.code.facts import Entity, Facts, Key, Link, Problem
+from graphdb.code.facts import Entity, Facts, Key, Link, Omission
 from graphdb.code.flow import dependence
 from graphdb.code.flow.dependence import Dependence
 from graphdb.code.flow.effects import Effects
@@ -70,12 +70,15 @@ class _File:
         except RecursionError:
             return self._leave_out(function, "are nested too deeply")
         uses = list(islice(dependence.data(graph, effects), MOST_DEPENDENCES + 1))
-        if len(uses) > MOST_DEPENDENCES:
-            return self._leave_out(function, f"have over {MOST_DEPENDENCES:,} data dependences")
+        decisions = list(islice(dependence.control(graph), MOST_DEPENDENCES + 1))
+        for kind, found in ("data", uses), ("control", decisions):
+            if len(found) > MOST_DEPENDENCES:
+                cause = f"have over {MOST_DEPENDENCES:,} {kind} dependences"
+                return self._leave_out(function, cause)
         nodes = self._entities(key, graph, effects)
         flow = ((e.source, node, e.branch) for node, edges in enumerate(graph.into) for e in edges)
         self._link("CONTROL_FLOW", "branches", nodes, flow)
-        self._link("CONTROL_DEP", "branches", nodes, dependence.control(graph))
+        self._link("CONTROL_DEP", "branches", nodes, decisions)
         self._link("DATA_DEP", "variables", nodes, [*uses, *((*e, "") for e in graph.subjects)])
         entry = nodes[ENTRY]
         ends = ((start, entry.key, name) for name in captured for start in around[name])
@@ -91,7 +94,7 @@ class _File:
 
     def _leave_out(self, function: FunctionNode, cause: str) -> _Definers:
         message = f"the statements of {function.name} are left out, as they {cause}"
-        self._facts.problems.append(Problem(self._path, function.lineno, message))
+        self._facts.problems.append(Omission(self._path, function.lineno, message))
         return {}
 
     def _entities(self, function: Key, graph: Graph, effects: list[Effects]) -> list[Entity]:

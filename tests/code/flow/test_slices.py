@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from graphdb import code
 from graphdb.cli import main
+from graphdb.code.flow import statements
 from graphdb.errors import NotFoundError, ValidationError
 
 CART = """\
@@ -144,6 +145,30 @@ def test_what_cannot_be_sliced(repo):
     for bad in {"line": 0}, {"line": "3"}, {"hops": -1}, {"limit": True}, {"file": None}:
         with pytest.raises(ValidationError):
             code.slice(db, **{"file": "cart.py", "line": 13} | bad)
+
+
+@pytest.mark.parametrize("body", ["a; a; a; a", "1; 2; 3; 4"])
+def test_a_function_that_is_left_out_costs_only_its_statements(repo, monkeypatch, body):
+    monkeypatch.setattr(statements, "MOST_DEPENDENCES", 3)
+    source = f"def f(a):\n {body}\n"
+    repo.index({"a.py": source, "b.py": source + "def g(): f(1)"}, statements=True)
+    assert [each.path for each in repo.report.problems] == ["a.py", "b.py"]
+    assert code.impact(repo.db, "b.f").warnings == []
+    for file in "a.py", "b.py":
+        with pytest.raises(NotFoundError, match=f"f in {file} has no statements, as it is too"):
+            code.slice(repo.db, file, 2)
+
+
+def test_an_annotation_alone_makes_a_variable_local(repo):
+    source = "def f():\n x = 1\n def g():\n  x: int\n  return x\n"
+    found = code.slice(repo.index({"a.py": source}, statements=True).db, "a.py", 5)
+    assert [each.line for each in found.statements] == [5, 3]
+
+
+def test_a_file_in_two_repositories_is_sliced_in_the_one_with_statements(repo):
+    repo.index(FILES, statements=True)
+    code.index(repo.db, repo.root / "shop")
+    assert code.slice(repo.db, repo.root / "shop/cart.py", 13).statements[0].file == "shop/cart.py"
 
 
 def test_the_commands(repo, tmp_path):
