@@ -50,10 +50,11 @@ def mark(
 
 
 def report(db: Project, producer: int) -> list[Stale]:
-    """Externals are left out, and so are the parameters of what is stale itself."""
+    """Externals are left out, and so are the parameters and statements of what is stale itself."""
     given = {"producer": producer}
     rows = db.query(
-        f"{_STALE} WHERE NOT n:External AND NOT (n:Parameter AND (n)-[:Parent]->({{stale: true}})) "
+        f"{_STALE} WHERE NOT n:External AND NOT (n:Parameter|Statement "
+        "AND (n)-[:Parent]->({stale: true, _producer: $producer})) "
         "RETURN id(n), labels(n), n.qualified_name, n.path, n._callers",
         given,
     )

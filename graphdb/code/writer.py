@@ -75,8 +75,14 @@ class Writer:
         if gone:
             self.made = {int(self._nrefs[each.key]): each.cls for each in new}
         self._update(kept)
-        # Every edit leaves statements behind, and nothing refers to one by name.
-        spent = {n.nref for n in gone.values() if self.is_indexer and STATEMENTS & {*n.labels[:1]}}
+        # Every edit leaves statements behind, and nothing refers to one by name. Those of a
+        # function that is gone stay with it, as it may come back or have been renamed.
+        absent = {n.nref for n in gone.values()}
+        spent = {
+            n.nref
+            for n in gone.values()
+            if self.is_indexer and STATEMENTS & {*n.labels[:1]} and n.parent not in absent
+        }
         self.lost = lost = [n for n in gone.values() if not n.is_stale and n.nref not in spent]
         if lost:
             callers = {node.nref: (node, self._values(entity)) for node, entity in kept}

@@ -26,7 +26,7 @@ _OLD = "UNWIND $nrefs AS nref MATCH (n) WHERE id(n) = nref"
 def hand_over(
     writer: Writer, successors: Mapping[int, int], notes: Mapping[int, Mapping[str, Any]]
 ) -> None:
-    """`successors` and `notes`, which the archived nodes get as values, are by the old nref."""
+    """`successors` and `notes` are by the old nref. Those with notes are archived, with them."""
     db, given = writer.db, {"nrefs": list(successors), "producer": writer.producer}
     _move_relationships(writer, successors)
     _move_values_of_relationships(writer, successors)
@@ -37,17 +37,23 @@ def hand_over(
         **given,
     ):
         db.set_parent(part, successors[nref])
+    lost = {node.nref: node for node in writer.lost}
     for nref, successor in successors.items():
-        node = db.get_node(nref)
-        values, indexed = node.properties, labels_of(node.labels[0])
+        node = lost[nref]
+        values, indexed = node.values, labels_of(node.labels[0])
         own = values.keys() - stored.owned(values, NODE_VALUES | STAMPS)
         # In this order, a strict project and a unique constraint allow each step.
-        db.update_node_avps(nref, dict.fromkeys(values.keys() - _KEPT))
-        db.set_classes(nref, ["ArchivedEntity"])
-        db.set_parent(nref, None)
-        about = {"former_class": indexed[0], "repository": writer.numbers.repository}
-        db.update_node_avps(nref, {"archived": True, **about, **notes[nref]})
-        if labels := [label for label in node.labels if label not in indexed]:
+        labels = [label for label in node.labels if label not in indexed]
+        if nref in notes:
+            db.update_node_avps(nref, dict.fromkeys({*values, "_callers"} - _KEPT))
+            db.set_classes(nref, ["ArchivedEntity"])
+            db.set_parent(nref, None)
+            about = {"former_class": indexed[0], "repository": writer.numbers.repository}
+            db.update_node_avps(nref, {"archived": True, **about, **notes[nref]})
+        elif own or labels:
+            db.update_node_avps(nref, dict.fromkeys(own))
+            db.set_classes(nref, list(indexed))
+        if labels:
             db.set_classes(successor, [*labels_of(writer.made[successor]), *labels])
         if own:
             db.update_node_avps(successor, {name: values[name] for name in own})

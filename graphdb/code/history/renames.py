@@ -8,8 +8,9 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import NamedTuple
 
-from graphdb.code import staleness
+from graphdb.code import staleness, writes
 from graphdb.code.discovery import FileTree
+from graphdb.code.facts import STATEMENTS
 from graphdb.code.history import archiving, chunks, records, similarity
 from graphdb.code.history.similarity import THRESHOLD, Piece
 from graphdb.code.reports import Rename
@@ -20,7 +21,7 @@ from graphdb.errors import StorageError
 _FILES = ("SourceFile", "IncludeFile")
 _FOLDERS = ("Directory", "Module")
 _BY_TEXT = (*_FILES, "Class", "Function", "Method", "Variable")  # Wholes before their members.
-_KINDS = SYMBOLS.union(_FILES, _FOLDERS)
+_KINDS = SYMBOLS.union(_FILES, _FOLDERS, STATEMENTS)
 _LONGEST_LINE = 1000  # On average. The lines of minified code are not any one symbol's.
 
 
@@ -62,11 +63,13 @@ class _Side:
         return {each.path for each in self.entities.values() if each.cls in _BY_TEXT}
 
     def members(self, whole: int) -> dict[tuple[str, str], int]:
-        """By class and name, without namesakes. A script's name is its file's."""
+        """By class and name, without namesakes."""
         found: dict[tuple[str, str], list[int]] = {}
         for nref in self.parts.get(whole, ()):
             cls, name, *_ = self.entities[nref]
-            found.setdefault((cls, "" if cls == "Script" else name), []).append(nref)
+            # A script is named after its file, and an entry after its function's header.
+            is_derived = cls == "Script" or (cls in STATEMENTS and name.startswith("entry#"))
+            found.setdefault((cls, "" if is_derived else name), []).append(nref)
         return {key: nrefs[0] for key, nrefs in found.items() if len(nrefs) == 1}
 
     def piece(self, nref: int, places: dict[int, int]) -> Piece:
@@ -108,6 +111,8 @@ def settle(writer: Writer, tree: FileTree, sync_id: int) -> list[Rename]:
     renames, notes = [], {}
     for nref, successor in matching.successors.items():
         before, after = old.entities[nref], new.entities[successor]
+        if before.cls in STATEMENTS:
+            continue
         notes[nref] = {"path": before.path, "renamed_to": after.qualified_name, "sync_id": sync_id}
         if before.cls not in ("Parameter", "Script"):
             names = before.qualified_name, after.qualified_name
@@ -115,6 +120,12 @@ def settle(writer: Writer, tree: FileTree, sync_id: int) -> list[Rename]:
             left = callers.get((before.cls, before.qualified_name, before.path), [])
             renames.append(Rename(before.cls, *names, before.path, after.path, score, left))
     archiving.hand_over(writer, matching.successors, notes)
+    spent = [
+        n for n, each in old.entities.items() if each.cls in STATEMENTS and each.parent in notes
+    ]
+    writes.delete_nodes(db, spent)
+    writer.stats["nodes_updated"] -= len(spent)
+    writer.stats["nodes_deleted"] += len(spent)
     return sorted(renames, key=lambda each: (each.old_path, each.old_name, each.cls))
 
 

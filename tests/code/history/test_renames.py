@@ -140,6 +140,48 @@ def test_a_module_that_becomes_a_directory(repo):
     assert (folder.labels, folder["owner"], repo.report.stale) == (["Directory", "Hot"], "Ann", [])
 
 
+MARK = """MATCH (s:Statement) SET s:Hot, s.note = s.statement_type
+          CREATE (:Ticket {on: s.statement_type})-[:ABOUT]->(s)"""
+MARKED = """MATCH (t:Ticket)-[:ABOUT]->(s:Hot {note: t.on})-[:Parent]->(f)
+            WHERE s.stale IS NULL RETURN f.qualified_name, s.statement_type"""
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "edited"),
+    [
+        ({"m.py": None, "n.py": TOTAL}, "n.total", None),
+        ({"m.py": TOTAL.replace("total", "gross").replace("2)", "3)")}, "m.gross", "return"),
+    ],
+)
+def test_what_users_added_to_statements_goes_over(repo, env, files, name, edited):
+    repo.index({"m.py": TOTAL}, statements=True)
+    repo.db.query("CREATE CONSTRAINT FOR (s:Statement) REQUIRE s.note IS UNIQUE")
+    repo.db.query(MARK)
+    repo.db.query("MATCH ({note: 'entry'})-[r:CONTROL_FLOW]->() SET r.seen = 1")
+    assert repo.index(files).report.stale == []
+    kinds = {"entry", "assign", "return", "exit"} - {edited}
+    assert set(repo.db.query(MARKED)) == {(name, kind) for kind in kinds}
+    assert len(repo.db.query("MATCH ()-[:CONTROL_FLOW {seen: 1}]->() RETURN 1")) == 1
+    assert len(repo.db.query("MATCH (n) WHERE n.name CONTAINS '#' RETURN n")) == 4
+    assert env.check().ok
+
+
+def test_statements_outlast_a_syntax_error(repo):
+    repo.index({"m.py": TOTAL}, statements=True).db.query(MARK)
+    repo.index({"m.py": TOTAL + "def ("}).index({"other.py": ""})
+    assert [each.qualified_name for each in repo.report.stale] == ["m.total"]
+    assert repo.index({"m.py": TOTAL.replace("2)", "3)")}).report.stale == []
+    assert {kind for _, kind in repo.db.query(MARKED)} == {"entry", "assign", "exit"}
+    assert not repo.db.query("MATCH (n {stale: true}) RETURN n")
+
+
+def test_a_parameter_that_a_rename_leaves_behind_is_reported(repo):
+    repo.index({"m.py": TOTAL})
+    repo.index({"m.py": TOTAL.replace("total", "gross").replace("rate", "tax")})
+    assert renamed(repo) == {"m.total": "m.gross"}
+    assert [each.qualified_name for each in repo.report.stale] == ["m.total.rate"]
+
+
 def test_many_alike_take_few_comparisons(monkeypatch):
     compared, compare = [], similarity.similarity
     monkeypatch.setattr(similarity, "similarity", lambda *two: compared.append(1) or compare(*two))
