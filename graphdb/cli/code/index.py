@@ -53,7 +53,7 @@ def index(
     """Bring the graph of a repository up to date with its files.
 
     It honours .gitignore, and never runs the code. A file that can't be parsed is reported, and
-    the rest are indexed.
+    the rest are indexed. --wipe also forgets the repository's syncs.
 
     \b
     Example:

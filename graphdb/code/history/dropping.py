@@ -50,7 +50,7 @@ def drop_syncs(
         for each in known:
             if each.status == COMPLETE:
                 complete.setdefault(each.repository, []).append(each.sync_id)
-        doomed = by_ids(known, sync_ids)
+        doomed = by_ids(known, sync_ids, repository)
         if keep is not None:
             oldest = {name: ids[-keep] for name, ids in complete.items() if len(ids) >= keep}
             doomed = [each for each in known if each.sync_id < oldest.get(each.repository, 0)]

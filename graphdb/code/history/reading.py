@@ -82,14 +82,14 @@ def cat(
         raise ValidationError("path must be the path of a file in the repository")
     with _reading(db) as view:
         known = of_repository(records.all_syncs(view), repository)
-        chosen = _latest(known) if sync is None else _complete(known, [sync])[0]
+        chosen = _latest(known) if sync is None else _complete(known, [sync], repository)[0]
         at = chosen.sync_id
         for version in records.versions_at(view, chosen.repository, [name], at):
             data, size = chunks.read(view, version), version.byte_count
             return FileContent(name, at, data, version.content_hash, size, len(data) < size)
         paths = [each.file_path for each in records.versions(view, chosen.repository, at, at)]
         raise NotFoundError(
-            f"sync {at} of {chosen.repository} has no file {name!r:.200}{did_you_mean(name, paths)}"
+            f"sync {at} of {chosen.repository} has no file {name!r:.200}{_hint(name, paths)}"
         )
 
 
@@ -131,13 +131,14 @@ def of_repository(known: list[Sync], repository: str | None) -> list[Sync]:
     raise NotFoundError(f"there is no sync of a repository {repository!r:.80}{hint}")
 
 
-def by_ids(known: list[Sync], sync_ids: Iterable[int]) -> list[Sync]:
+def by_ids(known: list[Sync], sync_ids: Iterable[int], repository: str | None) -> list[Sync]:
     by_id, found = {each.sync_id: each for each in known}, []
     for sync_id in sync_ids:
         if type(sync_id) is not int:
             raise ValidationError(f"a sync is given by its id, a number, not {sync_id!r:.60}")
         if sync_id not in by_id:
-            raise NotFoundError(f"there is no sync {sync_id}; `graphdb code syncs` lists them")
+            of = f" of {repository}" if repository else ""
+            raise NotFoundError(f"there is no sync {sync_id}{of}; `graphdb code syncs` lists them")
         found.append(by_id[sync_id])
     return found
 
@@ -151,8 +152,18 @@ def _reading(db: Project | Environment) -> Iterator[Project]:
         yield view
 
 
-def _complete(known: list[Sync], sync_ids: Iterable[int]) -> list[Sync]:
-    found = by_ids(known, sync_ids)
+def _hint(given: str, paths: list[str]) -> str:
+    """A path that has too few folders before it, or too many, is likelier than a misspelt one."""
+    fitting = [p for p in sorted(paths) if p.endswith(f"/{given}") or given.endswith(f"/{p}")]
+    if not fitting:
+        return did_you_mean(given, paths)
+    return f"; did you mean {min(fitting, key=lambda path: abs(len(path) - len(given)))!r}?"
+
+
+def _complete(
+    known: list[Sync], sync_ids: Iterable[int], repository: str | None = None
+) -> list[Sync]:
+    found = by_ids(known, sync_ids, repository)
     for each in found:
         if each.status != COMPLETE:
             raise ValidationError(f"sync {each.sync_id} has no files: its status is {each.status}")
@@ -210,5 +221,21 @@ def _symbols(db: Project, version: Version, with_text: bool) -> dict[tuple[str, 
     for name, cls, (first, last) in zip(
         version.symbol_names, version.symbol_classes, spans, strict=False
     ):
-        found.setdefault((name, cls), []).extend(lines[max(first - 1, 0) : last])
+        found.setdefault((name, cls), []).extend(lines[_top(lines, first) : last])
     return found
+
+
+def _top(lines: list[bytes], line: int) -> int:
+    """The index of the line that a symbol's decorators begin on, or else of its own."""
+    top = max(line - 1, 0)
+    if top >= len(lines):
+        return top
+    depth = len(lines[top]) - len(lines[top].lstrip())
+    for at in range(top - 1, -1, -1):
+        text = lines[at].lstrip()
+        indent = len(lines[at]) - len(text)
+        if indent == depth and text.startswith(b"@"):
+            top = at
+        elif text and indent <= depth and not text.startswith((b")", b"]", b"#")):
+            break
+    return top

@@ -198,3 +198,21 @@ def test_the_commands(tmp_path):
     assert "big" in run("snapshot", "1").stdout and "complete" in run("syncs").stdout
     assert rows("diff", "1", "2")[0]["change"] == "modified"
     assert "Dropped 1 sync, 1 file version and 0 chunks" in run("drop-syncs", "1").stderr
+
+
+def test_a_changed_decorator_modifies_its_function(repo):
+    source = "@a(\n    1,\n)\n# Why.\n@b\ndef f():\n    pass\n\n\ndef g(): ...\n"
+    repo.index({"m.py": source}).index({"m.py": source.replace("1", "2")})
+    assert [each.qualified_name for each in code.diff(repo.db, 1, 2)] == [None, "m.f"]
+
+
+def test_a_near_miss_is_explained(repo):
+    repo.index({"shop/cart.py": "", "car.py": ""})
+    for path in "cart.py", repo.root / "shop/cart.py":
+        with pytest.raises(graphdb.NotFoundError, match=r"did you mean 'shop/cart\.py'"):
+            code.cat(repo.db, path)
+    code.index(repo.db, repo.root / "shop")
+    with pytest.raises(graphdb.NotFoundError, match="no sync 1 of shop;"):
+        code.cat(repo.db, "cart.py", sync=1, repository="shop")
+    with pytest.raises(graphdb.NotFoundError, match="no sync 1 of shop;"):
+        code.drop_syncs(repo.db, 1, repository="shop")
