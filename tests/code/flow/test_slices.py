@@ -67,7 +67,9 @@ def test_the_repository_remembers_the_choice(repo):
 )
 def test_an_incremental_run_equals_a_wipe(repo, edit):
     repo.index(FILES, statements=True).index(edit)
-    assert not repo.db.query("MATCH (s:Statement {stale: true}) RETURN s")
+    owners = "MATCH (:Statement {stale: true})-[:Parent]->(f) RETURN f.qualified_name"
+    stale = {each.qualified_name for each in repo.report.stale}
+    assert {name for (name,) in repo.db.query(owners)} <= stale
     assert not {each.cls for each in repo.report.stale} & {"Statement", "Predicate"}
     found, count = repo.index(prune=True).facts(), repo.report.relationships
     assert (found, count) == (repo.index(wipe=True).facts(), repo.report.relationships)

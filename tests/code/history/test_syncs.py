@@ -203,7 +203,7 @@ def test_the_commands(tmp_path):
 def test_a_changed_decorator_modifies_its_function(repo):
     source = "@a(\n    1,\n)\n# Why.\n@b\ndef f():\n    pass\n\n\ndef g(): ...\n"
     repo.index({"m.py": source}).index({"m.py": source.replace("1", "2")})
-    assert [each.qualified_name for each in code.diff(repo.db, 1, 2)] == [None, "m.f"]
+    assert [each.qualified_name for each in code.diff(repo.db, 2, 3)] == [None, "m.f"]
 
 
 def test_a_near_miss_is_explained(repo):
