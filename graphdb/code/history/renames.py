@@ -68,8 +68,9 @@ class _Side:
         for nref in self.parts.get(whole, ()):
             cls, name, *_ = self.entities[nref]
             # A script is named after its file, and an entry after its function's header.
-            is_derived = cls == "Script" or (cls in STATEMENTS and name.startswith("entry#"))
-            found.setdefault((cls, "" if is_derived else name), []).append(nref)
+            if cls == "Script" or (cls in STATEMENTS and name.startswith("entry#")):
+                found.setdefault((cls, ""), []).append(nref)
+            found.setdefault((cls, name), []).append(nref)
         return {key: nrefs[0] for key, nrefs in found.items() if len(nrefs) == 1}
 
     def piece(self, nref: int, places: dict[int, int]) -> Piece:

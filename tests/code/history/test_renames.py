@@ -166,6 +166,13 @@ def test_what_users_added_to_statements_goes_over(repo, env, files, name, edited
     assert env.check().ok
 
 
+def test_a_function_with_two_entries_keeps_both(repo):
+    source = "def total(cart): ...\n" + TOTAL
+    repo.index({"m.py": source}, statements=True).db.query(MARK)
+    repo.index({"m.py": None, "n.py": source})
+    assert list(repo.db.query(MARKED)).count(("n.total", "entry")) == 2
+
+
 def test_statements_outlast_a_syntax_error(repo):
     repo.index({"m.py": TOTAL}, statements=True).db.query(MARK)
     repo.index({"m.py": TOTAL + "def ("}).index({"other.py": ""})
