@@ -1,9 +1,10 @@
 """How much of the right code `context` finds, beside plain BM25 at the same budget.
 
-python -m benchmarks.code.context PACKAGE...
+python -m benchmarks.code.context --package DIRECTORY TRACE ...
 
 A task is a function's docstring, which is cut out of the source before that is indexed. Its answer
-is the function and its dependencies: what it certainly calls within the package.
+is the function and its dependencies: the functions of the package that it called in a trace of
+benchmarks/code_accuracy/tracer.py. So neither the tasks nor the answers owe anything to the graph.
 """
 
 import ast
@@ -14,6 +15,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
@@ -21,26 +23,26 @@ from typing import NamedTuple
 import click
 
 import graphdb
+from benchmarks.code_accuracy.__main__ import traced_calls
 from benchmarks.markdown import head, row
 from graphdb import Project, code
 from graphdb.code.answers.scope import reading
 from graphdb.code.retrieval.entities import Entities
 from graphdb.code.retrieval.packing import pack
 from graphdb.code.retrieval.sources import Sources
-from graphdb.code.retrieval.spreading import Ranked
+from graphdb.code.retrieval.spreading import Ranked, sharpened
 
 _LEAST_WORDS = 8
 _FIELDS = ["name", "signature", "docstring"]
-_AT = "MATCH (:SourceFile {path: $path})-[:DEFINES]->(f:Function {line: $line})"
-_ANSWER = f"""{_AT}-[r:CALLS {{confidence: 'compiler'}}]->(g:Symbol)
-WHERE r.dispatch IS NULL AND g <> f AND NOT (g)-[:Parent*]->(f)
-RETURN id(f), id(g)"""
+_MOST = 100  # Pieces, as in a context.
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class Task(NamedTuple):
     text: str
-    function: int
-    dependencies: set[int]
+    function: str
+    dependencies: set[str]
 
 
 class Score(NamedTuple):
@@ -51,60 +53,68 @@ class Score(NamedTuple):
     milliseconds: float
 
 
-Method = Callable[[str], list[code.Piece]]
+Method = Callable[[str, int], list[code.Piece]]  # From a task and a budget.
 
 
-def prepare(db: Project, package: Path, tree: Path, count: int, seed: int) -> list[Task]:
-    """Index a copy that lacks some docstrings: at most a third, so that it is still documented."""
-    shutil.copytree(package, tree / package.name, ignore=shutil.ignore_patterns("__pycache__"))
-    code.index(db, tree)
+def prepare(package: Path, trace: Path, tree: Path, count: int, seed: int) -> list[Task]:
+    """Make a copy that lacks some docstrings: at most a third, so that it is still documented."""
+    copy = tree / package.name
+    shutil.copytree(package, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    called = defaultdict[str, set[str]](set)
+    for edge in traced_calls(trace):
+        caller, callee = (f"{_module(Path(copy.name, path))}.{name}" for path, name in edge)
+        if not f"{callee}.".startswith(f"{caller}."):  # Its own code holds those.
+            called[caller].add(callee)
     documented = list(_documented(tree))
-    fit = [each for each in documented if db.query(_ANSWER, _place(tree, *each[:2]))]
-    chosen = random.Random(seed).sample(fit, min(count, len(fit), len(documented) // 3))
-    for file, function, _ in chosen:
+    fit = [each for each in documented if each[1] in called]
+    tasks = []
+    for file, name, function in random.Random(seed).sample(
+        fit, min(count, len(fit), len(documented) // 3)
+    ):
         lines, docstring = file.read_bytes().splitlines(keepends=True), function.body[0]
         first, last = docstring.lineno - 1, docstring.end_lineno or docstring.lineno
         lines[first:last] = [b"\n"] * (last - first)  # Line numbers stay as they were.
         file.write_bytes(b"".join(lines))
-    code.index(db, tree, prune=True)
-    tasks = []
-    for file, function, text in chosen:
-        rows = db.query(_ANSWER, _place(tree, file, function))
-        tasks.append(Task(text, rows[0][0], {each[-1] for each in rows}))
+        tasks.append(Task(ast.get_docstring(function) or "", name, called[name]))
     return tasks
 
 
-def _place(tree: Path, file: Path, function: ast.stmt) -> dict[str, object]:
-    return {"path": file.relative_to(tree).as_posix(), "line": function.lineno}
+def _module(path: Path) -> str:
+    return ".".join(path.with_suffix("").parts).removesuffix(".__init__")
 
 
-def _documented(tree: Path) -> Iterator[tuple[Path, ast.FunctionDef | ast.AsyncFunctionDef, str]]:
+def _documented(tree: Path) -> Iterator[tuple[Path, str, Function]]:
     for file in sorted(tree.rglob("*.py")):
         try:
-            nodes = ast.walk(ast.parse(file.read_bytes()))
+            module = ast.parse(file.read_bytes())
         except (SyntaxError, ValueError):
             continue
-        for node in nodes:
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and len(node.body) > 1:
-                text, (first, second) = ast.get_docstring(node) or "", node.body[:2]
-                is_apart = node.lineno < first.lineno and (first.end_lineno or 0) < second.lineno
-                if len(text.split()) >= _LEAST_WORDS and is_apart:
-                    yield file, node, text
+        for name, node in _functions(module, _module(file.relative_to(tree))):
+            if len(node.body) > 1 and len((ast.get_docstring(node) or "").split()) >= _LEAST_WORDS:
+                first, second = node.body[:2]
+                if node.lineno < first.lineno and (first.end_lineno or 0) < second.lineno:
+                    yield file, name, node
 
 
-def methods(db: Project, budget: int, model: str | None) -> dict[str, Method]:
+def _functions(parent: ast.AST, owner: str) -> Iterator[tuple[str, Function]]:
+    for node in ast.iter_child_nodes(parent):
+        name = f"{owner}.{node.name}" if isinstance(node, Function | ast.ClassDef) else owner
+        if isinstance(node, Function):
+            yield name, node
+        yield from _functions(node, name)
+
+
+def methods(db: Project, model: str | None) -> dict[str, Method]:
     _index_bodies(db)
     found: dict[str, Method] = {
-        "BM25": partial(_plain, db, _FIELDS, budget),
-        "BM25 on source": partial(_plain, db, ["source_text"], budget),
-        "context, 0 hops": lambda text: code.context(db, text, budget=budget, hops=0).pieces,
-        "context": lambda text: code.context(db, text, budget=budget).pieces,
+        "BM25": partial(_plain, db, _FIELDS),
+        "BM25 on source": partial(_plain, db, ["source_text"]),
+        "search": partial(_search, db),
+        "context": partial(_context, db, "text"),
     }
     if model:
         code.embed(db, model)
-        found["context, hybrid"] = lambda t: (
-            code.context(db, t, budget=budget, mode="hybrid").pieces
-        )
+        found["context, hybrid"] = partial(_context, db, "hybrid")
     return found
 
 
@@ -125,27 +135,41 @@ def _index_bodies(db: Project) -> None:
     db.create_text_index("source_text", ["source_text"])
 
 
-def _plain(db: Project, attributes: list[str], budget: int, text: str) -> list[code.Piece]:
-    """The engine's best functions and classes, packed just as a context is."""
+def _plain(db: Project, attributes: list[str], text: str, budget: int) -> list[code.Piece]:
+    hits = [
+        hit
+        for cls in ("Function", "Class")
+        for hit in db.search_text(text, attributes, cls=cls, limit=_MOST)
+    ]
+    return _packed(db, {hit.node.nref: hit.score for hit in hits}, budget)
+
+
+def _search(db: Project, text: str, budget: int) -> list[code.Piece]:
+    """What a context would be without the graph's relationships."""
+    matches = code.search(db, text, limit=_MOST).matches
+    return _packed(db, {each.nref: each.score for each in matches}, budget)
+
+
+def _context(db: Project, mode: str, text: str, budget: int) -> list[code.Piece]:
+    return code.context(db, text, budget=budget, mode=mode).pieces
+
+
+def _packed(db: Project, scores: dict[int, float], budget: int) -> list[code.Piece]:
+    """Just as a context is. Scores that were not sharpened would give code only to the shortest."""
+    ranked = [Ranked(nref, score, 0) for nref, score in sharpened(scores).items()]
+    ranked = sorted(ranked, key=lambda each: -each.score)[:_MOST]
     with reading(db, None, "regex") as scope:
-        hits = [
-            hit
-            for cls in ("Function", "Class")
-            for hit in scope.db.search_text(text, attributes, cls=cls, limit=100)
-        ]
-        hits.sort(key=lambda hit: -hit.score)
-        ranked = [Ranked(hit.node.nref, hit.score, 0) for hit in hits[:100]]
         entities = Entities(scope)
         entities.read(each.nref for each in ranked)
         return pack(entities, Sources(scope.db), ranked, budget)
 
 
-def score(task: Task, method: Method) -> Score:
+def score(task: Task, method: Method, budget: int) -> Score:
     start = time.perf_counter()
-    pieces = method(task.text)
+    pieces = method(task.text, budget)
     elapsed = time.perf_counter() - start
-    given = {each.nref for each in pieces}
-    shown = {each.nref for each in pieces if each.code is not None and not each.truncated}
+    given = {each.qualified_name for each in pieces}
+    shown = {each.qualified_name for each in pieces if each.code is not None and not each.truncated}
     return Score(
         task.function in given,
         len(given & task.dependencies) / len(task.dependencies),
@@ -155,35 +179,46 @@ def score(task: Task, method: Method) -> Score:
     )
 
 
-def _row(package: str, method: str, scores: list[Score]) -> None:
+def _row(package: str, budget: int, method: str, scores: list[Score]) -> None:
     *shares, times = zip(*scores, strict=True)
     figures = [f"{mean(each):.1%}" for each in shares]
-    row(package, len(scores), method, *figures, f"{median(times):.0f}")
+    row(package, len(scores), budget, method, *figures, f"{median(times):.0f}")
 
 
-@click.command(epilog="Example: python -m benchmarks.code.context flask-3.1.3/src/flask")
-@click.argument(
-    "packages", nargs=-1, required=True, type=click.Path(True, file_okay=False, path_type=Path)
+@click.command(epilog="Example: python -m benchmarks.code.context --package src/flask flask.json")
+@click.option(
+    "--package",
+    "packages",
+    type=(
+        click.Path(True, file_okay=False, resolve_path=True, path_type=Path),
+        click.Path(True, dir_okay=False, path_type=Path),
+    ),
+    multiple=True,
+    required=True,
+    help="A package and its trace. Repeat it for each.",
 )
-@click.option("--budget", type=click.IntRange(min=1), default=8000, show_default=True)
+@click.option("--budget", "budgets", type=click.IntRange(1), multiple=True, default=[8000, 2000])
 @click.option("--tasks", "count", type=click.IntRange(min=1), default=40, show_default=True)
 @click.option("--seed", default=0, show_default=True)
 @click.option("--model", help="Also measure the hybrid mode, with this model.")
-def main(packages: tuple[Path, ...], budget: int, count: int, seed: int, model: str | None) -> None:
+def main(
+    packages: list[tuple[Path, Path]], budgets: list[int], count: int, seed: int, model: str | None
+) -> None:
     """Print a Markdown table of means over the tasks, and the median time."""
     measures = "Function found", "Recall", "Recall as code", "Precision", "ms"
-    head("Package", "Tasks", "Method", *measures)
-    totals = defaultdict[str, list[Score]](list)
-    for package in map(Path.resolve, packages):
+    head("Package", "Tasks", "Budget", "Method", *measures)
+    totals = defaultdict[tuple[int, str], list[Score]](list)
+    for package, trace in packages:
         with tempfile.TemporaryDirectory() as scratch, graphdb.temporary() as env:
-            db = env.project()
-            tasks = prepare(db, package, Path(scratch), count, seed)
-            for name, method in methods(db, budget, model).items() if tasks else ():
-                scores = [score(task, method) for task in tasks]
-                totals[name] += scores
-                _row(package.name, name, scores)
-    for name, scores in totals.items():
-        _row("All", name, scores)
+            if not (tasks := prepare(package, trace, Path(scratch), count, seed)):
+                raise click.ClickException(f"no documented function of {package} is in {trace}")
+            code.index(db := env.project(), scratch)
+            for budget, (name, method) in product(budgets, methods(db, model).items()):
+                scores = [score(task, method, budget) for task in tasks]
+                totals[budget, name] += scores
+                _row(package.name, budget, name, scores)
+    for (budget, name), scores in totals.items():
+        _row("All", budget, name, scores)
 
 
 if __name__ == "__main__":

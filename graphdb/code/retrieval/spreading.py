@@ -60,8 +60,7 @@ def spread(
     entities: Entities, relevance: dict[int, float], types: Collection[str], hops: int, limit: int
 ) -> list[Ranked]:
     """The best first. A score is the entity's own relevance and all that has reached it."""
-    top = max(relevance.values(), default=1)
-    scores = {nref: (score / top) ** _SHARPNESS for nref, score in relevance.items()}
+    scores = sharpened(relevance)
     frontier = dict(list(scores.items())[: _STARTS if hops else limit])
     found = {nref: Ranked(nref, 0, 0) for nref in frontier}
     for hop in range(1, hops + 1):
@@ -84,6 +83,11 @@ def spread(
     ranked = [found[n]._replace(score=scores[n]) for n in found if scores[n] >= _FLOOR]
     ranked.sort(key=lambda each: (-each.score, entities[each.nref].qualified_name, each.nref))
     return ranked[:limit]
+
+
+def sharpened(relevance: dict[int, float]) -> dict[int, float]:
+    top = max(relevance.values(), default=1)
+    return {nref: (score / top) ** _SHARPNESS for nref, score in relevance.items()}
 
 
 def _steps(

@@ -1,5 +1,7 @@
 """What a context holds, and that it keeps to its budget."""
 
+import json
+
 import pytest
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
@@ -126,17 +128,26 @@ def test_the_stale_are_not_reached(db, shop):
     assert "shop.mail.send_letter" not in pieces(db, "tax")
 
 
-def test_the_benchmark_at_a_tiny_size(db, repo, tmp_path):
+def test_the_benchmark_at_a_tiny_size(repo, tmp_path):
     text = "".join(
         f'def feed_{name}():\n    """Give the {name} all that it wants to eat."""\n    h{n}()\n'
         f"def h{n}(): pass\n"
         for n, name in enumerate(["zebra", "yak", "gnu"])
     )
-    repo.write({"zoo.py": text})
-    (task,) = benchmark.prepare(db, repo.root, tmp_path / "copy", 5, 0)
-    assert db.get_node(task.function)["docstring"] is None
+    repo.write({"zoo.py": text, "__init__.py": ""})
+    trace = tmp_path / "trace.json"
+    # The trace alone says what is right: no edge leads to `unseen`.
+    calls = [
+        ["zoo.py", f"feed_{name}", 0, "zoo.py", callee]
+        for n, name in enumerate(["zebra", "yak", "gnu"])
+        for callee in (f"h{n}", "unseen", f"feed_{name}.<locals>.inner")
+    ]
+    trace.write_text(json.dumps(calls))
+    (task,) = benchmark.prepare(repo.root, trace, tmp_path / "copy", 5, 0)
+    assert task.text in text
     assert task.text not in (tmp_path / "copy/repo/zoo.py").read_text()
-    result = CliRunner().invoke(benchmark.main, [str(repo.root)], catch_exceptions=False)
-    assert "| All | 1 | BM25 | 100.0% | 0.0% |" in result.stdout
-    assert "| All | 1 | context | 100.0% | 100.0% | 100.0% |" in result.stdout
+    arguments = ["--package", str(repo.root), str(trace)]
+    result = CliRunner().invoke(benchmark.main, arguments, catch_exceptions=False)
+    assert "| All | 1 | 2000 | BM25 | 100.0% | 0.0% |" in result.stdout
+    assert "| All | 1 | 2000 | context | 100.0% | 50.0% | 50.0% |" in result.stdout
     assert (repo.root / "zoo.py").read_text() == text
