@@ -16,7 +16,7 @@ from graphdb.ontology.editor import Editor
 from graphdb.ontology.lookup import Named, NodeArgument
 from graphdb.values.nrefs import Nref
 from graphdb.values.rules import Constraint, Rule, Violation
-from graphdb.values.types import brief, flag
+from graphdb.values.types import brief, checked_limit, flag
 
 RuleArgument = Named | Rule[Any]
 
@@ -110,12 +110,11 @@ def _violations(
 ) -> list[Violation]:
     from graphdb.rules.checking import Inspector
 
-    if limit is not None and (type(limit) is not int or limit < 0):
-        raise ValidationError(f"limit must be a count, not {brief(limit)}")
+    limit = checked_limit(limit)
     node = None if instance is None else graph.instance(instance)
 
     def of(rule: Rule[int]) -> Iterator[Violation]:
         inspector = Inspector(graph.ontology, rule)
         return inspector.everywhere(graph) if node is None else inspector.among(graph, [node])
 
-    return list(islice(chain.from_iterable(map(of, chosen)), limit and min(limit, 1 << 62)))
+    return list(islice(chain.from_iterable(map(of, chosen)), limit))

@@ -14,7 +14,7 @@ from graphdb.ontology import lookup
 from graphdb.ontology.lookup import Named
 from graphdb.storage.mapping import require_room_for_numpy
 from graphdb.values.entities import Hit
-from graphdb.values.types import brief, check_text, native, seconds, storable
+from graphdb.values.types import brief, check_text, checked_limit, seconds, storable
 
 
 class Searching(Common):
@@ -61,7 +61,7 @@ class Searching(Common):
         if not isinstance(text, str):
             raise ValidationError(f"the text to search for must be a string, not {brief(text)}")
         check_text(text)
-        given, limit, tick = _some(attributes), _checked_limit(limit), _timer(timeout)
+        given, limit, tick = _some(attributes), checked_limit(limit), _timer(timeout)
         with self._reading() as graph:
             nrefs = [lookup.named(graph.ontology, "property", each) for each in given]
             return _hits(
@@ -85,7 +85,7 @@ class Searching(Common):
         require_room_for_numpy()
         from graphdb.instances.search import cosine
 
-        unit, limit = cosine.direction(storable(vector)), _checked_limit(limit)
+        unit, limit = cosine.direction(storable(vector)), checked_limit(limit)
         tick = _timer(timeout)
         with self._reading() as graph:
             nref = lookup.named(graph.ontology, "property", attribute)
@@ -101,13 +101,6 @@ def _some(attributes: Named | Sequence[Named]) -> list[Named]:
 
 def _class(graph: Graph, cls: Named | None) -> int | None:
     return None if cls is None else lookup.named(graph.ontology, "class", cls)
-
-
-def _checked_limit(given: object) -> int | None:
-    limit = native(given)
-    if limit is not None and (type(limit) is not int or limit < 0):
-        raise ValidationError(f"limit must be None or an integer of 0 or more, not {brief(given)}")
-    return limit
 
 
 def _timer(timeout: float | None) -> Callable[[], None]:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphdb.errors import ValidationError
 from graphdb.instances.copies import copy_node
 from graphdb.instances.graph import Graph
 from graphdb.ontology import rules, scaffold
@@ -20,7 +19,7 @@ from graphdb.rules.leads import Leads, Scout
 from graphdb.rules.walks import Walker, reverse
 from graphdb.storage.arrays import Ints
 from graphdb.values.rules import Implied, Related, Rule, Step, Suggestion
-from graphdb.values.types import brief
+from graphdb.values.types import checked_limit
 
 GUESSES = 100  # For each relationship, where there is no limit.
 
@@ -40,8 +39,7 @@ def suggest(
     graph: Graph, node: int, relationship: int | None, limit: int | None, tick: Tick | None = None
 ) -> list[Suggestion]:
     """Best first. `relationship` may be a group."""
-    if limit is not None and (type(limit) is not int or limit < 0):
-        raise ValidationError(f"limit must be a count, not {brief(limit)}")
+    limit = checked_limit(limit)
     ontology, stored = graph.ontology, rules.all_rules(graph.ontology)
 
     def is_wanted(step: Step[int]) -> bool:

@@ -156,6 +156,13 @@ def seconds(timeout: object) -> float:
     return min(timeout, sys.float_info.max)  # A larger integer can't be added to the clock.
 
 
+def checked_limit(given: object) -> int | None:
+    limit = native(given)
+    if limit is not None and (type(limit) is not int or limit < 0):
+        raise ValidationError(f"limit must be None or an integer of 0 or more, not {brief(given)}")
+    return limit and min(limit, sys.maxsize)  # `islice` takes no larger.
+
+
 def flag(given: object, argument: str) -> bool:
     """Truthiness won't do: `detach="no"` would delete."""
     value = given if type(given) is bool else native(given)
