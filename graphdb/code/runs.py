@@ -113,6 +113,12 @@ class Run:
             "SET f._graph_run = $run",
             {"producer": self.producer, "run": token},
         )
+        if not any(writer.stats.values()):  # Vectors that were up to date still are.
+            db.query(
+                "MATCH (r:Repository {_producer: $producer}) WHERE r._embedded_run = r._graph_run "
+                "SET r._embedded_run = $run",
+                {"producer": self.producer, "run": token},
+            )
         db.query(
             "MATCH (r {_key: $key}) WHERE r._producer = $producer "
             "SET r._graph_run = $run, r.root = $root",

@@ -48,7 +48,10 @@ def test_only_what_changed_is_embedded_and_a_wipe_gives_the_same(db, env, shop, 
     first = embed(db, model, progress=lambda *step: steps.append(step))
     assert (first.dimensions, steps[-1]) == (5, (first.embedded, first.embedded))
     assert embed(db, model).embedded == 0
+    shop.index()
+    assert search(db, "post", mode="semantic", model=model).warnings == []
     shop.index({"shop/mail.py": "from shop.prices import net\nclass Stamp:\n  x = net(1)\n"})
+    shop.index()
     found = search(db, "post", mode="semantic", model=model)
     assert "shop.mail.send_letter" not in [each.qualified_name for each in found.matches]
     assert "graphdb code embed" in found.warnings[0]
