@@ -12,7 +12,7 @@ from graphdb.cli.options import db_option, format_option, help_option, project_o
 from graphdb.cli.output import write_rows
 from graphdb.cli.terminal import counted, progress_bar
 
-_IN_TABLE = ("score", "qualified_name", "kind", "file", "line", "summary")
+_IN_TABLE = ("score", "qualified_name", "kind", "repository", "file", "line", "summary")
 
 _mode_option = click.option(
     "--mode",
@@ -59,7 +59,10 @@ def search(
 
     with databases.reading(start(db), project) as target:
         found = searching.search(target, text, mode=mode, repository=repository, limit=limit)
-    columns = _IN_TABLE if format_ == "table" else searching.Match._fields
+    columns: tuple[str, ...] = searching.Match._fields
+    if format_ == "table":
+        several = len({each.repository for each in found.matches} - {None}) > 1
+        columns = tuple(name for name in _IN_TABLE if several or name != "repository")
     matches = (each._replace(score=round(each.score, 3)) for each in found.matches)
     rows = (tuple(getattr(each, name) for name in columns) for each in matches)
     write_rows(format_, columns, rows, sys.stdout)

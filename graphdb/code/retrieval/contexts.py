@@ -74,7 +74,7 @@ def context(
         )
     if ranked and not found:
         warnings.append(f"nothing that was found fits a budget of {budget:,}")
-    text = pieces.markdown(found)
+    text = pieces.markdown(found, entities.has_several_repositories)
     return Context(found, text, -(-pieces.size(text) // pieces.BYTES_PER_TOKEN), warnings)
 
 

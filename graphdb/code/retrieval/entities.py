@@ -49,6 +49,7 @@ class Entities:
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
+        self.has_several_repositories = scope.repository is None and len(scope.repositories) > 1
         self._known: dict[int, Entity | None] = {}
         self._files: dict[int, File] = {}
 
@@ -57,19 +58,24 @@ class Entities:
         assert entity is not None
         return entity
 
+    def files(self, nrefs: Iterable[int]) -> dict[int, File]:
+        nrefs = list(nrefs)
+        new = sorted({*nrefs} - self._files.keys())
+        for nref, *values in self.scope.query(_FILES, nrefs=new):
+            self._files[nref] = File(*map(text_of, values))
+        return {nref: self._files[nref] for nref in nrefs}
+
     def read(self, nrefs: Iterable[int]) -> list[Entity]:
         """Those of them that are findable, live and in scope."""
         nrefs = list(dict.fromkeys(nrefs))
         if new := [nref for nref in nrefs if nref not in self._known]:
             self._known.update(dict.fromkeys(new))
             rows = self.scope.query(_ENTITIES, nrefs=new)
-            files = sorted({row[1] for row in rows} - {None} - self._files.keys())
-            for nref, *values in self.scope.query(_FILES, nrefs=files):
-                self._files[nref] = File(*map(text_of, values))
+            files = self.files(row[1] for row in rows if row[1] is not None)
             for nref, file, *texts, line, end_line in rows:
                 kind, name, qualified_name, signature, docstring = map(text_of, texts)
                 self._known[nref] = Entity(
-                    *(nref, self._files.get(file), kind, name, qualified_name),
+                    *(nref, files.get(file), kind, name, qualified_name),
                     *(signature, docstring, _line(line), _line(end_line)),
                 )
         return [entity for nref in nrefs if (entity := self._known[nref])]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 
-from graphdb.code.retrieval import words
+from graphdb.code.retrieval import mentions, words
 from graphdb.code.retrieval.entities import IN_SCOPE, Entities, Entity
 from graphdb.code.retrieval.sources import Sources
 
@@ -40,11 +40,14 @@ def scores(entities: Entities, sources: Sources, text: str, limit: int) -> dict[
     wanted = words.without_stop_words(text)
     indexed = _candidates(entities, words.with_inflections(wanted), max(limit, _CANDIDATES))
     pool = entities.read(indexed)
+    mentioning = mentions.holders(entities, sources, wanted, pool, max(limit, _CANDIDATES))
+    pool = entities.read([*indexed, *mentioning])
     read = _bm25f(Counter(words.terms(wanted)), [_fields(each, sources) for each in pool])
     top_read, top_indexed = max(read, default=0) or 1, max(indexed.values(), default=1)
     name, found = text.strip().removesuffix("()"), {}
     for each, score in zip(pool, read, strict=True):
-        score = score / top_read + _INDEX_SHARE * indexed[each.nref] / top_indexed
+        score = score / top_read + _INDEX_SHARE * indexed.get(each.nref, 0) / top_indexed
+        score += mentioning.get(each.nref, 0)
         score *= _PRIORS.get(each.kind, _OTHER_PRIOR)
         if name == each.name or f".{each.qualified_name}".endswith(f".{name}"):
             score += 1 + _INDEX_SHARE

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from graphdb.code.retrieval.entities import FILES, Entities, Entity
 from graphdb.code.retrieval.pieces import BYTES_PER_TOKEN, LIST_HEADING, Piece, rendered, size
 from graphdb.code.retrieval.sources import Sources
@@ -30,12 +32,16 @@ def pack(entities: Entities, sources: Sources, ranked: list[Ranked], budget: int
         for each in listed
         if (piece := _with_code(each, entities[each.nref], sources, members.get(each.nref)))
     ]
+
+    def cost(piece: Piece) -> int:
+        return size(rendered(piece, entities.has_several_repositories))
+
     # Of two that matter alike, the shorter leaves room for a third.
-    rest = sorted(whole[_LEADERS:], key=lambda each: -each.score / size(rendered(each)) ** 0.5)
-    chosen = _Chosen()
+    rest = sorted(whole[_LEADERS:], key=lambda each: -each.score / cost(each) ** 0.5)
+    chosen = _Chosen(cost)
     for piece in whole[:_LEADERS]:
         most = min(room - chosen.used, max(int(room * _LEADER_SHARE), _LEAST_CUT))
-        chosen.add(_cut(piece, most), room)
+        chosen.add(_cut(piece, most, cost), room)
     for piece in rest:
         chosen.add(piece, int(room * _CODE_SHARE))
     for piece in listed:
@@ -47,7 +53,8 @@ def pack(entities: Entities, sources: Sources, ranked: list[Ranked], budget: int
 
 
 class _Chosen:
-    def __init__(self) -> None:
+    def __init__(self, cost: Callable[[Piece], int]) -> None:
+        self._cost = cost
         self.pieces: dict[int, Piece] = {}
         self._sizes: dict[int, int] = {}
         self.used = 0
@@ -66,7 +73,7 @@ class _Chosen:
                     replaced.add(other.nref)
                 elif other.code is not None:
                     return
-        cost = size(rendered(piece))
+        cost = self._cost(piece)
         used = self.used + cost - sum(self._sizes[nref] for nref in replaced)
         if used <= room:
             for nref in replaced:
@@ -126,13 +133,13 @@ def _decorated(lines: list[str], line: int) -> int:
     return line
 
 
-def _cut(piece: Piece, most: int) -> Piece:
+def _cut(piece: Piece, most: int, cost: Callable[[Piece], int]) -> Piece:
     """As many of its lines as take `most` bytes, and at least one."""
-    if size(rendered(piece)) <= most:
+    if cost(piece) <= most:
         return piece
     assert piece.code is not None and piece.line is not None
     lines, count = piece.code.split("\n"), 0
-    most -= size(rendered(piece._replace(code="", truncated=True)))
+    most -= cost(piece._replace(code="", truncated=True))
     while count < len(lines) and (most := most - size(lines[count]) - 1) >= 0:
         count += 1
     count = max(count, 1)

@@ -39,15 +39,17 @@ class Piece(NamedTuple):
     nref: int
 
 
-def markdown(pieces: Sequence[Piece]) -> str:
-    shown = "".join(rendered(each) for each in pieces if each.code is not None)
-    listed = "".join(rendered(each) for each in pieces if each.code is None)
+def markdown(pieces: Sequence[Piece], with_repository: bool) -> str:
+    shown = "".join(rendered(each, with_repository) for each in pieces if each.code is not None)
+    listed = "".join(rendered(each, with_repository) for each in pieces if each.code is None)
     return shown + (listed and LIST_HEADING + listed)
 
 
-def rendered(piece: Piece) -> str:
+def rendered(piece: Piece, with_repository: bool) -> str:
     reason = piece.reason if piece.via is None else f"{piece.reason} {_span(piece.via)}"
     place = (piece.file or "") + (f":{piece.line}" if piece.file and piece.line else "")
+    if with_repository and piece.repository:
+        place = f"{piece.repository}:{place}"
     if piece.code is None:
         name, signature = piece.qualified_name, piece.signature or ""
         own = name.rpartition(".")[2]
@@ -57,6 +59,8 @@ def rendered(piece: Piece) -> str:
             name = own
         if signature.startswith(own):
             name += signature.removeprefix(own)
+        elif signature.startswith(name):  # As in JavaScript's `res.send = function (body)`.
+            name = signature
         elif signature:
             name += f": {signature}"
         return f"- {_span(name)}{place and ' ' + _span(place)}, {reason}\n"

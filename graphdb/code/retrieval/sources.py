@@ -21,9 +21,14 @@ class Sources(dict[File, list[str] | None]):
         self._db = db
 
     def __missing__(self, file: File) -> list[str] | None:
-        data = _content(self._db, file)
-        lines = self[file] = None if data is None else _lines(data, file.language)
+        text = self.text(file)
+        lines = self[file] = None if text is None else text.removesuffix("\n").split("\n")
         return lines
+
+    def text(self, file: File) -> str | None:
+        """It is not kept, as a scan reads every file."""
+        data = _content(self._db, file)
+        return None if data is None else _decoded(data, file.language)
 
 
 def _content(db: Project, file: File) -> bytes | None:
@@ -46,8 +51,8 @@ def _content(db: Project, file: File) -> bytes | None:
     return None
 
 
-def _lines(data: bytes, language: str) -> list[str]:
-    """They are counted as the language's parser does: a form feed ends none."""
+def _decoded(data: bytes, language: str) -> str:
+    """With a line feed wherever the language's parser ends a line: a form feed ends none."""
     encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     if language == "python":
         with suppress(SyntaxError):
@@ -59,4 +64,4 @@ def _lines(data: bytes, language: str) -> list[str]:
     text = text.replace("\r\n", "\n")
     if language == "python" or "\n" not in text:
         text = text.replace("\r", "\n")
-    return text.removesuffix("\n").split("\n")
+    return text

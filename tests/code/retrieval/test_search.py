@@ -8,7 +8,6 @@ from click.testing import CliRunner
 import graphdb
 from graphdb.cli import main
 from graphdb.code import context, embed, index, search
-from graphdb.code.retrieval import words
 
 
 def names(db, text, **options):
@@ -30,11 +29,53 @@ def test_the_best_match(db, shop):
         assert names(db, text)[0] == best
 
 
-@pytest.mark.parametrize(
-    "forms", ["parse parses parsed parsing parser", "entry entries", "class classes", "map mapped"]
-)
-def test_a_words_forms_are_one_term(forms):
-    assert len(set(words.terms(forms))) == 1
+FORMS = [
+    "parse parses parsed parsing parser parsers",
+    "entry entries",
+    "class classes",
+    "map maps mapped mapping",
+    "cookie cookies",
+    "array arrays",
+    "copy copies copied",
+    "release releases released releasing",
+    "apply applies applied",
+    "status statuses",
+    "create creates created creation",
+    "validate validating validation validator",
+    "serialize serializer serialization",
+    "format formats formatted formatting",
+    "form forms",
+    "call calls called caller",
+    "add adds added",
+]
+
+
+def test_each_form_of_a_word_finds_the_others(db, repo):
+    repo.index({"a.py": "".join(f"def x_{form}(): 0\n" for form in " ".join(FORMS).split())})
+    for forms in map(str.split, FORMS):
+        for form in forms:
+            assert sorted(names(db, form)) == sorted(f"a.x_{each}" for each in forms), form
+
+
+def test_a_word_that_is_only_in_code(db, repo):
+    text = """import os
+class Store:
+    def load(self):
+        def retry():
+            raise OSError(errno.ENOENT)
+        return URLSafeSigner(ERR_BAD_KEY)
+def bad_key(): pass
+print("\u6771\u4eac", os.sep)
+"""
+    repo.index({"a.py": text, "b.py": "def gone(): return ENOENT\n"})
+    repo.index({"b.py": ""})
+    for _ in "from the working tree", "from the history":
+        assert names(db, "enoent") == ["a.Store.load.retry"]
+        assert names(db, "urlsafe") == names(db, "signer") == ["a.Store.load"]
+        assert names(db, "ERR_BAD_KEY")[:2] == ["a.Store.load", "a.bad_key"]
+        assert names(db, "\u6771\u4eac") == ["a"]
+        assert names(db, "noent") == names(db, "sign") == names(db, "_") == []
+        repo.write({"a.py": "def other(): return ENOENT\n"})
 
 
 def test_a_match_says_where_it_is(db, shop):
@@ -72,6 +113,10 @@ def test_a_repository_is_not_crowded_out(db, shop, tmp_path):
     assert names(db, "letter", repository="repo") == ["shop.mail.send_letter"]
     assert len(names(db, "letter", limit=10**30)) == 151
     assert {each.repository for each in context(db, "letter", repository="big").pieces} == {"big"}
+    assert names(db, "stamp", repository="big") == []
+    assert "`repo:shop/mail.py:1-2`" in context(db, "stamp").markdown
+    assert "`shop/mail.py:1-2`" in context(db, "stamp", repository="repo").markdown
+    assert all(context(db, "letter", budget=n).tokens <= n for n in (20, 100, 300))
 
 
 def test_values_of_other_types_do_no_harm(db, shop):
