@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from graphdb.api.common import Common, as_list
 from graphdb.api.retries import retried
@@ -85,8 +85,9 @@ class Searching(Common):
         require_room_for_numpy()
         from graphdb.instances.search import cosine
 
-        unit, limit = cosine.direction(storable(vector)), checked_limit(limit)
-        tick = _timer(timeout)
+        given = list(vector) if isinstance(vector, Iterator) else vector
+        unit = cosine.direction(None if given is None else storable(given))
+        limit, tick = checked_limit(limit), _timer(timeout)
         with self._reading() as graph:
             nref = lookup.named(graph.ontology, "property", attribute)
             ranked = cosine.search(graph, unit, nref, _class(graph, cls), limit, tick)

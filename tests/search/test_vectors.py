@@ -43,6 +43,13 @@ def test_refusals(db, vector, message):
         db.query("CALL db.searchVectors($v, 'v')", {"v": vector})
 
 
+def test_an_iterator_is_a_vector_and_none_is_not(db):
+    db.query("CREATE (:Point {w: [1, 0]})")
+    assert [hit.score for hit in db.search_vectors(iter([2, 0]), "w")] == [1]
+    with pytest.raises(graphdb.ValidationError, match="expected a vector"):
+        db.search_vectors(None, "w")
+
+
 def test_each_class_may_have_its_own_dimension(db):
     db.create_instance("up", "Solid", values={"v": [0, 0, 1]})
     assert scores(db, [0, 0, 1], cls="Solid") == [("up", 1)]
