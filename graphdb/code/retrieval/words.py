@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 _IDENTIFIER = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
@@ -49,7 +50,7 @@ def identifiers(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The stem of each part of each identifier, and the identifier itself if it has several."""
-    return [term for word in identifiers(text) for term in _terms(word)]
+    return list(chain.from_iterable(map(_terms, identifiers(text))))
 
 
 def without_stop_words(text: str) -> str:
@@ -85,6 +86,7 @@ def _terms(word: str) -> tuple[str, ...]:
     return (*stems, "".join(found)) if len(found) > 1 else stems
 
 
+@lru_cache(maxsize=1 << 14)
 def _stem(word: str) -> str:
     """Crude, as it need only be the same for a word's forms."""
     return _roots(word)[-1]
