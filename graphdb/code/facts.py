@@ -95,3 +95,9 @@ class Facts(Struct, array_like=True):
     links: list[Link] = field(default_factory=list)
     unresolved: list[Unresolved] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+
+    def extend(self, more: Facts) -> None:
+        self.entities += more.entities
+        self.links += more.links
+        self.unresolved += more.unresolved
+        self.problems += more.problems

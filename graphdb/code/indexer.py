@@ -11,6 +11,7 @@ from msgspec import Struct, msgpack
 from graphdb import Environment, Project
 from graphdb.code import cache, ontology, stored
 from graphdb.code.analysing import Analysis, Progress
+from graphdb.code.application.stage import Stage
 from graphdb.code.cache import Cache, CacheError
 from graphdb.code.collecting import without_collection
 from graphdb.code.discovery import FileTree, WorkingTree, storable
@@ -145,8 +146,11 @@ class _Job(Struct):
             ledger = Ledger(kept, numbers)
             analysis = Analysis(self.tree, kept, ledger, self.progress or (lambda *_: None))
             analysis.run(self.jobs, statements=self.statements)
+            application = Stage(self.tree, kept, ledger)
+            application.run(self.jobs, analysis.files.keys())
+            files = analysis.files.keys() | application.documents
             setting.remember(ledger, self.name, self.statements)
-            scope = ledger.settle(self.name, analysis.files.keys())
+            scope = ledger.settle(self.name, files)
 
             with self.db.transaction() as tx:
                 if self.is_default_name:
@@ -161,8 +165,8 @@ class _Job(Struct):
                     ledger.sheet(scope),
                     scope,
                     root=storable(self.root),
-                    files=len(analysis.files),
-                    parsed=analysis.parsed,
+                    files=len(files),
+                    parsed=analysis.parsed + len(application.parsed),
                     totals=ledger.totals(),
                     relationships=mark.counts[1],
                     problems=[*analysis.problems, *ledger.problems()],

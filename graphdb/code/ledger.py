@@ -82,6 +82,15 @@ class Ledger:
         for path in {*self._entries, *self._after}:
             self.put(path, part, None)
 
+    def is_touched(self) -> bool:
+        """Whether any facts differ from those of the last run. To be asked before `settle`."""
+        return self._after != self._before
+
+    def facts(self, path: str, *, without: str) -> Facts:
+        """What a file has so far, less one part. They are the ledger's own: don't change them."""
+        parts = self._after[path] if path in self._after else self._parts(path)
+        return _joined(path, {p: parts[p] for p in parts if p != without}, self._decoded)
+
     def settle(self, repository: str, paths: Collection[str]) -> set[Key] | None:
         """Take in the changes, and return the entities that they may affect; None for all."""
         scope: set[Key] = set()
@@ -178,14 +187,14 @@ class Ledger:
     def _made(
         self, path: str, parts: dict[str, bytes], decoded: dict[tuple[str, str], Facts]
     ) -> Sheet:
-        facts = Facts()
-        for part in sorted(parts):
-            more = decoded.get((path, part)) or _decode_facts(parts[part])
-            facts.entities += more.entities
-            facts.links += more.links
-            facts.unresolved += more.unresolved
-            facts.problems += more.problems
-        return sheet_of("" if path == _LAYOUT else path, facts)
+        return sheet_of("" if path == _LAYOUT else path, _joined(path, parts, decoded))
+
+
+def _joined(path: str, parts: dict[str, bytes], decoded: dict[tuple[str, str], Facts]) -> Facts:
+    facts = Facts()
+    for part in sorted(parts):
+        facts.extend(decoded.get((path, part)) or _decode_facts(parts[part]))
+    return facts
 
 
 def _differing(old: dict[K, V], new: dict[K, V]) -> list[K]:

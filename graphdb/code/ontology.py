@@ -25,7 +25,7 @@ _TYPES = {
     ),
     "list": re.compile(
         r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"
-        "|branches|variables|decorators|chunk_hashes|symbol_(names|classes)|dependency_paths"
+        "|events|branches|variables|decorators|chunk_hashes|symbol_(names|classes)|dependency_paths"
     ),
     "datetime": re.compile("started_at"),
     "bytes": re.compile("chunk_data"),

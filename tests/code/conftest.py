@@ -6,6 +6,7 @@ import pytest
 
 import graphdb
 from graphdb.code import index, workers
+from graphdb.code.application.registry import READERS
 from graphdb.code.registry import LANGUAGES
 
 BOOKKEEPING = {"_key", "_producer", "_values", "_callers", "_graph_run", "root"}
@@ -109,7 +110,9 @@ class Repo:
 @pytest.fixture(autouse=True)
 def _few_files_need_no_workers(monkeypatch):
     """Starting a process for each run would take most of these tests' time."""
-    monkeypatch.setattr(workers, "IN_PROCESS", {"", *(each.analyzer for each in LANGUAGES)})
+    analyzers = {"", *(each.analyzer for each in LANGUAGES)}
+    readers = {f"application.{each.module}" for each in READERS}
+    monkeypatch.setattr(workers, "IN_PROCESS", analyzers | readers)
 
 
 @pytest.fixture

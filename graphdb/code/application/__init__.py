@@ -1,0 +1,1 @@
+"""The application around the code: its API schemas, screens and requirements."""

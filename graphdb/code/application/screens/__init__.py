@@ -1,0 +1,1 @@
+"""The screens of Android and iOS clients, their components and the ways between them."""
