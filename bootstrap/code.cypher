@@ -86,12 +86,17 @@ CREATE ATTRIBUTE format INHERIT CLASS;
 CREATE ATTRIBUTE label INHERIT CLASS;
 CREATE ATTRIBUTE mandatory INHERIT CLASS;
 CREATE ATTRIBUTE initial_value INHERIT CLASS;
+CREATE ATTRIBUTE validation INHERIT CLASS;
+CREATE ATTRIBUTE sent_in INHERIT CLASS;
+CREATE ATTRIBUTE field_number INHERIT CLASS;
 CREATE ATTRIBUTE fields INHERIT CLASS;
 CREATE ATTRIBUTE unique INHERIT CLASS;
 CREATE ATTRIBUTE primary INHERIT CLASS;
 CREATE CLASS Database EXTENDS CodeEntity HAS table_count, field_count;
 CREATE CLASS Table EXTENDS CodeEntity HAS database, field_count, index_count, declared, view, line;
-CREATE CLASS Field EXTENDS CodeEntity HAS data_type, format, label, mandatory, initial_value, line;
+CREATE CLASS Field EXTENDS CodeEntity
+  HAS data_type, format, label, mandatory, initial_value, validation, sent_in, field_number,
+    docstring, line;
 CREATE CLASS Index EXTENDS CodeEntity HAS fields, unique, primary, line;
 CREATE CLASS Sequence EXTENDS CodeEntity HAS line;
 
@@ -116,8 +121,13 @@ CREATE CLASS DeepLink EXTENDS CodeEntity HAS line;
 CREATE ATTRIBUTE method INHERIT CLASS;
 CREATE ATTRIBUTE route INHERIT CLASS;
 CREATE ATTRIBUTE authentication INHERIT CLASS;
-CREATE CLASS Endpoint EXTENDS CodeEntity HAS method, route, authentication;
-CREATE CLASS DataModel EXTENDS CodeEntity;
+CREATE ATTRIBUTE base_paths INHERIT CLASS;
+CREATE ATTRIBUTE operation_id INHERIT CLASS;
+CREATE ATTRIBUTE streaming INHERIT CLASS;
+CREATE ATTRIBUTE statuses INHERIT CLASS;
+CREATE CLASS Endpoint EXTENDS CodeEntity
+  HAS method, route, authentication, base_paths, operation_id, streaming, docstring, line;
+CREATE CLASS DataModel EXTENDS CodeEntity HAS data_type, format, validation, docstring, line;
 
 // Intent
 CREATE ATTRIBUTE domain INHERIT CLASS;

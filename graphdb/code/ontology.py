@@ -18,13 +18,14 @@ _RELATIONSHIP = re.compile(r"CREATE RELATIONSHIP (\w+) RECIPROCAL (\w+) IN (\w+)
 
 # A type that a user has declared may stay if it is that of our values. The rest are strings.
 _TYPES = {
-    "integer": re.compile(r"(\w+_)?(line|count|sync_id)|_key|_producer"),
+    "integer": re.compile(r"(\w+_)?(line|count|sync_id)|_key|_producer|field_number"),
     "boolean": re.compile(
         "stale|dispatch|mandatory|unique|primary|interactive|scrollable|declared|view"
         "|has_statements|archived"
     ),
     "list": re.compile(
         r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"
+        "|base_paths|validation|statuses"
         "|events|branches|variables|decorators|chunk_hashes|symbol_(names|classes)|dependency_paths"
     ),
     "datetime": re.compile("started_at"),
