@@ -26,6 +26,12 @@ class Linker(NamedTuple):
 
 READERS: tuple[Reader, ...] = (
     # API schemas
+    Reader(
+        "api.openapi",
+        (".json", ".yaml", ".yml"),
+        r"""(?:openapi|swagger)["']?\s*:\s*["']?\d""",
+        "openapi",
+    ),
     # Code that serves or calls an API
     # Android
     # iOS
@@ -35,6 +41,7 @@ READERS: tuple[Reader, ...] = (
 # Each sees the facts of those before it.
 LINKERS: tuple[Linker, ...] = (
     # API schemas
+    Linker("api.operations", ("api.openapi",)),
     # Android
     # iOS
     # Code that serves or calls an API, and what screens touch

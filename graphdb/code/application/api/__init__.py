@@ -1,0 +1,1 @@
+"""API schemas: the endpoints and data models that OpenAPI and `.proto` files declare."""
