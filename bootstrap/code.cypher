@@ -137,10 +137,16 @@ CREATE ATTRIBUTE layer_count INHERIT CLASS;
 CREATE ATTRIBUTE vp_coverage INHERIT CLASS;
 CREATE ATTRIBUTE description INHERIT CLASS;
 CREATE ATTRIBUTE acceptance_criteria INHERIT CLASS;
-CREATE CLASS ValidationPackage EXTENDS CodeEntity HAS domain, status, program_count;
+CREATE ATTRIBUTE requirement_id INHERIT CLASS;
+CREATE ATTRIBUTE user_stories INHERIT CLASS;
+CREATE ATTRIBUTE unresolved_mentions INHERIT CLASS;
+CREATE ATTRIBUTE score INHERIT CLASS;
+CREATE CLASS ValidationPackage EXTENDS CodeEntity
+  HAS domain, status, program_count, unresolved_mentions, line;
 CREATE CLASS E2EProcess EXTENDS CodeEntity HAS confidence, layer_count, vp_coverage;
-CREATE CLASS Requirement EXTENDS CodeEntity HAS description, acceptance_criteria;
-CREATE CLASS FeatureFlag EXTENDS CodeEntity;
+CREATE CLASS Requirement EXTENDS CodeEntity
+  HAS requirement_id, description, user_stories, acceptance_criteria, unresolved_mentions, line;
+CREATE CLASS FeatureFlag EXTENDS CodeEntity HAS line;
 
 // History. See docs/code-history.md.
 CREATE ATTRIBUTE sync_id INHERIT CLASS;
@@ -239,6 +245,7 @@ CREATE RELATIONSHIP COVERS_TABLE RECIPROCAL COVERED_BY IN Documentation;
 CREATE RELATIONSHIP PRIMARY_TABLE RECIPROCAL PRIMARY_TABLE_OF IN Documentation;
 CREATE RELATIONSHIP EXPOSES RECIPROCAL EXPOSED_BY IN Documentation;
 CREATE RELATIONSHIP IMPLEMENTS RECIPROCAL IMPLEMENTED_BY IN Documentation;
+CREATE RELATIONSHIP GATES RECIPROCAL GATED_BY IN Documentation;
 CREATE RELATIONSHIP SIMILAR_TO RECIPROCAL SIMILAR_TO IN Documentation;
 
 CREATE RELATIONSHIP GROUP Flow;

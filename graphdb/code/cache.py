@@ -14,7 +14,7 @@ from typing import Any
 
 from graphdb.code.parsing import digest
 
-_LIBRARIES = ("proto_schema_parser", "yaml", "sqlglot", "tree_sitter")
+_LIBRARIES = ("markdown_it", "proto_schema_parser", "yaml", "sqlglot", "tree_sitter")
 _GRAMMARS = ("c", "go", "java", "javascript", "kotlin", "swift", "typescript")
 
 

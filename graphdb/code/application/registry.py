@@ -17,6 +17,7 @@ class Reader(NamedTuple):
     marker: str  # A pattern. A file that lacks it is not parsed.
     language: str = ""  # Of a document, which becomes a `SourceFile`. "" for a reader of code.
     needs: tuple[str, ...] = ()  # It reads nothing unless one of these readers has notes.
+    path_marker: str = ""  # A pattern. A file whose path has it needs no `marker`.
 
 
 class Linker(NamedTuple):
@@ -36,6 +37,18 @@ READERS: tuple[Reader, ...] = (
     # Android
     # iOS
     # Documents
+    Reader(
+        "documents.reading",
+        (".md", ".markdown", ".mdx"),
+        r"(?im)^(?:graphdb|type|kind|doc.type|category|domain) ?[:=]"
+        r"|^(?:#|title).*(?:prd|brd|srs|requirement|product|spec|stor[yi]|epic|domain|bounded)"
+        r"|^.*(?:prd|requirement|spec|domain).*\r?\n=="
+        r"|acceptance|\b(?:I|we)(?: want| need| would like|.d like| can)"
+        r"|\b(?:REQ|N?FR|US|UC|BR)\S*\d",
+        "markdown",
+        path_marker="(?i)prd|brd|srs|requirement|product|spec|stor[yi]|epic|feature|backlog"
+        "|domain|bounded|validation",
+    ),
 )
 
 # Each sees the facts of those before it.
@@ -46,4 +59,5 @@ LINKERS: tuple[Linker, ...] = (
     # iOS
     # Code that serves or calls an API, and what screens touch
     # Documents
+    Linker("documents.linking", ("documents.reading",)),
 )

@@ -116,7 +116,8 @@ class Stage:
         if data is None:  # Its beginning may tell that it is one to report.
             with suppress(OSError):
                 data = next(tree.blocks(path), b"")
-        if not re.search(marker, _text(data or b"")):
+        by_path = self._readers[use[0]].path_marker
+        if not ((by_path and re.search(by_path, path)) or re.search(marker, _text(data or b""))):
             return None
         return Task(path, tree.location(path), f"application.{use[0]}", use[1], len(data or b""))
 

@@ -1,0 +1,1 @@
+"""Markdown documents: requirements with the code that implements them, and documented domains."""
