@@ -21,10 +21,16 @@ CREATE ATTRIBUTE _unparsed INHERIT CLASS;
 CREATE ATTRIBUTE _text_hash INHERIT CLASS;
 CREATE ATTRIBUTE _text_vector INHERIT CLASS;
 CREATE ATTRIBUTE _neighbour_vector INHERIT CLASS;
+CREATE ATTRIBUTE risk_score INHERIT CLASS;
+CREATE ATTRIBUTE bug_frequency INHERIT CLASS;
+CREATE ATTRIBUTE flakiness INHERIT CLASS;
+CREATE ATTRIBUTE test_count INHERIT CLASS;
+CREATE ATTRIBUTE failure_count INHERIT CLASS;
 CREATE ABSTRACT CLASS CodeEntity
   HAS name, qualified_name, stale, path, module, language, owner, _graph_run, _key, _producer,
     _values, _callers, _unresolved_count, _unresolved_sites, _unparsed,
-    _text_hash, _text_vector, _neighbour_vector;
+    _text_hash, _text_vector, _neighbour_vector,
+    risk_score, bug_frequency, flakiness, test_count, failure_count;
 
 // Layout. A Module is a top-level folder, and has the label Directory too.
 CREATE ATTRIBUTE root INHERIT CLASS;
@@ -188,6 +194,23 @@ CREATE CLASS ArchivedEntity EXTENDS CodeEntity
   HAS archived, former_class, renamed_to, repository, sync_id, line, end_line, signature, docstring;
 CREATE CLASS Schedule EXTENDS CodeEntity;
 
+// Test history. See docs/code-results.md.
+CREATE ATTRIBUTE passed_ids INHERIT CLASS;
+CREATE ATTRIBUTE flaky_ids INHERIT CLASS;
+CREATE ATTRIBUTE failed_ids INHERIT CLASS;
+CREATE ATTRIBUTE skipped_ids INHERIT CLASS;
+CREATE ATTRIBUTE case_id INHERIT CLASS;
+CREATE ATTRIBUTE classname INHERIT CLASS;
+CREATE ATTRIBUTE screen_hints INHERIT CLASS;
+CREATE ATTRIBUTE transition_hints INHERIT CLASS;
+CREATE ATTRIBUTE run_count INHERIT CLASS;
+CREATE ATTRIBUTE step_count INHERIT CLASS;
+CREATE ATTRIBUTE named_as INHERIT CLASS;
+CREATE CLASS TestReport EXTENDS CodeEntity
+  HAS repository, content_hash, started_at, passed_ids, flaky_ids, failed_ids, skipped_ids;
+CREATE CLASS TestCase EXTENDS CodeEntity
+  HAS repository, case_id, classname, file_path, screen_hints, transition_hints, run_count;
+
 // What relationships carry, along with confidence.
 CREATE ATTRIBUTE source INHERIT CLASS;
 CREATE ATTRIBUTE source_file INHERIT CLASS;
@@ -247,6 +270,11 @@ CREATE RELATIONSHIP EXPOSES RECIPROCAL EXPOSED_BY IN Documentation;
 CREATE RELATIONSHIP IMPLEMENTS RECIPROCAL IMPLEMENTED_BY IN Documentation;
 CREATE RELATIONSHIP GATES RECIPROCAL GATED_BY IN Documentation;
 CREATE RELATIONSHIP SIMILAR_TO RECIPROCAL SIMILAR_TO IN Documentation;
+
+CREATE RELATIONSHIP GROUP Testing;
+CREATE RELATIONSHIP RUNS RECIPROCAL RUN_BY IN Testing;
+CREATE RELATIONSHIP EXERCISES RECIPROCAL EXERCISED_BY IN Testing;
+CREATE RELATIONSHIP FAILED_IN RECIPROCAL HAS_FAILURE IN Testing;
 
 CREATE RELATIONSHIP GROUP Flow;
 CREATE RELATIONSHIP CONTROL_FLOW RECIPROCAL CONTROL_FLOW_FROM IN Flow;

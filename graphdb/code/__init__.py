@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from graphdb.code.history.records import Sync
     from graphdb.code.indexer import index
     from graphdb.code.loading.loader import FactsError, load
+    from graphdb.code.outcomes.loading import ResultsReport, drop_results, results
     from graphdb.code.reports import IndexReport, Rename, Stale
     from graphdb.code.retrieval.contexts import Context, context
     from graphdb.code.retrieval.embedding import EmbedReport, embed
@@ -51,6 +52,7 @@ __all__ = [
     "Problem",
     "Question",
     "Rename",
+    "ResultsReport",
     "Slice",
     "Stale",
     "Sync",
@@ -58,12 +60,14 @@ __all__ = [
     "cat",
     "context",
     "diff",
+    "drop_results",
     "drop_syncs",
     "embed",
     "impact",
     "index",
     "load",
     "questions",
+    "results",
     "search",
     "slice",
     "snapshot",
@@ -90,6 +94,7 @@ _HOMES = {
     "Problem": "facts",
     "Question": "answers.catalog",
     "Rename": "reports",
+    "ResultsReport": "outcomes.loading",
     "Slice": "flow.slicing",
     "Stale": "reports",
     "Sync": "history.records",
@@ -97,12 +102,14 @@ _HOMES = {
     "cat": "history.reading",
     "context": "retrieval.contexts",
     "diff": "history.reading",
+    "drop_results": "outcomes.loading",
     "drop_syncs": "history.dropping",
     "embed": "retrieval.embedding",
     "impact": "answers.reach",
     "index": "indexer",
     "load": "loading.loader",
     "questions": "answers.asking",
+    "results": "outcomes.loading",
     "search": "retrieval.searching",
     "slice": "flow.slicing",
     "snapshot": "history.reading",

@@ -19,6 +19,7 @@ from graphdb.code.facts import REPOSITORY
 from graphdb.code.flow import setting
 from graphdb.code.history.recording import Attempt, Recorder
 from graphdb.code.ledger import Ledger
+from graphdb.code.outcomes import upkeep
 from graphdb.code.reports import IndexReport
 from graphdb.code.runs import Modes, Run, checked_name, project_of
 from graphdb.code.stored import INDEXER, Numbers
@@ -173,6 +174,8 @@ class _Job(Struct):
                     renaming=recorder.renames,
                 )
                 report = recorder.record(kept, report)
+                if report.parsed or any(report.stats.values()):
+                    upkeep.after_run(tx, self.name)
                 counts = stored.node_count(tx, run.producer), report.relationships
                 analysis.finish()
 

@@ -18,7 +18,7 @@ _RELATIONSHIP = re.compile(r"CREATE RELATIONSHIP (\w+) RECIPROCAL (\w+) IN (\w+)
 
 # A type that a user has declared may stay if it is that of our values. The rest are strings.
 _TYPES = {
-    "integer": re.compile(r"(\w+_)?(line|count|sync_id)|_key|_producer|field_number"),
+    "integer": re.compile(r"(\w+_)?(line|count|sync_id|case_id)|_key|_producer|field_number"),
     "boolean": re.compile(
         "stale|dispatch|mandatory|unique|primary|interactive|scrollable|declared|view"
         "|has_statements|archived"
@@ -28,7 +28,9 @@ _TYPES = {
         "|base_paths|validation|statuses"
         "|user_stories|acceptance_criteria|unresolved_mentions"
         "|events|branches|variables|decorators|chunk_hashes|symbol_(names|classes)|dependency_paths"
+        "|(passed|flaky|failed|skipped)_ids|(screen|transition)_hints|named_as"
     ),
+    "float": re.compile("risk_score|bug_frequency|flakiness"),
     "datetime": re.compile("started_at"),
     "bytes": re.compile("chunk_data"),
 }

@@ -14,6 +14,7 @@ from graphdb.code import ontology, staleness
 from graphdb.code.collecting import without_collection
 from graphdb.code.facts import REPOSITORY, Facts, Key, Problem
 from graphdb.code.layout import layout
+from graphdb.code.outcomes import upkeep
 from graphdb.code.reports import IndexReport, Rename
 from graphdb.code.sheets import Sheet, Totals, included, merged, sheet_of, totals_of
 from graphdb.code.stored import INDEXER, Numbers
@@ -67,7 +68,7 @@ def apply(
         usage = Counter(key for sheet in sheets for key in included(sheet))
         total = merged([*sheets, sheet_of("", layout(repository, paths, usage))])
         with db.transaction() as tx:
-            return Run(tx, numbers, producer, modes).write(
+            report = Run(tx, numbers, producer, modes).write(
                 total,
                 None,
                 files=len(paths),
@@ -75,6 +76,8 @@ def apply(
                 totals=totals_of(total),
                 problems=[problem for sheet in sheets for problem in sheet.problems],
             )
+            upkeep.after_run(tx, repository)
+            return report
 
 
 class Run:
@@ -103,6 +106,7 @@ class Run:
         if self._modes.wipe:
             from graphdb.code import wiping
 
+            upkeep.before_wipe(db, self._numbers.repository)
             with wiping.afresh(writer, force=self._modes.force):
                 writer.write(sheet)
             undeclared = wiping.audit(db)

@@ -9,6 +9,7 @@ from graphdb.cli.code.finding import context, embed, search
 from graphdb.cli.code.history import cat, diff, drop_syncs, snapshot, syncs
 from graphdb.cli.code.index import index
 from graphdb.cli.code.load import load
+from graphdb.cli.code.results import drop_results, results
 from graphdb.cli.code.slice import slice_
 from graphdb.cli.options import help_option
 
@@ -16,7 +17,7 @@ from graphdb.cli.options import help_option
 @click.group(
     commands=[
         *(index, load, ask, impact, search, embed, context, slice_),
-        *(syncs, cat, snapshot, diff, drop_syncs),
+        *(syncs, cat, snapshot, diff, drop_syncs, results, drop_results),
     ]
 )
 @help_option

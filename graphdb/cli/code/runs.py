@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 _SHOWN = 20
+report_format_option = click.option(
+    "--format",
+    "format_",
+    type=click.Choice(list(FORMATS)),
+    help="Also print the whole report to standard output, as one row.",
+)
 _OPTIONS = (
     click.option("--wipe", is_flag=True, help="Delete what earlier runs made, and start afresh."),
     click.option(
@@ -31,12 +37,7 @@ _OPTIONS = (
     click.option(
         "--yes", is_flag=True, help="Wipe without asking, even if your own values would go."
     ),
-    click.option(
-        "--format",
-        "format_",
-        type=click.Choice(list(FORMATS)),
-        help="Also print the whole report to standard output, as one row.",
-    ),
+    report_format_option,
 )
 
 
@@ -98,7 +99,7 @@ def _summary(verb: str, done: IndexReport, seconds: float) -> list[str]:
         lines.append(f"Recorded as sync {done.sync_id}")
     if done.renamed:
         lines.append(f"{counted(len(done.renamed), 'rename')}:")
-        lines += _some(
+        lines += some(
             [
                 f"{each.cls} {each.old_name} is now {each.new_name} ({each.similarity:.0%} alike)"
                 + (f", still called by {', '.join(each.callers)}" if each.callers else "")
@@ -108,7 +109,7 @@ def _summary(verb: str, done: IndexReport, seconds: float) -> list[str]:
     if done.stale:
         stale = counted(len(done.stale), "stale entity", "stale entities")
         lines.append(f"Pruned {stale}:" if done.pruned else f"{stale}, which --prune deletes:")
-        lines += _some(
+        lines += some(
             [
                 f"{each.cls} {each.qualified_name}"
                 + (f", still called by {', '.join(each.callers)}" if each.callers else "")
@@ -117,14 +118,14 @@ def _summary(verb: str, done: IndexReport, seconds: float) -> list[str]:
         )
     if done.problems:
         lines.append(f"{counted(len(done.problems), 'problem')}:")
-        lines += _some(list(map(str, done.problems)))
+        lines += some(list(map(str, done.problems)))
     if done.undeclared:
         lines.append("The project holds what nobody has declared:")
-        lines += _some(done.undeclared)
+        lines += some(done.undeclared)
     return lines
 
 
-def _some(items: list[str]) -> list[str]:
+def some(items: list[str]) -> list[str]:
     if len(items) > _SHOWN + 1:
         items = [*items[:_SHOWN], f"and {len(items) - _SHOWN:,} more; --format json lists them all"]
     return [f"  {item}" for item in items]

@@ -1,0 +1,1 @@
+"""Test history: reports of test runs, what the tests exercise, and the scores that follow."""

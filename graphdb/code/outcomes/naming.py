@@ -1,0 +1,114 @@
+"""The screens that a test names: in a hint, or in its own name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from graphdb.code.outcomes.outline import Item, Outline
+from graphdb.code.outcomes.store import Case
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+_ARROW = re.compile(r"\s*(?:-+>|=>|\N{RIGHTWARDS ARROW})\s*")
+_KINDS = frozenset({"activity", "fragment", "view", "controller", "screen", "page", "vc"})
+_TESTS = frozenset({"test", "tests", "ui", "spec", "instrumented", "snapshot"})
+_PLATFORMS = {"swift": "ios", "kt": "android", "java": "android"}
+
+_Words = tuple[str, ...]
+
+
+def ends(transition: str) -> list[str]:
+    """`A -> B -> C` is two transitions."""
+    return _ARROW.split(transition)
+
+
+class ScreenNames:
+    """`earlier` are the screens that names led to before, which holds across a rename."""
+
+    def __init__(self, outline: Outline, earlier: Mapping[str, list[Item]]) -> None:
+        self._earlier = earlier
+        screens = outline.of_class("Screen")
+        self._now = _Names([(each.name, each.qualified_name, each) for each in screens])
+        formers = outline.formers("Screen") if screens else []
+        self._former = _Names([(each.name, each.qualified_name, each.item) for each in formers])
+
+    def hinted(self, hint: str, path: str) -> Item | None:
+        """`path` is the test's, and tells which platform is meant."""
+        stem = _without(_words(hint), _KINDS)
+        for found in (
+            self._now.exact.get(hint),
+            self._earlier.get(hint),
+            self._former.exact.get(hint),
+            self._now.stems.get(stem) if stem == _words(hint) or "screen" in _words(hint) else None,
+            self._former.stems.get(stem),
+        ):
+            if found:
+                return _only(found) or _only(found, _platform(path))
+        return None
+
+    def in_title(self, case: Case, path: str) -> dict[Item, int]:
+        """With their distances. A UI test on iOS can't use a screen's code, so its name must do."""
+        owner = re.split(r"[./$]", case.classname)[-1]
+        is_ui = "UITest" in f"{case.classname} {path}" or "androidTest/" in path
+        platform = _platform(path) or ("ios" if "UITests" in case.classname else "")
+        subject = _without(_words(owner), _TESTS)
+        if not platform or not subject:
+            return {}
+        found: dict[Item, int] = {}
+        for names in self._now, self._former:
+            screen = _only(names.whole.get(subject, []), platform)
+            if is_ui and not screen:
+                screen = _only(names.stems.get(_without(subject, _KINDS), []), platform)
+            if screen and not found:
+                found[screen] = 0
+        if is_ui and platform == "ios":
+            distance = len(found)
+            for screen in self._among(_words(case.name), platform):
+                found.setdefault(screen, distance)
+        return found
+
+    def _among(self, words: _Words, platform: str) -> list[Item]:
+        """The longest name wins, so that OrderDetail is not Order too."""
+        found, start = [], 0
+        while start < len(words):
+            for end in range(min(len(words), start + 6), start, -1):
+                stem = words[start:end]
+                named = self._now.stems.get(stem) or self._former.stems.get(stem, [])
+                if screen := _only(named, platform):
+                    found.append(screen)
+                    start = end - 1
+                    break
+            start += 1
+        return found
+
+
+class _Names:
+    def __init__(self, screens: list[tuple[str, str, Item]]) -> None:
+        self.exact: dict[str, list[Item]] = {}
+        self.whole: dict[_Words, list[Item]] = {}
+        self.stems: dict[_Words, list[Item]] = {}
+        for name, full, screen in screens:
+            for each in name, full, full.partition(":")[2], f"{screen.platform}:{name}":
+                self.exact.setdefault(each, []).append(screen)
+            self.whole.setdefault(_words(name), []).append(screen)
+            if stem := _without(_words(name), _KINDS):
+                self.stems.setdefault(stem, []).append(screen)
+
+
+def _words(name: str) -> _Words:
+    return tuple(each.lower() for each in _WORD.findall(name))
+
+
+def _without(words: _Words, endings: frozenset[str]) -> _Words:
+    while words and words[-1] in endings:
+        words = words[:-1]
+    return words
+
+
+def _platform(path: str) -> str:
+    return _PLATFORMS.get(path.rpartition(".")[2], "")
+
+
+def _only(screens: list[Item], platform: str = "") -> Item | None:
+    found = {each for each in screens if platform in ("", each.platform)}
+    return found.pop() if len(found) == 1 else None
