@@ -70,14 +70,15 @@ def _cases(suites: list[Element]) -> dict[Name, Case]:
     suite, attempts = suites[-1], dict[Name, list[Case]]()
     shared = [each for whole in suites for each in _properties(whole)]
     for element in suite.find("testcase"):
+        if not element.attributes.keys() - {"time"} and not element.children:
+            continue  # The test that pytest was in when it was interrupted.
         owner = element.attributes.get("classname", element.get("class") or suite.get("name"))
         name = Name(_plain(owner), _plain(element.get("name")))
-        if any(name):
+        if name.name or element.get("classname"):
             file = element.get("file") or suite.get("file") or suite.get("filepath")
             attempts.setdefault(name, []).append(_case(element, file, shared))
-        elif element.attributes.keys() - {"time"} or element.children:
+        else:
             raise MarkupError(element.line, "a <testcase> has no name")
-        # Otherwise it is the test that pytest was in when it was interrupted.
     is_pytest = suite.get("name") == "pytest"
     return {name: _last(each, is_pytest=is_pytest) for name, each in attempts.items()}
 

@@ -104,7 +104,7 @@ class _Search:
 
     def run(self) -> Reached:
         found: Reached = {}
-        settled, level = set(), 0
+        settled, level = set[Item](), 0
         # The test's own code comes first, as it may name a screen from any distance.
         while own := [each for _, _, each in self._waiting if self._is_new_test(each, settled)]:
             item = min(own, key=self._distances.__getitem__)

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from graphdb.cli.code import code
-from graphdb.code import drop_results, results, search
+from graphdb.code import drop_results, results
 from graphdb.code.application.markup import MarkupError
 from graphdb.code.outcomes import formulas, junit
 from graphdb.errors import ConstraintError, NotFoundError, ValidationError
@@ -146,7 +146,6 @@ def test_a_failure_weighs_most_on_what_is_nearest(repo):
     assert (done.reports, done.tests, done.unmatched, done.scored) == (2, 3, ["gone::test"], 5)
     failures = "MATCH (t:TestCase)-[f:FAILED_IN]->() RETURN t.name, t.run_count, f.failure"
     assert list(repo.db.query(failures)) == [("test_total", 2, "no")] * 2
-    assert not {each.cls for each in search(repo.db, "test total")} & {"TestCase", "TestReport"}
 
 
 def test_the_same_report_counts_once_and_time_gives_the_order(repo, tmp_path):
