@@ -117,7 +117,8 @@ CREATE ATTRIBUTE scrollable INHERIT CLASS;
 CREATE ATTRIBUTE platform INHERIT CLASS;
 CREATE ATTRIBUTE events INHERIT CLASS;
 CREATE ATTRIBUTE via INHERIT CLASS;
-CREATE CLASS Screen EXTENDS CodeEntity HAS type, scr_id, platform, line, end_line;
+CREATE ATTRIBUTE is_entry INHERIT CLASS;
+CREATE CLASS Screen EXTENDS CodeEntity HAS type, scr_id, platform, is_entry, line, end_line;
 CREATE CLASS Frame EXTENDS CodeEntity HAS screen, widget_count, line;
 CREATE CLASS Component EXTENDS CodeEntity
   HAS type, label, accessibility_label, interactive, scrollable, events, line;

@@ -21,7 +21,7 @@ _TYPES = {
     "integer": re.compile(r"(\w+_)?(line|count|sync_id|case_id)|_key|_producer|field_number"),
     "boolean": re.compile(
         "stale|dispatch|mandatory|unique|primary|interactive|scrollable|declared|view"
-        "|has_statements|archived"
+        "|has_statements|archived|is_entry"
     ),
     "list": re.compile(
         r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"
