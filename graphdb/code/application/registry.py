@@ -25,6 +25,9 @@ class Linker(NamedTuple):
     needs: tuple[str, ...]  # It runs only if one of these readers has notes.
 
 
+_IOS = "UIKit|SwiftUI|View\\b|Controller|Observable|@Published|[sS]egue|Storyboard|Route"
+_INFO = "StoryboardFile|CFBundleURLSchemes"
+
 READERS: tuple[Reader, ...] = (
     # API schemas
     Reader(
@@ -36,6 +39,9 @@ READERS: tuple[Reader, ...] = (
     # Code that serves or calls an API
     # Android
     # iOS
+    Reader("screens.ios.storyboards", (".storyboard", ".xib"), "", "interface_builder"),
+    Reader("screens.ios.swift", (".swift",), _IOS),
+    Reader("screens.ios.plists", ("info.plist",), _INFO, "plist"),
     # Documents
     Reader(
         "documents.reading",
@@ -57,6 +63,7 @@ LINKERS: tuple[Linker, ...] = (
     Linker("api.operations", ("api.openapi",)),
     # Android
     # iOS
+    Linker("screens.ios.linker", ("screens.ios.swift", "screens.ios.storyboards")),
     # Code that serves or calls an API, and what screens touch
     # Documents
     Linker("documents.linking", ("documents.reading",)),

@@ -25,7 +25,7 @@ _UNREAD = re.compile(
 )
 
 
-def _type_after(node: Node | None, mark: str) -> Node | None:
+def type_after(node: Node | None, mark: str) -> Node | None:
     found = child(node, mark)
     found = found.next_named_sibling if found else None
     while found is not None and found.type.endswith(("modifiers", "comment", "attribute")):
@@ -100,13 +100,13 @@ class SwiftWalker(Walker):
 
     def _type_variables(self, node: Node, scope: Scope) -> None:
         for one in children(child(node, "type_parameters"), "type_parameter"):
-            self.type_variable(child(one, "type_identifier"), _type_after(one, ":"), scope)
+            self.type_variable(child(one, "type_identifier"), type_after(one, ":"), scope)
 
     def on_associatedtype_declaration(self, node: Node, scope: Scope) -> None:
-        self.type_variable(child(node, "type_identifier"), _type_after(node, ":"), scope)
+        self.type_variable(child(node, "type_identifier"), type_after(node, ":"), scope)
 
     def on_typealias_declaration(self, node: Node, scope: Scope) -> None:
-        meant, header = _type_after(node, "="), scope.block()
+        meant, header = type_after(node, "="), scope.block()
         self._type_variables(node, header)
         name, held = self.text(child(node, "type_identifier")), self.typed(meant, header)
         number = self.declare("alias", name, node, scope, value=held, **self._traits(node))
@@ -130,10 +130,10 @@ class SwiftWalker(Walker):
         body = part(node, "body") or child(node, "computed_property")
         kind: Kind = "constructor" if special == "init" else "function"
         number = self.declare(kind, name, node, scope, body, **self._traits(node))
-        inner, result = scope.within(number), _type_after(node, "->")
+        inner, result = scope.within(number), type_after(node, "->")
         self._type_variables(node, inner)
         for one in children(node, "parameter"):
-            names, type_ = children(one, "simple_identifier"), _type_after(one, ":")
+            names, type_ = children(one, "simple_identifier"), type_after(one, ":")
             label = self.text(names[0]) if names else ""
             following = one.next_sibling
             formal = Parameter(
@@ -161,7 +161,7 @@ class SwiftWalker(Walker):
             if groups:
                 groups[-1].append(one)
         for pattern, *rest in groups:
-            type_ = _type_after(next((n for n in rest if n.type == "type_annotation"), None), ":")
+            type_ = type_after(next((n for n in rest if n.type == "type_annotation"), None), ":")
             value = next((one for one in rest if one.type != "type_annotation"), None)
             inner, name = scope, child(pattern, "simple_identifier")
             if name is None:
@@ -237,7 +237,7 @@ class SwiftWalker(Walker):
     def _unwrap(self, name: Node, following: list[Node], scope: Scope) -> None:
         type_ = None
         if following and following[0].type == "type_annotation":
-            type_ = _type_after(following.pop(0), ":")
+            type_ = type_after(following.pop(0), ":")
         if len(following) > 1 and following[0].type == "=":  # Else `if let x`, which is as it was.
             value = following[1]
             self.bind(self.text(name), self.typed(type_, scope, value), scope, value.end_byte)
@@ -253,7 +253,7 @@ class SwiftWalker(Walker):
     def on_lambda_literal(self, node: Node, scope: Scope) -> None:
         inner = scope.block()
         for one in children(child(part(node, "type"), "lambda_function_type_parameters")):
-            type_ = _type_after(one, ":")
+            type_ = type_after(one, ":")
             names = children(one, "simple_identifier")
             self.bind(self.text(names[-1] if names else None), self.typed(type_, scope), inner)
             self.visit(scope, type_)

@@ -1,0 +1,1 @@
+"""The screens of an iOS client: UIKit, SwiftUI, storyboards and xibs."""
