@@ -41,6 +41,7 @@ def cases(db: Project, names: Sequence[str]) -> Iterator[tuple[str, ...]]:
         yield from ((question, name) for name in dict.fromkeys([*calling, *names]))
     yield from (("subclasses_with_method", name, "__init__") for name in base)
     yield from (("table_writers", name) for name in table)
+    yield from (("screen_context", name) for name in _hub(db, "(n:Screen)--()"))
     yield from ((IMPACT, name) for name in dict.fromkeys([*called, *base, *table, *names]))
     for each in code.questions().values():
         if all(parameter.default is not None for parameter in each.parameters):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from graphdb.code.answers.asking import Answer, ask, questions
-    from graphdb.code.answers.catalog import Question
     from graphdb.code.answers.names import AmbiguousNameError
+    from graphdb.code.answers.question import Question
     from graphdb.code.answers.reach import Impact, impact
     from graphdb.code.facts import Problem
     from graphdb.code.flow.slicing import Slice, slice
@@ -92,7 +92,7 @@ _HOMES = {
     "MergedSyncs": "history.reading",
     "Piece": "retrieval.pieces",
     "Problem": "facts",
-    "Question": "answers.catalog",
+    "Question": "answers.question",
     "Rename": "reports",
     "ResultsReport": "outcomes.loading",
     "Slice": "flow.slicing",

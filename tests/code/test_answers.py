@@ -114,6 +114,7 @@ def test_the_readme_asks_about_this_project(tmp_path, monkeypatch):
 
 def test_the_benchmark_asks_every_question(db, repo):
     repo.index(SHOP)
+    db.query("MATCH (f {name: 'pay'}) CREATE (f)-[:DRAWS]->(:Screen {qualified_name: 'ui:till'})")
     cases = list(subjects.cases(db, ["tax"]))
     assert {case[0] for case in cases} == {"impact", *questions()}
     assert ("subclasses_with_method", "shop.store.cart.Cart", "__init__") in cases

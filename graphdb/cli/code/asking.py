@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -24,7 +25,7 @@ from graphdb.code.facts import CONFIDENCES
 from graphdb.values.spelling import as_text
 
 if TYPE_CHECKING:
-    from graphdb.code.answers.catalog import Question
+    from graphdb.code.answers.question import Question
     from graphdb.code.answers.reach import Impact
     from graphdb.code.answers.unresolved import UnresolvedCall
 
@@ -128,6 +129,9 @@ def _parsed(
 def _typed(text: str, default: object) -> object:
     if isinstance(default, bool):
         return {"true": True, "false": False}.get(text.lower(), text)
+    if isinstance(default, float):
+        with suppress(ValueError):
+            return float(text)
     return int(text) if isinstance(default, int) and text.isdecimal() and len(text) < 20 else text
 
 

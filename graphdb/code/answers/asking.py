@@ -7,8 +7,9 @@ from typing import Any, overload
 
 from graphdb import Environment, Project, Result, Row
 from graphdb.code.answers import unresolved
-from graphdb.code.answers.catalog import QUESTIONS, Parameter, Question
+from graphdb.code.answers.catalog import QUESTIONS
 from graphdb.code.answers.names import Subject, find
+from graphdb.code.answers.question import Parameter, Question
 from graphdb.code.answers.scope import Scope, reading
 from graphdb.code.answers.unresolved import UnresolvedCall
 from graphdb.errors import NotFoundError, ValidationError, did_you_mean
@@ -132,6 +133,9 @@ def _checked(question: Question, parameter: Parameter, value: Any) -> Any:
         fits, expected = isinstance(value, bool), "true or false"
     elif isinstance(default, int):
         fits, expected = type(value) is int and 0 < value < 2**63, "a positive integer"
+    elif isinstance(default, float):
+        fits = isinstance(value, int | float) and type(value) is not bool and 0 <= value <= 1
+        expected = "a number from 0 to 1"
     else:
         fits, expected = isinstance(value, str), "a string"
     if not fits:

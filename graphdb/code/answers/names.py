@@ -7,14 +7,25 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from graphdb.code.answers.catalog import within
+from graphdb.code.answers.question import within
 from graphdb.code.answers.scope import Scope
 from graphdb.errors import NotFoundError, ValidationError, did_you_mean
 
 _MOST_LISTED = 20
 _SEPARATOR = re.compile("[.:/]")
 _FILES = ("SourceFile", "IncludeFile")
-_NOUNS = {"SourceFile": "file", "IncludeFile": "file", "Table": "table", "Field": "field"}
+_NOUNS = {
+    "SourceFile": "file",
+    "IncludeFile": "file",
+    "Table": "table",
+    "Field": "field",
+    "Screen": "screen",
+}
+# Screens, data models and the like take their names from the code, which keeps the first claim.
+_CODE = """UNWIND $nrefs AS nref MATCH (n) WHERE id(n) = nref
+  AND (n:Symbol|SourceFile|Table OR n:Field AND EXISTS { (n)-[:Parent]->(:Table) })
+RETURN nref"""
+_DRAWN = "MATCH (code)-[:DRAWS]->(screen) WHERE id(code) = $nref RETURN id(screen)"
 
 
 class Subject(NamedTuple):
@@ -62,14 +73,26 @@ def _best(
     """Those that fit best, and those that a bare name might have meant instead."""
     found = _candidates(scope, name, classes, stale)
     path, colon, rest = name.partition(":")
-    best = _first_fit(name, found)
+    best = _code_first(scope, _first_fit(name, found))
     if not best and colon:
         rest = rest.lstrip(":").replace("::", ".")
         found = _candidates(scope, rest, classes, stale)
-        return _first_fit(rest, [each for each in found if _is_path(path, each.file)]), []
+        found = [each for each in found if _is_path(path, each.file)]
+        return _code_first(scope, _first_fit(rest, found)), []
     if _SEPARATOR.search(name):
         return best, []
-    return best, [each for each in found if each not in best[:1] and each.name == name]
+    others = [each for each in found if each not in best[:1] and each.name == name]
+    if best and any(each.kind == "Screen" for each in others):
+        drawn = {nref for (nref,) in scope.query(_DRAWN, nref=best[0].nref)}
+        others = [each for each in others if each.nref not in drawn]
+    return best, others
+
+
+def _code_first(scope: Scope, found: list[Subject]) -> list[Subject]:
+    if len(found) < 2:
+        return found
+    code = {nref for (nref,) in scope.query(_CODE, nrefs=[each.nref for each in found])}
+    return [each for each in found if each.nref in code] or found
 
 
 def _candidates(scope: Scope, name: str, classes: Sequence[str], stale: bool) -> list[Subject]:
@@ -116,6 +139,7 @@ def _first_fit(name: str, found: list[Subject]) -> list[Subject]:
         lambda each: ends_so(each) and each.kind != "External",
         ends_so,
         has_the_parts,
+        lambda each: each.name == name,
     )
     return next(filter(None, (list(filter(test, found)) for test in tests)), [])
 

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from graphdb import Environment, Project
 from graphdb.code.answers import unresolved
-from graphdb.code.answers.catalog import UNRATED
 from graphdb.code.answers.names import Subject, find
+from graphdb.code.answers.question import UNRATED
 from graphdb.code.answers.scope import Scope, reading
 from graphdb.code.answers.unresolved import UnresolvedCall
 from graphdb.errors import ValidationError
@@ -32,7 +32,12 @@ _REASONS = {
     "REFERENCES": "references",
     "IMPORTS": "imports",
     "INCLUDES": "includes",
+    "CALLS_ENDPOINT": "calls endpoint",
+    "ACCEPTS": "accepts",
+    "RETURNS": "returns",
     "overridden": "calls overridden",
+    "served": "served by",
+    "drawn": "drawn by",
 }
 _ORDER = {reason: rank for rank, reason in enumerate(_REASONS)}
 _ROLLED_UP = frozenset({"CALLS", "READS", "WRITES", "CREATES", "DELETES", "REFERENCES_FIELD"})
@@ -63,6 +68,12 @@ RETURN nref, id(user), {_LINK}"""
 _IMPORTERS = f"""UNWIND $level AS nref
 MATCH (script)-[:Parent]->()<-[r:IMPORTS|INCLUDES]-(user) WHERE id(script) = nref
 RETURN nref, id(user), type(r), {_LINK}"""
+_HAS_APPLICATION = "RETURN EXISTS { MATCH (:Endpoint) } OR EXISTS { MATCH (:Screen) }"
+_MADE = f"""UNWIND $level AS nref MATCH (code)-[r:SERVES]->(made) WHERE id(code) = nref
+RETURN nref, id(made) AS made, 'served' AS reason, {_LINK}
+UNION ALL
+UNWIND $level AS nref MATCH (code)-[:Parent*0..]->(:Symbol)-[r:DRAWS]->(made) WHERE id(code) = nref
+RETURN nref, id(made) AS made, 'drawn' AS reason, {_LINK}"""
 _MEMBERS = """MATCH (whole)-[:Child*]->(n) WHERE id(whole) = $nref AND NOT whole:Function
 WITH n, labels(n)[0] AS kind WHERE NOT kind IN ['Parameter', 'Statement', 'Predicate']
   AND n.stale IS NULL
@@ -143,6 +154,7 @@ class _Search:
         self._bases: set[int] = set()  # Methods whose callers are in already.
         self._scripts: set[int] = set()  # Those that are known to run what has changed.
         self.names = {subject.name} if subject.kind in (*_SYMBOLS, "External") else set()
+        self._has_application = scope.query(_HAS_APPLICATION).scalar()
         self._add_members(subject)
 
     def run(self, most: int | None) -> None:
@@ -167,6 +179,9 @@ class _Search:
         for at in range(0, len(level), _BATCH):
             rows = self._scope.query(_DETAILS, level=level[at : at + _BATCH])
             links += self._scope.query(_USERS, level=[nref for nref, _, _ in rows])
+            if self._has_application:
+                code = [nref for nref, _, kind in rows if kind in _SYMBOLS]
+                links += self._scope.query(_MADE, level=code)
             if methods := [nref for nref, _, kind in rows if kind == "Method"]:
                 overriding.update(nref for (nref,) in self._scope.query(_OVERRIDING, level=methods))
             found += rows

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from graphdb.code.answers.catalog import UNRATED, within
+from graphdb.code.answers.question import UNRATED, within
 from graphdb.code.answers.scope import Scope
 
 

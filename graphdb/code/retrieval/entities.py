@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from graphdb.code.answers.catalog import within
+from graphdb.code.answers.question import within
 from graphdb.code.answers.scope import Scope
 
 FILES = frozenset({"SourceFile", "IncludeFile"})

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from graphdb.code.answers.catalog import within
+from graphdb.code.answers.question import within
 from graphdb.code.retrieval import words
 from graphdb.code.retrieval.entities import Entities, Entity
 from graphdb.code.retrieval.sources import Sources
