@@ -49,6 +49,9 @@ _HOLDS = {
     ("Database", "Table"): "HAS_TABLE",
     ("Database", "Sequence"): "HAS_SEQUENCE",
     ("Table", "Field"): "HAS_FIELD",
+    ("Screen", "Field"): "HAS_FIELD",
+    ("Endpoint", "Field"): "HAS_FIELD",
+    ("DataModel", "Field"): "HAS_FIELD",
     ("Table", "Index"): "HAS_INDEX",
     ("Screen", "Frame"): "HAS_FRAME",
 }

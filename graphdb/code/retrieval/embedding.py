@@ -18,7 +18,7 @@ from graphdb.code.runs import project_of
 from graphdb.errors import ValidationError
 
 _TEXTS = f"""MATCH (n:CodeEntity) WHERE {FINDABLE}
-RETURN id(n), n.name, n.qualified_name, n.signature, n.docstring,
+RETURN id(n), n.name, n.qualified_name, n.signature, coalesce(n.docstring, n.description),
   n._text_hash, n._text_vector, n._neighbour_vector ORDER BY n.qualified_name, n.path, id(n)"""
 _LINKS = """MATCH (a:Symbol)-[:CALLS|REFERENCES|INHERITS|OVERRIDES|HAS_METHOD]->(b)
 RETURN id(a), id(b)"""

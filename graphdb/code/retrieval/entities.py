@@ -10,15 +10,15 @@ from graphdb.code.answers.scope import Scope
 
 FILES = frozenset({"SourceFile", "IncludeFile"})
 FINDABLE = (
-    "(n:Function OR n:Class OR n:Variable OR n:Script OR n:SourceFile OR n:Table OR n:Field) "
-    "AND n.stale IS NULL"
+    "(n:Function OR n:Class OR n:Variable OR n:Script OR n:SourceFile OR n:Table OR n:Field "
+    "OR n:Screen OR n:Endpoint OR n:DataModel OR n:Requirement) AND n.stale IS NULL"
 )
 IN_SCOPE = f"{FINDABLE} AND {within('n')}"
 
 _ENTITIES = f"""UNWIND $nrefs AS nref MATCH (n) WHERE id(n) = nref AND {IN_SCOPE}
 OPTIONAL MATCH (n)-[:Parent*0..]->(file:SourceFile)
-RETURN nref, id(file), labels(n)[0], n.name, n.qualified_name, n.signature, n.docstring, n.line,
-  n.end_line"""
+RETURN nref, id(file), labels(n)[0], n.name, n.qualified_name, n.signature,
+  coalesce(n.docstring, n.description), n.line, n.end_line"""
 _FILES = """UNWIND $nrefs AS nref MATCH (file) WHERE id(file) = nref
 OPTIONAL MATCH (file)-[:Parent*]->(r:Repository)
 RETURN nref, r.name, r.root, file.path, file.language, file.content_hash"""

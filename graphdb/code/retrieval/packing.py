@@ -112,8 +112,13 @@ def _listed(entity: Entity, ranked: Ranked) -> Piece:
 
 
 def _with_code(piece: Piece, entity: Entity, sources: Sources, member: object) -> Piece | None:
-    """`member` is the line of a class's first method. A whole file is only ever listed."""
-    if entity.kind in (*FILES, "Script") or not (entity.file and entity.line and entity.end_line):
+    """`member` is the line of a class's first method. A whole file is only ever listed.
+
+    So is a screen, whose code is that of the symbol that draws it.
+    """
+    if entity.kind in (*FILES, "Script", "Screen") or not (
+        entity.file and entity.line and entity.end_line
+    ):
         return None
     lines, first, last = sources[entity.file], entity.line, entity.end_line
     if lines is None or not first <= last <= len(lines):

@@ -50,7 +50,7 @@ def search(
     limit: int = 10,
     model: Given | None = None,
 ) -> Matches:
-    """The symbols, files, tables and fields that fit a text best. None is stale.
+    """The symbols, files, tables, screens and the like that fit a text best. None is stale.
 
     The modes "semantic" and "hybrid" need `embed` to have run, and take the model that it
     remembered. If that was a function, give it as `model`.

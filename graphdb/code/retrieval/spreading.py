@@ -29,6 +29,10 @@ WAYS = {
     "CREATES": (_Way("inserted into by", 1.0), _Way("inserts into", 0.4)),
     "DELETES": (_Way("deleted from by", 1.0), _Way("deletes from", 0.4)),
     "REFERENCES_FIELD": (_Way("used by", 0.4), _Way("uses", 0.2)),
+    "CALLS_ENDPOINT": (_Way("called by", 1.0), _Way("calls", 0.4)),
+    "SERVES": (_Way("served by", 0.5), _Way("serves", 1.0)),
+    "DRAWS": (_Way("drawn by", 0.0), _Way("draws", 1.0)),
+    "IMPLEMENTS": (_Way("implemented by", 0.4), _Way("implements", 1.0)),
 }
 DECAY = 0.5
 

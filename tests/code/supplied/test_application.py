@@ -285,3 +285,9 @@ def test_repositories_are_kept_apart(db, supply):
     for name in "all_screens", "critical_paths", "high_risk_nodes", "unimplemented_requirements":
         assert len(ask(db, name)) == 2 * len(ask(db, name, repository="fork")) > 0
     assert len(touched(db, repository="fork")) == 13
+
+
+def test_a_loaded_screen_may_have_its_classs_qualified_name(db, supply):
+    supply("Class app.Till app.py:1\nScreen app.Till app.py:1")
+    assert [row["kind"] for row in ask(db, "screen_context", "app.Till")] == ["Screen"]
+    assert impact(db, "app.Till").subject.kind == "Class"

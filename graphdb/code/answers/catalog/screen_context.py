@@ -66,6 +66,7 @@ SCREEN_CONTEXT = Question(
     "One screen and all that it touches, from its components to the tables behind its endpoints.",
     (Parameter("screen", "The screen.", classes=("Screen",)),),
     f"""{subject("screen", "screen")}
+  AND screen:Screen
 WITH screen, COLLECT {{
   MATCH (other:Screen)<-[:DRAWS]-(code) WHERE NOT (code)-[:DRAWS]->(screen) RETURN code
 }} AS elsewhere
