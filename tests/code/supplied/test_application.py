@@ -291,3 +291,9 @@ def test_a_loaded_screen_may_have_its_classs_qualified_name(db, supply):
     supply("Class app.Till app.py:1\nScreen app.Till app.py:1")
     assert [row["kind"] for row in ask(db, "screen_context", "app.Till")] == ["Screen"]
     assert impact(db, "app.Till").subject.kind == "Class"
+
+
+def test_what_a_framework_calls_is_not_unused(db, supply):
+    rpc = "Class api.Rpc api.py:9\nMethod api.Rpc.pay api.py:10\napi.Rpc.pay SERVES api:pay"
+    supply(f"{TILL}{rpc}\nFunction api.old api.py:12")
+    assert [row["symbol"] for row in ask(db, "unused")] == ["api.old"]

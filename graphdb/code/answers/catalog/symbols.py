@@ -143,6 +143,8 @@ WITH s, CASE
   WHEN s.path =~ '{_TESTS}' THEN 'test'
   WHEN s.name =~ '_|__.+__|constructor|<?(de)?init>?' THEN 'special name'
   WHEN s.name = 'main' THEN 'entry point'
+  WHEN EXISTS {{ (s)-[:DRAWS|HANDLES]->() }} OR EXISTS {{ (s)-[:Child*0..1]->()-[:SERVES]->() }}
+    THEN 'used by a framework'
   WHEN s.signature STARTS WITH '@'
     OR any(d IN s.decorators WHERE NOT d IN {_PLAIN_DECORATORS}) THEN 'decorated'
   WHEN EXISTS {{ (s)-[:OVERRIDES]->() }} THEN 'overrides'
