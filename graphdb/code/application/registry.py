@@ -36,6 +36,12 @@ READERS: tuple[Reader, ...] = (
         r"""(?:openapi|swagger)["']?\s*:\s*["']?\d""",
         "openapi",
     ),
+    Reader(
+        "api.proto",
+        (".proto",),
+        r"\b(?:syntax|edition|package|import|message|enum|service)\b",
+        "proto",
+    ),
     # Code that serves or calls an API
     # Android
     # iOS
@@ -61,6 +67,7 @@ READERS: tuple[Reader, ...] = (
 LINKERS: tuple[Linker, ...] = (
     # API schemas
     Linker("api.operations", ("api.openapi",)),
+    Linker("api.services", ("api.proto",)),
     # Android
     # iOS
     Linker("screens.ios.linker", ("screens.ios.swift", "screens.ios.storyboards")),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any, Protocol
 
-from graphdb.code.facts import Entity, Facts, Key, Link, Omission, file_key, shared_key
+from graphdb.code.facts import Entity, Facts, Key, Link, Problem, file_key, shared_key
 
 
 class Located(Protocol):
@@ -21,7 +21,8 @@ class Builder:
     def __init__(self) -> None:
         self.facts: dict[str, Facts] = {}
         self._taken: dict[Key, int] = {}
-        self._problems: set[Omission] = set()
+        self._paths: dict[Key, str] = {}
+        self._problems: set[Problem] = set()
 
     def endpoint(self, schema: str, method: str, route: str, at: Located, **values: Any) -> Entity:
         name, values = f"{method} {route}", {"method": method, "route": route} | values
@@ -35,7 +36,7 @@ class Builder:
 
     def field(self, whole: Entity, name: str, at: Located, **values: Any) -> Entity:
         prefix = f"{values['sent_in']}." if values.get("sent_in") else ""
-        if whole.parent.startswith("file:") and whole.parent != file_key(at.path):
+        if self._paths[whole.key] != at.path:
             values["path"] = at.path  # It would inherit its whole's.
         full = f"{whole.qualified_name}.{prefix}{name}"
         field = self._entity("Field", name, full, whole.key, at, values)
@@ -47,17 +48,17 @@ class Builder:
         self._at(at.path).links.append(link)
 
     def problem(self, at: Located, message: str) -> None:
-        if (problem := Omission(at.path, at.line, message)) not in self._problems:
+        if (problem := Problem(at.path, at.line, message)) not in self._problems:
             self._problems.add(problem)
             self._at(at.path).problems.append(problem)
 
     def _entity(
         self, cls: str, name: str, full: str, whole: Key, at: Located, values: dict[str, Any]
     ) -> Entity:
-        while (key := shared_key(cls, full)) in self._taken:
+        while (key := shared_key(cls, full)) in self._taken:  # A dot in a name can do this.
             self._taken[key] += 1
             full += f"[{self._taken[key]}]"
-        self._taken[key] = 1
+        self._taken[key], self._paths[key] = 1, at.path
         entity = Entity(key, cls, name, full, whole, {"line": at.line} | given(values))
         self._at(at.path).entities.append(entity)
         return entity

@@ -20,8 +20,11 @@ _RULES = (
     *("enum", "const", "not", "readOnly", "writeOnly"),
 )
 _CONTAINERS = ("schemas", "definitions", "$defs")
+_ANNOTATIONS = {"$ref", "title", "summary", "description"}
 _DEEPEST = 100
-_LONGEST = 500  # Of a type, and of its list of rules: references can double either at each step.
+# References can double a type, and its rules, at each step.
+_LONGEST = 2000
+_MOST_RULES = 100
 
 
 class Shape(Struct):
@@ -41,7 +44,7 @@ class Shape(Struct):
         return Shape(
             list(dict.fromkeys(self.types + other.types)),
             self.format or other.format,
-            list(dict.fromkeys(self.rules + other.rules))[:_LONGEST],
+            list(dict.fromkeys(self.rules + other.rules))[:_MOST_RULES],
             other.default if self.default is None else self.default,
             list({each.key: each for each in self.models + other.models}.values()),
         )
@@ -59,13 +62,13 @@ class Models:
 
     def declare(self, schema: Place) -> None:
         """Those that a document names."""
-        for section in schema.at("definitions"), schema.at("components").at("schemas"):
-            for name, place in section.entries():
-                place = self._references.original(place)
-                end = self._references.follow(place) if len(place.mapping) == 1 else place
-                # One that only stands for a schema in another file lends that its name.
-                model = self._model(end if end and end.path != place.path else place, name)
-                self._models.setdefault(place.address, model)
+        for name, place in self._references.components(schema, "schemas", "definitions").items():
+            place = self._references.original(place)
+            end = self._references.follow(place)
+            # One that only stands for a schema in another file lends that its name.
+            is_alias = end and end.path != place.path and place.mapping.keys() <= _ANNOTATIONS
+            model = self._model(end if end and is_alias else place, name)
+            self._models.setdefault(place.address, model)
 
     def finish(self) -> None:
         while self._waiting:
@@ -136,7 +139,8 @@ class Models:
         for number, part in enumerate(parts, 1):
             one = self.shape(part, f"{name}.{part.text('title') or number}" if is_choice else name)
             if is_choice:  # A rule then holds for only one of them.
-                rules = [f"{one.data_type}.{rule}" for rule in one.rules]
+                kind = one.data_type.partition("<")[0]
+                rules = [f"{kind}.{rule}" for rule in one.rules]
                 one = Shape(one.types, rules=rules, models=one.models)
             shape = shape.joined(one)
         return shape
@@ -216,7 +220,8 @@ def name_of(place: Place) -> str:
 
 
 def _is_named(place: Place) -> bool:
-    return len(place.pointer) < 2 or place.pointer[-2] in _CONTAINERS
+    pointer = place.pointer
+    return len(pointer) < 2 or (pointer[-2] in _CONTAINERS and pointer[-3:-2] != ("properties",))
 
 
 def _is_object(place: Place) -> bool:

@@ -15,16 +15,19 @@ _AT_THE_TOP = re.compile(r"""^["']?(openapi|swagger)["']?\s*:|\A\s*\{""", re.MUL
 
 
 def parse(path: str, context: str, data: bytes) -> Outline:
-    text, problems = decode(data), list[Problem]()
+    text, problems, repeats = decode(data), list[Problem](), list[Node]()
     try:
-        documents = _documents(path, text)
+        documents = _documents(path, text, repeats)
     except TreeError as error:
         # A template that only mentions OpenAPI is none of our business.
         if context or _AT_THE_TOP.search(text):
             problems.append(Problem(path, error.line, error.message))
         return Outline(Facts(problems=problems))
+    for key in repeats:
+        problems.append(Omission(path, key.line, f"the key {key.value!r} hides an earlier one"))
     if context:
-        return Outline(Facts(), msgpack.encode(documents[0] if documents else Node(1, None)))
+        first = documents[0] if documents else Node(1, None)
+        return Outline(Facts(problems=problems), msgpack.encode(first))
     found = [(each, version) for each in documents if (version := _version(each))]
     if not found:
         return Outline(Facts())
@@ -37,14 +40,14 @@ def parse(path: str, context: str, data: bytes) -> Outline:
     return Outline(Facts(problems=problems), msgpack.encode(document))
 
 
-def _documents(path: str, text: str) -> list[Node]:
+def _documents(path: str, text: str, repeats: list[Node]) -> list[Node]:
     if path.lower().endswith(".json"):
-        return [parse_json(text)]
+        return [parse_json(text, repeats)]
     try:
-        return parse_yaml(text)
+        return parse_yaml(text, repeats)
     except TreeError as error:
         try:  # JSON is YAML 1.2, though not always 1.1.
-            return [parse_json(text)]
+            return [parse_json(text, repeats)]
         except TreeError:
             raise error from None
 

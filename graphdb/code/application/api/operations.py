@@ -43,14 +43,15 @@ class _Api:
     ) -> None:
         self._schema, self._references = schema, references
         self._models, self._builder = models, builder
+        self._schemes = references.components(schema, "securitySchemes", "securityDefinitions")
 
     def operations(self) -> list[tuple[str, str, Place, dict[str, Place]]]:
         """Each with its method and route, and the entries of its path item."""
         found = []
-        for route, place in self._entries(self._schema.at("paths"), "paths").items():
+        for route, place in self._references.entries(self._schema.at("paths"), "paths").items():
             if route.startswith("x-"):
                 continue
-            item = self._entries(place, f"the path {route}")
+            item = self._references.entries(place, f"the path {route}")
             methods = {key.upper(): item[key] for key in item if key.lower() in _METHODS}
             if more := item.get("additionalOperations"):
                 methods |= {key.upper(): each for key, each in more.entries()}
@@ -90,20 +91,12 @@ class _Api:
         self._carries(endpoint, "ACCEPTS", bodies)
         responses = [
             (status, at, response)
-            for status, at in self._entries(operation.at("responses"), "responses").items()
+            for status, at in self._references.entries(
+                operation.at("responses"), "responses"
+            ).items()
             if not status.startswith("x-") and (response := self._references.follow(at))
         ]
         self._carries(endpoint, "RETURNS", responses)
-
-    def _entries(self, place: Place, what: str) -> dict[str, Place]:
-        """What stands beside a `$ref` adds to what it leads to."""
-        entries: dict[str, Place] = {}
-        for each in reversed(self._references.chain(place) or [place]):
-            if not isinstance(each.node.value, dict | None):
-                self._builder.problem(each, f"{what} is not a mapping")
-            entries |= each.entries()
-        entries.pop("$ref", None)
-        return entries
 
     def _list(self, place: Place | None, what: str) -> list[Place]:
         place = place and self._references.follow(place)
@@ -178,11 +171,9 @@ class _Api:
         return " or ".join(dict.fromkeys(choices)) or "none"
 
     def _scheme(self, name: str, scopes: Place) -> str:
-        components = self._references.follow(self._schema.at("components")) or self._schema
-        schemes = self._entries(self._schema.at("securityDefinitions"), "securityDefinitions")
-        schemes |= self._entries(components.at("securitySchemes"), "securitySchemes")
+        schemes = self._schemes
         if name not in schemes:
-            self._builder.problem(scopes, f"the security scheme {name!r} is not declared")
+            self._builder.problem(scopes, f"the security scheme {name!r} is not defined")
         if name not in schemes or (scheme := self._references.follow(schemes[name])) is None:
             return name
         kind = scheme.text("scheme").lower() or scheme.text("type")

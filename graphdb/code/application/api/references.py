@@ -17,6 +17,7 @@ from graphdb.code.facts import file_key
 
 _READER = "api.openapi"
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
+_LONGEST_CHAIN = 20
 _DECODER = msgpack.Decoder(Node)
 
 Address = tuple[str, tuple[str, ...]]
@@ -97,6 +98,8 @@ class References:
         self.schemas = [Place(path, (), _DECODER.decode(notes[path])) for path in paths]
         self._files: dict[str, Place | str] = {each.path: each for each in self.schemas}
         self._named: dict[str, dict[str, Place]] = {}
+        self._passed: dict[Address, Place | None] = {}
+        self._depth = 0
         self.originals = _originals(self.schemas)
 
     def original(self, place: Place) -> Place:
@@ -121,17 +124,30 @@ class References:
         while "$ref" in place.mapping:
             if (target := self.target(place)) is None:
                 return []
-            if target.address in chain:
-                self.report_circle(place)
+            if target.address in chain or len(chain) > _LONGEST_CHAIN:
+                message = f"$ref {place.text('$ref')!r} leads only to more $refs"
+                self._builder.problem(place.at("$ref"), message)
                 return []
             place = chain[target.address] = target
         return list(chain.values())
 
+    def entries(self, place: Place, what: str) -> dict[str, Place]:
+        """Of a mapping. What stands beside a `$ref` adds to what it leads to."""
+        entries: dict[str, Place] = {}
+        for each in reversed(self.chain(place) or [place]):
+            if not isinstance(each.node.value, dict | None):
+                self._builder.problem(each, f"{what} is not a mapping")
+            entries |= each.entries()
+        entries.pop("$ref", None)
+        return entries
+
+    def components(self, schema: Place, kind: str, former: str) -> dict[str, Place]:
+        """`former` is the section's name in OpenAPI 2."""
+        section = self.entries(schema.at("components"), "components").get(kind)
+        return self.entries(section, kind) if section else self.entries(schema.at(former), former)
+
     def follow(self, place: Place) -> Place | None:
         return chain[-1] if (chain := self.chain(place)) else None
-
-    def report_circle(self, place: Place) -> None:
-        self._builder.problem(place.at("$ref"), f"$ref {place.text('$ref')!r} leads only to itself")
 
     def _resolve(self, path: str, reference: str) -> Place | str:
         """Or else why not."""
@@ -143,8 +159,24 @@ class References:
             found = self._names(document.path).get(f"#{fragment}")
         else:
             tokens = fragment.split("/")[1:] if fragment != "/" else []
-            found = document.find(tuple(t.replace("~1", "/").replace("~0", "~") for t in tokens))
+            pointer = tuple(token.replace("~1", "/").replace("~0", "~") for token in tokens)
+            found = document.find(pointer) or self._through(document, pointer)
         return found or "leads to nothing"
+
+    def _through(self, document: Place, pointer: tuple[str, ...]) -> Place | None:
+        """Bundlers let a pointer pass through a `$ref`, as in `schemas: {$ref: all.yaml}`."""
+        address = document.path, document.pointer + pointer
+        if address not in self._passed and self._depth < _LONGEST_CHAIN:
+            self._passed[address] = None
+            self._depth += 1
+            place: Place | None = document
+            for token in pointer:
+                if place and token not in place.mapping:
+                    place = self.follow(place)
+                place = place and place.find((token,))
+            self._depth -= 1
+            self._passed[address] = place
+        return self._passed.get(address)
 
     def _locate(self, path: str, location: str) -> Place | str:
         if _REMOTE.match(location):

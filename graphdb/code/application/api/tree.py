@@ -12,10 +12,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 _DEEPEST = 150
 _MOST_REPEATED = 500_000  # Nodes that aliases may add.
+_MOST_FOR_PYTHON = 1_000_000  # Characters that PyYAML's own parser reads in a few seconds.
 _CONSTANTS: dict[str, bool | None] = {"": None, "~": None} | {
     spelling: value
     for word, value in (("null", None), ("true", True), ("false", False))
@@ -54,7 +55,8 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def parse_json(text: str) -> Node:
+def parse_json(text: str, repeats: list[Node]) -> Node:
+    """Of a key that is repeated the last value holds, and the key is added to `repeats`."""
     try:
         parsed = json.loads(text, object_pairs_hook=tuple, parse_int=_number, strict=False)
     except json.JSONDecodeError as error:
@@ -64,7 +66,12 @@ def parse_json(text: str) -> Node:
     def node(value: Any, line: int, depth: int) -> Node:
         _check_depth(depth, line)
         if isinstance(value, tuple):
-            pairs = {_whole(key): node(each, next(lines), depth + 1) for key, each in value}
+            pairs: dict[str, Node] = {}
+            for key, each in value:
+                held, key = node(each, next(lines), depth + 1), _whole(key)
+                if key in pairs:
+                    repeats.append(Node(held.line, key))
+                pairs[key] = held
             return Node(line, pairs)
         if isinstance(value, list):
             items = [node(each, line, depth + 1) for each in value]
@@ -86,25 +93,31 @@ def _key_lines(text: str) -> Iterator[int]:
             yield line
 
 
-def parse_yaml(text: str) -> list[Node]:
+def parse_yaml(text: str, repeats: list[Node]) -> list[Node]:
     """Its documents. No tag is acted on."""
     import yaml
 
     hidden = text.translate(_AWKWARD)
     # libyaml is many times faster, but refuses a little valid YAML, such as some tabs in text.
-    loaders = [getattr(yaml, "CBaseLoader", None), yaml.BaseLoader]
-    for loader in filter(None, loaders):
+    loaders = [yaml.CBaseLoader] if yaml.__with_libyaml__ else list[Any]()
+    if not loaders or len(text) < _MOST_FOR_PYTHON:
+        loaders.append(yaml.BaseLoader)
+    for loader in loaders:
         composer = _Composer(restores=hidden != text)
         try:
             for event in yaml.parse(hidden, loader):
                 composer.take(event)
+            repeats += composer.repeats
             return composer.documents
         except yaml.MarkedYAMLError as error:
             line, cause = error.problem_mark.line + 1 if error.problem_mark else 1, error.problem
             if error.context_mark and error.context_mark.line + 1 != line:
                 cause = f"{cause}, {error.context} from line {error.context_mark.line + 1}"
         except yaml.reader.ReaderError as error:
-            line, cause = text.count("\n", 0, error.position) + 1, error.reason
+            line, cause = (
+                text.partition(chr(max(error.character, 0)))[0].count("\n") + 1,
+                error.reason,
+            )
     raise TreeError(line, f"not valid YAML: {cause}")
 
 
@@ -117,6 +130,7 @@ class _Open(Struct):
     key: Node | None = None
     merges: bool = False  # The key is `<<`.
     height: int = 0
+    keys: set[str] = field(default_factory=set)  # Without those that are merged in.
 
 
 class _Composer:
@@ -124,6 +138,7 @@ class _Composer:
 
     def __init__(self, *, restores: bool) -> None:
         self.documents: list[Node] = []
+        self.repeats: list[Node] = []
         self._restores = restores
         self._open = [_Open(Node(1, self.documents), None, 0)]
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # With its size and height.
@@ -186,7 +201,10 @@ class _Composer:
                         raise TreeError(key.line, "not valid YAML: << can merge only mappings")
                     held.update({k: v for k, v in merged.value.items() if k not in held})
             elif not isinstance(key.value, dict | list):
-                held[str(key.value)] = Node(key.line, node.value)
+                if (name := str(key.value)) in whole.keys:
+                    self.repeats.append(key)
+                whole.keys.add(name)
+                held[name] = Node(key.line, node.value)
             whole.key, whole.merges = None, False
 
 
