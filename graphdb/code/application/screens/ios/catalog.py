@@ -204,7 +204,10 @@ class Catalog:
         if type_ and type_ in self.controllers:
             return [type_]
         if type_ and type_ in self.views and call.text not in _WRAPPERS:
-            return [type_]
+            inside = call.closures("", "content") if is_wrapper(type_) else []
+            if not inside:
+                return [type_]
+            return self._all([Value(one, scope) for one in inside if is_single(one)], depth)
         if type_ and (makers := program.members(type_, "makeUIViewController")):
             inner = Scope(type_, makers[0])
             made = program.results(makers[0].body, inner)
@@ -219,6 +222,12 @@ class Catalog:
         if call.text in _LAYOUTS and not all(map(is_single, inside)):
             return []
         return self._all([Value(one, scope) for one in inside], depth)
+
+
+def is_wrapper(view: Type) -> bool:
+    """It only dresses the content that it is given."""
+    stored = [one for one in view.members if one.is_stored]
+    return any(one.type.endswith("Content") or "@ViewBuilder" in one.marks for one in stored)
 
 
 def is_single(closure: Expr) -> bool:

@@ -28,9 +28,8 @@ def deep_links(catalog: Catalog, moves: Moves) -> Iterator[tuple[Target, str, Pl
             infos = nearest(catalog.infos.items(), scope.path, lambda one: one[0])
             schemes = [scheme for _, info in infos for scheme in info.schemes]
             for expr, where, url in _guarded(program, moves, body, scope):
-                targets = [move.target for move in moves.at(type_, expr, where)]
                 place = Place(where.path, expr.line, "ast", "regex")
-                for target in [*targets, *moves.switched(expr, where)]:
+                for target, _, _ in moves.at(type_, expr, where):
                     for scheme in [url["scheme"]] if "scheme" in url else schemes or ["*"]:
                         rest = filter(None, [url.get("host", "*"), url.get("path", "").strip("/")])
                         yield target, f"{scheme}://{'/'.join(rest)}", place

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from graphdb.code.application.screens.builder import Place, Screens
 from graphdb.code.application.screens.ios.catalog import Catalog, Target
 from graphdb.code.application.screens.ios.deep_links import deep_links
-from graphdb.code.application.screens.ios.moves import Moves
+from graphdb.code.application.screens.ios.moves import Move, Moves
 from graphdb.code.application.screens.ios.notes import Type
 from graphdb.code.application.screens.ios.outline import Outline
 from graphdb.code.application.screens.ios.state import state_of
@@ -25,6 +25,7 @@ def link(application: Application) -> dict[str, Facts]:
     layouts, bodies = Layouts(catalog), Bodies(catalog, outline.screens)
     builder = Screens("ios")
     screens: dict[Target, Entity] = {}
+    ways = outline.ways()
     for target, qualified_name in _qualified_names(list(outline.screens)).items():
         is_type = isinstance(target, Type)
         screen = screens[target] = builder.screen(
@@ -43,8 +44,12 @@ def link(application: Application) -> dict[str, Facts]:
                 builder.frame(screen, name, place, widgets)
         elif frame := bodies.frame(target):
             builder.frame(screen, "body", *frame)
-    for start, move in dict.fromkeys(outline.ways()):
-        builder.navigates(screens[start], screens[move.target], move.via, move.place)
+            led = {move.target for move in ways.get(target, ())} | {target}
+            held = [Move(one, "embed", at) for one, at in bodies.embedded.items() if one not in led]
+            ways.setdefault(target, []).extend(held)
+    for start, onward in ways.items():
+        for move in onward:
+            builder.navigates(screens[start], screens[move.target], move.via, move.place)
     links = {(target, uri): place for target, uri, place in deep_links(catalog, moves)}
     for (target, uri), place in links.items():
         if target in screens:

@@ -105,6 +105,9 @@ class Moves:
             yield from (Move(one, via, place) for one in self._catalog.shown(content, scope))
         for value in self._pushed(expr, scope):
             yield from (Move(one, "navigation_link", place) for one in self._routed(origin, value))
+        for target, via in self._switched(expr, scope):
+            if target is not origin:
+                yield Move(target, via, place)
 
     def _contents(self, origin: Type, expr: Expr, scope: Scope) -> list[tuple[Expr, str]]:
         name = expr.base.text if expr.kind == "assign" and expr.base else expr.text
@@ -162,7 +165,7 @@ class Moves:
         agreed = (
             [one for one in choices[0] if all(one in each for each in choices)] if choices else []
         )
-        # A value that may be any of several routes tells nothing of where this link leads.
+        # A parameter that may be any of several routes tells nothing of where this link leads.
         is_vague = len(agreed) > 1 and not self._program.case(*value)
         return [] if is_vague and not own and value.scope.member.parameters else agreed
 
@@ -171,17 +174,19 @@ class Moves:
         given = {**scope.given, closure.text or "$0": value}
         return self._catalog.shown(closure, scope._replace(given=given))
 
-    def switched(self, expr: Expr, scope: Scope) -> Iterator[Target]:
+    def _switched(self, expr: Expr, scope: Scope) -> Iterator[tuple[Target, str]]:
         """What is shown when an assignment sets the state that a sheet or a tab view watches."""
         program = self._program
         held = program.target(expr.base, scope) if expr.kind == "assign" and expr.base else None
-        if not held or not expr.parts or expr.parts[0].text == "false":
+        if not held or not expr.parts or expr.parts[0].text in ("false", "nil"):
             return
         value = Value(expr.parts[0], scope)
         for call, where in self._switches.get(held.member, ()):
             for content, via in self._contents(where.owner, call, where):
                 if via != "tab":
-                    yield from self._given(Value(content, where), value)
+                    shown = self._given(Value(content, where), value)
+                    if len(shown) == 1 or program.case(*value):
+                        yield from ((one, via) for one in shown)
                     continue
                 wanted = program.case(*value) or value.expr.text
                 for tab in program.results(content.parts, where):
@@ -190,7 +195,7 @@ class Moves:
                     if wanted and any(
                         t and t.text == wanted for t in [*tags, core.argument("value")]
                     ):
-                        yield from self._catalog.shown(tab, where)
+                        yield from ((one, via) for one in self._catalog.shown(tab, where))
 
 
 def _is_one_view(closure: Expr) -> bool:

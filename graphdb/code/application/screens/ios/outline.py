@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from graphdb.code.application.screens.builder import Place
-from graphdb.code.application.screens.ios.catalog import Catalog, Target
+from graphdb.code.application.screens.ios.catalog import Catalog, Target, is_wrapper
 from graphdb.code.application.screens.ios.declarations import Scope, nearest
 from graphdb.code.application.screens.ios.moves import Move, Moves
 from graphdb.code.application.screens.ios.notes import Type, unchained
 from graphdb.code.application.screens.ios.segues import segues, unwinds
 
 _LAUNCHERS = {"App", "UIApplicationDelegate", "UIWindowSceneDelegate", "UISceneDelegate"}
+_PIECES = {"ViewModifier", "ToolbarContent"}
 
 
 class Outline:
@@ -77,7 +78,8 @@ class Outline:
         )
         yield from placed
 
-    def ways(self) -> list[tuple[Target, Move]]:
+    def ways(self) -> dict[Target, list[Move]]:
+        """By where they start."""
         found = list(segues(self._catalog, self._moves))
         for screen in self.screens:
             if isinstance(screen, Type):
@@ -89,14 +91,18 @@ class Outline:
         for start, move in found:
             sources.setdefault(move.target, set()).add(start)
         found += unwinds(self._catalog, self._moves, sources)
-        return [(start, move) for start, move in found if move.target in self.screens]
+        ways: dict[Target, list[Move]] = {}
+        for start, move in dict.fromkeys(found):
+            if move.target in self.screens:
+                ways.setdefault(start, []).append(move)
+        return ways
 
     def _parts(self, screen: Type) -> list[Type]:
         """It, and the views and modifiers in it that are not screens."""
         found, seen = [screen], {screen}
         for whole in found:
             for one in self._makes[whole]:
-                is_part = one in self._catalog.views or "ViewModifier" in one.bases
+                is_part = one in self._catalog.views or _PIECES.intersection(one.bases)
                 if is_part and one not in seen and one not in self.screens:
                     found.append(one)
                     seen.add(one)
@@ -104,7 +110,5 @@ class Outline:
 
 
 def _is_part(view: Type) -> bool:
-    """Of a view that nothing uses: it wraps other content, or is for a preview."""
-    marks = {mark for member in view.members if member.is_stored for mark in member.marks}
-    takes_content = any(one.is_stored and one.type.endswith("Content") for one in view.members)
-    return takes_content or "Preview" in view.name or "@ViewBuilder" in marks
+    """Though nothing uses it, it would not stand alone."""
+    return is_wrapper(view) or view.name.endswith(("Preview", "PreviewContainer"))

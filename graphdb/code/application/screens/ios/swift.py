@@ -33,7 +33,10 @@ def parse(path: str, context: str, data: bytes) -> Outline:
     source = as_utf8(data)
     if _TEST.search(source):
         return Outline(Facts())
-    root = syntax_tree(SwiftWalker, source).root_node
+    # Even where it parses, an `#if` among modifiers would cut them off from their view.
+    root = syntax_tree(SwiftWalker, plain := SwiftWalker.repair(source)).root_node
+    if root.has_error and plain != source:
+        root = syntax_tree(SwiftWalker, source).root_node
     types = _Reader(path, source).types(root, "")
     return Outline(Facts(), msgpack.encode(types) if types else b"")
 

@@ -40,9 +40,10 @@ class Bodies:
         self._catalog, self._program, self._screens = catalog, catalog.program, screens
         self._open: list[Member] = []
         self._left = 0
+        self.embedded: dict[Type, Place] = {}  # The screens that stand in the last frame.
 
     def frame(self, view: Type) -> tuple[Place, list[Widget]] | None:
-        self._left = _MOST
+        self._left, self.embedded = _MOST, {}
         for body in self._program.members(view, "body")[:1]:
             return Place(body.path, body.line), self._member(Scope(view, body), 0)
         return None
@@ -87,15 +88,17 @@ class Bodies:
         if values is not None:
             return [widget for one in values for widget in self._widgets(*one, depth + 1)]
         target = program.target(expr, scope)
-        return self._member(target, depth) if target and "View" in target.member.type else []
+        return self._member(target, depth) if target and _is_content(target.member.type) else []
 
     def _view(self, call: Expr, scope: Scope, depth: int) -> Widget:
         program, name = self._program, call.text
         self._left -= 1
         widget = Widget(name, Place(scope.path, call.line))
         own = program.type_of(call, scope)[1]
-        if own and own in self._catalog.views:
-            if own not in self._screens:
+        if own and (own in self._catalog.views or "ToolbarContent" in own.bases):
+            if own in self._screens:
+                self.embedded.setdefault(own, widget.place)
+            else:
                 for body in program.members(own, "body")[:1]:
                     inner = Scope(own, body, _properties(own, call, scope))
                     widget.children = self._member(inner, depth)
@@ -163,6 +166,10 @@ def _properties(view: Type, call: Expr, scope: Scope) -> dict[str, Value]:
     return given | {
         name: Value(one, scope) for name, one in zip(free, call.closures(""), strict=False)
     }
+
+
+def _is_content(written: str) -> bool:
+    return written.endswith(("View", "Content")) or written == "Text"
 
 
 def _first_label(widget: Widget) -> str:
