@@ -27,6 +27,7 @@ class Linker(NamedTuple):
 
 _IOS = "UIKit|SwiftUI|View\\b|Controller|Observable|@Published|[sS]egue|Storyboard|Route"
 _INFO = "StoryboardFile|CFBundleURLSchemes"
+ANDROID_CODE = r"import androidx?\.|@Composable|NavGraphBuilder|(?:Activity|Fragment)(?:Compat)?\b"
 
 READERS: tuple[Reader, ...] = (
     # API schemas
@@ -44,6 +45,20 @@ READERS: tuple[Reader, ...] = (
     ),
     # Code that serves or calls an API
     # Android
+    Reader("screens.android.code", (".kt", ".java"), ANDROID_CODE),
+    Reader(
+        "screens.android.support",
+        (".kt", ".java"),
+        r"const val |(?:sealed|enum) (?:class|interface) |object |@Serializable|ViewModel"
+        r"|static final String |\.navigate\(",
+        needs=("screens.android.code",),
+    ),
+    Reader(
+        "screens.android.resources",
+        (".xml",),
+        r"schemas\.android\.com/apk/res|<resources[\s>]",
+        "xml",
+    ),
     # iOS
     Reader("screens.ios.storyboards", (".storyboard", ".xib"), "", "interface_builder"),
     Reader("screens.ios.swift", (".swift",), _IOS),
@@ -69,6 +84,7 @@ LINKERS: tuple[Linker, ...] = (
     Linker("api.operations", ("api.openapi",)),
     Linker("api.services", ("api.proto",)),
     # Android
+    Linker("screens.android.linker", ("screens.android.code", "screens.android.resources")),
     # iOS
     Linker("screens.ios.linker", ("screens.ios.swift", "screens.ios.storyboards")),
     # Code that serves or calls an API, and what screens touch

@@ -1,0 +1,1 @@
+"""The screens of Android clients, from Kotlin, Java and XML resources."""

@@ -1,0 +1,56 @@
+"""The function that handles an event, given a listener."""
+
+from __future__ import annotations
+
+import re
+
+from graphdb.code.application.screens.android.model import Expr
+from graphdb.code.application.screens.android.program import Bound, Scope
+from graphdb.code.application.screens.android.values import Values
+from graphdb.code.application.screens.builder import Place
+from graphdb.code.facts import Key
+
+Handler = tuple[Key, Place]
+
+
+def event_name(written: str) -> str:
+    """`long_click`, of `onLongClick` or `LongClick`."""
+    name = re.sub(r"^on(?=[A-Z])", "", written)
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
+def handler(values: Values, listener: Bound, method: str, depth: int = 0) -> Handler | None:
+    """`method` is the one that is called if the listener is an object.
+
+    A lambda that calls one function of the app is handled by that, and any other by the function
+    that it is written in.
+    """
+    program = values.program
+    for end in values.of(*listener)[:1] if depth < 10 else ():
+        expr, scope = end
+        if expr.op == "call" and expr.args and expr.name.endswith("Listener"):
+            expr = expr.args[-1] if expr.args[-1].op == "lambda" else expr
+        key = None
+        if expr.op == "reference":
+            key = _called(values, expr, scope)
+        elif expr.op == "lambda" and expr.name:
+            key = program.symbol(scope.owner.path, expr.name, expr.line)
+        elif expr.op == "lambda" and expr.args:
+            calls = [each for each in expr.walk() if each.op == "call"]
+            own = {key for each in calls if (key := _called(values, each, scope))}
+            passed = [each for each in calls if each.of is None and each.name in scope.arguments]
+            if len(passed) == 1 and not own:
+                return handler(values, scope.arguments[passed[0].name], method, depth + 1)
+            key = own.pop() if len(own) == 1 else None
+        elif type_ := values.type_of(expr, scope):
+            found = [one for each in program.lineage(type_) for one in each.members.get(method, ())]
+            key = program.key(found[0]) if found else None
+        if key is None and (expr.op == "reference" or (expr.op == "lambda" and expr.args)):
+            key = program.around(end.place)
+        return (key, end.place) if key else None
+    return None
+
+
+def _called(values: Values, call: Expr, scope: Scope) -> Key | None:
+    called = values.callee(call, scope)
+    return values.program.key(called.routine) if called and called.routine else None
