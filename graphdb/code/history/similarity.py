@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 
 THRESHOLD = 0.8
@@ -52,7 +52,14 @@ def pairs(old: Sequence[Piece], new: Sequence[Piece]) -> Iterator[tuple[int, int
     Among equals, the same name wins, and then the same place. What is still a tie is left alone,
     as a guess might give one entity's values to another.
     """
-    ranked = sorted(_ranked(old, new), reverse=True)
+    return best(_ranked(old, new))
+
+
+def best(
+    candidates: Iterable[tuple[tuple[float, bool, bool], tuple[int, int]]],
+) -> Iterator[tuple[int, int, float]]:
+    """Each is a rank, which starts with the similarity, and two nrefs."""
+    ranked = sorted(candidates, reverse=True)
     taken: set[int] = set()
     for (score, *_), group in groupby(ranked, key=lambda each: each[0]):
         free = [ends for _, ends in group if taken.isdisjoint(ends)]
@@ -72,11 +79,16 @@ def _ranked(
             holders.setdefault(feature, []).append(piece)
     for piece in old:
         for other in _candidates(piece, holders) if piece.words >= _TRIVIAL else ():
-            score = similarity(piece, other)
-            rank = score, piece.name == other.name, piece.place == other.place
-            is_short = min(piece.words, other.words) < _SHORT
-            if (score == 1 and any(rank[1:])) if is_short else score >= THRESHOLD:
+            if rank := rank_of(piece, other):
                 yield rank, (piece.nref, other.nref)
+
+
+def rank_of(one: Piece, other: Piece) -> tuple[float, bool, bool] | None:
+    """None if they are not alike enough."""
+    rank = similarity(one, other), one.name == other.name, one.place == other.place
+    words = min(one.words, other.words)
+    is_alike = (rank[0] == 1 and any(rank[1:])) if words < _SHORT else rank[0] >= THRESHOLD
+    return rank if is_alike and words >= _TRIVIAL else None
 
 
 def _candidates(piece: Piece, holders: dict[Hashable, list[Piece]]) -> list[Piece]:
