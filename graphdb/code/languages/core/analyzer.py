@@ -56,6 +56,10 @@ def as_utf8(data: bytes) -> bytes:
     return text.replace("\r\n", "\n").replace("\r", "\n").encode()
 
 
+def is_minified(source: bytes) -> bool:
+    return len(source) > max(_MINIFIED_SIZE, _MINIFIED_LINE * (source.count(b"\n") + 1))
+
+
 def _first_error(node: Node) -> int | None:
     """Its line. None if all that is missing is a token that no one writes."""
     stack = [node]
@@ -72,7 +76,7 @@ def _first_error(node: Node) -> int | None:
 def parse_with(walker: type[Walker], path: str, context: str, data: bytes) -> Outline:
     source = as_utf8(data)
     problems = []
-    if len(source) > max(_MINIFIED_SIZE, _MINIFIED_LINE * (source.count(b"\n") + 1)):
+    if is_minified(source):
         problems.append(Problem(path, 0, "its lines are so long that it is taken as minified"))
         source = b""
     root = syntax_tree(walker, source).root_node

@@ -1,0 +1,1 @@
+"""Code that serves or calls an API, and what screens touch."""

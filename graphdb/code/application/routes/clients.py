@@ -1,0 +1,236 @@
+"""The requests that a call makes, for each family of HTTP clients."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from graphdb.code.analysis import HOLE
+from graphdb.code.application.routes.files import Expr
+from graphdb.code.application.routes.model import RETURN
+from graphdb.code.application.routes.program import Program
+from graphdb.code.application.routes.servers import VERB_CALLS
+from graphdb.code.application.routes.urls import VERBS, Texts, joined
+
+# The origins of objects with `get`, `post` and `request`.
+_LIBRARY = re.compile(
+    r"(?:requests|httpx|aiohttp|urllib3)(?:\.\w*(?:Session|session|Client|Manager))?"
+    r"|(?:axios|ky|got|superagent|supertest)(?:\.default)?(?:\.create|\.extend|\.agent)?"
+    r"|.*\b(?:TestClient|test_client|AxiosInstance|HttpClient|RestTemplate|TestRestTemplate)"
+    r"|(?:django|rest_framework)\.test\.\w*Client|http(?:\.Client|\.DefaultClient)?"
+    r"|AF|Alamofire|Session(?:\.default)?"
+)
+_CLIENT_NAME = re.compile(r"(?i)(?:api|client|http|session|requests?|axios|agent|service|backend)$")
+_OTHER_NAME = re.compile(r"(?i)redis|cache|mock|etcd|zk|s3|vault|ftp")
+_TEMPLATE_CALLS = {
+    f"{verb}For{what}": verb.upper()
+    for verb in ("get", "post", "patch")
+    for what in ("Object", "Entity", "Location")
+}
+_VERB_OF = {name: name.upper() for name in VERB_CALLS} | _TEMPLATE_CALLS | {"PostForm": "POST"}
+_BASES = ("base_url", "baseURL", "prefixUrl")
+
+
+class Request(NamedTuple):
+    """`method` is "" if it is not known. `function` is given if `at` annotates it."""
+
+    method: str
+    url: str
+    at: Expr
+    function: Expr | None = None
+    is_certain: bool = True
+
+
+_Found = Iterator[tuple[str, str]]  # Methods and URLs.
+
+
+class Clients:
+    def __init__(self, program: Program) -> None:
+        self._program, self._texts = program, Texts(program)
+        self._text, self._verb = self._texts.text, self._texts.verb
+        readers: dict[tuple[str, ...], Callable[[Expr], _Found]] = {
+            (*_VERB_OF, "request", "stream", "exchange", "upload", "download"): self._library,
+            ("fetch", "$fetch", "ofetch", "useFetch", "axios", "ky", "got"): self._fetch,
+            ("URLRequest", "NSMutableURLRequest"): self._url_request,
+            ("data", "dataTask", "dataTaskPublisher", "bytes", "downloadTask"): self._url_session,
+            ("NewRequest", "NewRequestWithContext"): self._go,
+            ("Builder", "newBuilder"): self._builder,
+            ("uri",): self._web_client,
+            ("urlopen", "Request"): self._urllib,
+        }
+        self._readers = {name: reader for names, reader in readers.items() for name in names}
+
+    def sites(self) -> Iterator[Expr]:
+        """The calls that may be requests."""
+        yield from self._program.calls(*self._readers)
+        for file in self._program.marked:  # An instance of axios can be called.
+            for name, calls in file.calls.items():
+                if name not in self._readers and _CLIENT_NAME.search(name):
+                    yield from (each for each in calls if not each.receiver)
+
+    def requests(self, call: Expr) -> list[Request]:
+        reader = self._readers.get(call.name, self._fetch)
+        return [Request(method, url, call) for method, url in reader(call)]
+
+    def guesses(self) -> Iterator[Request]:
+        """Calls such as `api.post("/orders")`, on something that only its name tells of."""
+        for call in self._program.calls(*_VERB_OF):
+            name = call.receiver.name
+            if _CLIENT_NAME.search(name) and not _OTHER_NAME.search(name):
+                url = self._text(call.argument("url", "path", "endpoint", 0))
+                if "/" in url or name.lower().endswith("api"):
+                    url = url if url.startswith(HOLE) else joined(HOLE, url)
+                    yield Request(_VERB_OF[call.name], url, call, is_certain=False)
+
+    def _option(self, call: Expr, *names: str) -> Expr:
+        """A keyword argument, or a member of an object that is passed."""
+        for each in call, *map(self._program.value, call.args):
+            if each is call or each.term.op == "group":
+                if found := each.argument(*names):
+                    return found
+        return call.at(0)
+
+    def _method(self, options: Expr, depth: int = 0) -> str:
+        """From JavaScript's options, where the last word holds. "" if they can't be seen."""
+        value = self._program.value(options)
+        if value.term.op != "group":
+            is_left_out = not options or (not value and self._is_left_out(options))
+            return "GET" if is_left_out else ""
+        for label, given in reversed([*zip(value.term.labels, value.args, strict=True)]):
+            if label == "method":
+                return self._verb(given)
+            if label == "**" and depth < 4:
+                if (method := self._method(given, depth + 1)) != "GET":
+                    return method
+        return "GET"
+
+    def _is_left_out(self, name: Expr) -> bool:
+        """Whether it names a parameter that the call at hand passes nothing for."""
+        if not name.frames or name.term.op != "name":
+            return False
+        frame = name.frames[0]
+        terms = frame.file.scopes[frame.scope].bindings.get(name.name, [0])
+        parameter = frame.file.terms[terms[-1]]
+        return parameter.op == "parameter" and parameter.of >= len(frame.caller.terms[frame.call].args)
+
+    def _based(self, client: Expr, url: str) -> str:
+        for made in self._program.chain(client):
+            if made.term.op == "call" and (base := self._option(made, *_BASES) or _default(made)):
+                return joined(self._text(base), url)
+        return url
+
+    def _library(self, call: Expr) -> _Found:
+        name, is_swift = call.name, call.file.path.endswith(".swift")
+        if call.holder.name == "perform" and name in _VERB_OF:  # MockMvc
+            yield _VERB_OF[name], self._text(call.argument(0))
+            return
+        origin = self._program.origin(call.receiver or call.of)
+        if not _LIBRARY.fullmatch(origin if call.receiver else origin.rpartition(".")[0]):
+            return
+        first, block = call.argument(0), call.argument("{")
+        url = call.argument("url", "urlString", "to", 0)
+        if name in _VERB_OF:
+            method = _VERB_OF[name]
+        elif is_swift:
+            given = call.argument("method")
+            method = self._verb(given) if given else "POST" if name == "upload" else "GET"
+        elif name == "exchange":
+            method = self._verb(call.argument(1))
+        elif call.file.path.endswith(".kt"):
+            given_methods = block.scope.bindings.get("method") if block else None
+            method = self._verb(block.at(given_methods[-1])) if given_methods else "GET"
+        elif call.file.path.endswith(".py") or self._verb(first):
+            method = self._verb(call.argument("method", 0))
+            url = call.argument("url", 0 if call.argument("method") else 1)
+        else:
+            method, url = self._method(first), self._option(call, "url")
+        if not url and block:
+            url = next((c.argument(0) for c in _calls_in(block) if c.name == "url"), url)
+        if url:
+            yield method, self._based(call.receiver, self._text(url))
+
+    def _fetch(self, call: Expr) -> _Found:
+        if call.file.path.endswith((".py", ".kt", ".java", ".swift", ".go")):
+            return
+        is_global = not call.receiver or call.receiver.name in ("window", "globalThis")
+        is_own = self._program.value(call.of).term.op == "scope"
+        is_fetch = is_global and not is_own and call.name.lower().endswith("fetch")
+        if is_fetch or _LIBRARY.fullmatch(self._program.origin(call.of)):
+            url, options = call.argument(0), call.argument(1)
+            first = self._program.value(url)
+            if first.term.op == "group":
+                url, options = first.argument("url"), first
+            elif first.term.op == "call" and first.name == "Request":
+                url, options = first.argument(0), options or first.argument(1)
+            if url:
+                yield self._method(options), self._based(call.of, self._text(url))
+
+    def _url_request(self, call: Expr) -> _Found:
+        """Its method may be set by whoever it is returned to."""
+        url, made = self._text(call.argument("url")), call
+        while not (given := list(self._texts.assigned(made, "httpMethod"))):
+            returned = map(made.at, made.scope.bindings.get(RETURN, ()))
+            if not any(self._program.value(each)[:2] == call[:2] for each in returned):
+                break
+            if not made.frames:
+                self._program.wanted.append(made)
+                yield "", url
+                return
+            made = Expr(made.frames[0].caller, made.frames[0].call, made.frames[1:])
+        given = given or [each for each in [call.argument("method")] if each]
+        for method in map(self._verb, given) if given else ["GET"]:
+            yield method, url
+
+    def _url_session(self, call: Expr) -> _Found:
+        if call.file.path.endswith(".swift") and (url := call.argument("from", "with", "for")):
+            if self._program.value(url).name != "URLRequest":
+                yield "GET", self._text(url)
+
+    def _go(self, call: Expr) -> _Found:
+        if call.receiver.name in ("http", "httptest"):
+            first = int(call.name.endswith("Context"))
+            yield self._verb(call.argument(first)), self._text(call.argument(first + 1))
+
+    def _builder(self, call: Expr) -> _Found:
+        """OkHttp's and Java's own, whether their calls are chained or not."""
+        if call.receiver.name not in ("Request", "HttpRequest"):
+            return
+        url, methods = call.argument(0), []
+        for each in map(call.at, call.file.calls_in[call.term.scope]):
+            if each.name in ("url", "uri", "method") or each.name.upper() in VERBS:
+                block = each.at(each.file.scope_terms.get(each.term.scope, 0))
+                subject = each.receiver or (block.holder.receiver if block.holder.name == "apply" else each)
+                if not any(one[:2] == call[:2] for one in self._program.chain(subject)):
+                    continue
+                if each.name in ("url", "uri"):
+                    url = each.argument(0)
+                else:
+                    is_named = each.name == "method"
+                    methods.append(self._verb(each.argument(0)) if is_named else each.name.upper())
+        for method in methods or ["GET"] if url else ():
+            yield method, self._text(url)
+
+    def _web_client(self, call: Expr) -> _Found:
+        """Spring's `client.get().uri(...)`."""
+        before = call.receiver
+        if before.term.op == "call" and before.name in _VERB_OF and not before.args:
+            yield _VERB_OF[before.name], joined(HOLE, self._text(call.argument(0)))
+
+    def _urllib(self, call: Expr) -> _Found:
+        url = call.argument("url", 0)
+        if self._program.origin(call.of).startswith("urllib.") and url.name != "Request":
+            default = "POST" if call.argument("data", 1) else "GET"
+            given = call.argument("method")
+            yield self._verb(given) if given else default, self._text(url)
+
+
+def _calls_in(block: Expr) -> Iterator[Expr]:
+    return map(block.at, block.file.calls_in.get(block.term.of, ()))
+
+
+def _default(client: Expr) -> Expr | None:
+    """Ktor's `HttpClient { defaultRequest { url(...) } }`."""
+    block = client.argument("{")
+    found = (each.argument(0) for each in _calls_in(block) if each.name == "url") if block else ()
+    return next(iter(found), None)
