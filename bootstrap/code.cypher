@@ -129,11 +129,12 @@ CREATE ATTRIBUTE method INHERIT CLASS;
 CREATE ATTRIBUTE route INHERIT CLASS;
 CREATE ATTRIBUTE authentication INHERIT CLASS;
 CREATE ATTRIBUTE base_paths INHERIT CLASS;
+CREATE ATTRIBUTE hosts INHERIT CLASS;
 CREATE ATTRIBUTE operation_id INHERIT CLASS;
 CREATE ATTRIBUTE streaming INHERIT CLASS;
 CREATE ATTRIBUTE statuses INHERIT CLASS;
 CREATE CLASS Endpoint EXTENDS CodeEntity
-  HAS method, route, authentication, base_paths, operation_id, streaming, docstring, line;
+  HAS method, route, authentication, base_paths, hosts, operation_id, streaming, docstring, line;
 CREATE CLASS DataModel EXTENDS CodeEntity HAS data_type, format, validation, docstring, line;
 
 // Intent

@@ -25,7 +25,7 @@ _TYPES = {
     ),
     "list": re.compile(
         r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"
-        "|base_paths|validation|statuses"
+        "|base_paths|hosts|validation|statuses"
         "|user_stories|acceptance_criteria|unresolved_mentions"
         "|events|branches|variables|decorators|chunk_hashes|symbol_(names|classes)|dependency_paths"
         "|(passed|flaky|failed|skipped)_ids|(screen|transition)_hints|named_as"

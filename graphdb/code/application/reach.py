@@ -47,7 +47,9 @@ def runs(graph: Graph, key: Key) -> Iterator[Link]:
 def screens_code(graph: Graph) -> dict[Key, set[Key]]:
     """By screen: the symbols that draw it, and their members, less what draws another screen."""
     screens = graph.of_class("Screen")
-    drawing = {each.key: {link.start for link in graph.incoming(each.key, "DRAWS")} for each in screens}
+    drawing = {
+        each.key: {link.start for link in graph.incoming(each.key, "DRAWS")} for each in screens
+    }
     everyone = {key for keys in drawing.values() for key in keys}
     return {screen: set(_members(graph, keys, everyone)) for screen, keys in drawing.items()}
 

@@ -44,6 +44,16 @@ READERS: tuple[Reader, ...] = (
         "proto",
     ),
     # Code that serves or calls an API
+    Reader(
+        "routes.reader",
+        (".py", ".kt", ".java", ".swift", ".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"),
+        r"""["'`](?:/|https?:)|[})]/\w|\$\w+/|(?i:api|client)\.(?:get|post|put|patch|delete)"""
+        r"|@(?:GET|POST|PUT|PATCH|DELETE|HEAD|HTTP|Controller|\w+Mapping|\w+Exchange)\b"
+        r"|urlpatterns|[Rr]outer|[Bb]lueprint|URL|Retrofit|ktor|okhttp|axios|fetch\(|requests|httpx"
+        r"|%s/|Request\.Builder"
+        r"|net/http|Alamofire|grpc|Grpc|GRPC|Servicer|Stub\b|\.Unimplemented|pb\.\w+Client",
+        needs=("api.openapi", "api.proto"),
+    ),
     # Android
     Reader("screens.android.code", (".kt", ".java"), ANDROID_CODE),
     Reader(
@@ -88,6 +98,11 @@ LINKERS: tuple[Linker, ...] = (
     # iOS
     Linker("screens.ios.linker", ("screens.ios.swift", "screens.ios.storyboards")),
     # Code that serves or calls an API, and what screens touch
+    Linker("routes.linker", ("api.openapi", "api.proto")),
+    Linker(
+        "routes.touches",
+        tuple(each.module for each in READERS if each.module.startswith(("api.", "screens."))),
+    ),
     # Documents
     Linker("documents.linking", ("documents.reading",)),
 )

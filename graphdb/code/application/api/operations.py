@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from graphdb.code.application.api.builder import Builder, written
 from graphdb.code.application.api.models import Models, name_of
@@ -11,6 +12,7 @@ from graphdb.code.application.view import Application
 from graphdb.code.facts import Entity, Facts, Key, file_key
 
 _METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
+_HOST = re.compile(r"[^/]*//(?:[^/@]*@)?([\w.-]+)")
 _ORIGIN = re.compile(r"(?:[^/]*//)?[^/]*")
 
 _Body = tuple[str, Place, Place]  # A status, where it is given, and the body or response.
@@ -72,6 +74,7 @@ class _Api:
             operation,
             authentication=self._authentication(operation),
             base_paths=self._base_paths(operation, item),
+            hosts=self._hosts(operation, item),
             operation_id=operation.text("operationId"),
             docstring="\n\n".join(texts),
         )
@@ -143,13 +146,21 @@ class _Api:
                     type_, endpoint.key, key, at, statuses=statuses, data_type=data_type
                 )
 
-    def _base_paths(self, operation: Place, item: dict[str, Place]) -> list[str]:
+    def _servers(self, operation: Place, item: dict[str, Place]) -> Iterator[str]:
         levels = operation.at("servers"), item.get("servers"), self._schema.at("servers")
-        paths = ["/" + self._schema.text("basePath").lstrip("/")]
         for server in next(filter(None, (self._list(each, "servers") for each in levels)), []):
             url = server.text("url")
             for name, variable in server.at("variables").entries():
                 url = url.replace(f"{{{name}}}", variable.text("default"))
+            yield url
+
+    def _hosts(self, operation: Place, item: dict[str, Place]) -> list[str]:
+        urls = "//" + self._schema.text("host"), *self._servers(operation, item)
+        return list(dict.fromkeys(found[1].lower() for url in urls if (found := _HOST.match(url))))
+
+    def _base_paths(self, operation: Place, item: dict[str, Place]) -> list[str]:
+        paths = ["/" + self._schema.text("basePath").lstrip("/")]
+        for url in self._servers(operation, item):
             origin = _ORIGIN.match(url)
             is_relative = origin and re.fullmatch(r"(?!localhost$)[\w-]+", origin[0])
             paths.append(f"/{url}" if is_relative else _ORIGIN.sub("", url, count=1))

@@ -23,7 +23,9 @@ def annotated(program: Program) -> Iterator[Route | Request]:
             continue
         outer = _annotations(cls)
         is_nest = "Controller" in outer and not cls.file.path.endswith((".kt", ".java"))
-        given = next((outer[n] for n in _PREFIXES if n in outer and (n != "Controller" or is_nest)), None)
+        given = next(
+            (outer[n] for n in _PREFIXES if n in outer and (n != "Controller" or is_nest)), None
+        )
         prefixes = _paths(texts, given)
         client = next((outer[name] for name in _CLIENTS if name in outer), None)
         for function in members(cls):
@@ -40,7 +42,9 @@ def annotated(program: Program) -> Iterator[Route | Request]:
                 for method in _methods(texts, at, is_nest):
                     for route in routes:
                         if client or name.endswith("Exchange"):
-                            parts = [texts.text(client.argument(p)) for p in ("url", "path") if client]
+                            parts = [
+                                texts.text(client.argument(p)) for p in ("url", "path") if client
+                            ]
                             base = joined(HOLE, *(p for p in parts if "${" not in p))
                             yield Request(method, joined(base, route), at, function)
                         else:

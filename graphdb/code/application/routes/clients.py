@@ -86,33 +86,22 @@ class Clients:
     def _option(self, call: Expr, *names: str) -> Expr:
         """A keyword argument, or a member of an object that is passed."""
         for each in call, *map(self._program.value, call.args):
-            if each is call or each.term.op == "group":
-                if found := each.argument(*names):
-                    return found
+            if (each is call or each.term.op == "group") and (found := each.argument(*names)):
+                return found
         return call.at(0)
 
     def _method(self, options: Expr, depth: int = 0) -> str:
         """From JavaScript's options, where the last word holds. "" if they can't be seen."""
         value = self._program.value(options)
         if value.term.op != "group":
-            is_left_out = not options or (not value and self._is_left_out(options))
-            return "GET" if is_left_out else ""
+            return "GET" if not options or _is_left_out(value) else ""
         for label, given in reversed([*zip(value.term.labels, value.args, strict=True)]):
             if label == "method":
                 return self._verb(given)
-            if label == "**" and depth < 4:
-                if (method := self._method(given, depth + 1)) != "GET":
-                    return method
+            is_spread = label == "**" and depth < 4
+            if is_spread and (method := self._method(given, depth + 1)) != "GET":
+                return method
         return "GET"
-
-    def _is_left_out(self, name: Expr) -> bool:
-        """Whether it names a parameter that the call at hand passes nothing for."""
-        if not name.frames or name.term.op != "name":
-            return False
-        frame = name.frames[0]
-        terms = frame.file.scopes[frame.scope].bindings.get(name.name, [0])
-        parameter = frame.file.terms[terms[-1]]
-        return parameter.op == "parameter" and parameter.of >= len(frame.caller.terms[frame.call].args)
 
     def _based(self, client: Expr, url: str) -> str:
         for made in self._program.chain(client):
@@ -183,9 +172,9 @@ class Clients:
             yield method, url
 
     def _url_session(self, call: Expr) -> _Found:
-        if call.file.path.endswith(".swift") and (url := call.argument("from", "with", "for")):
-            if self._program.value(url).name != "URLRequest":
-                yield "GET", self._text(url)
+        url = call.argument("from", "with", "for")
+        if url and self._program.value(url).name != "URLRequest":
+            yield "GET", self._text(url)
 
     def _go(self, call: Expr) -> _Found:
         if call.receiver.name in ("http", "httptest"):
@@ -200,7 +189,9 @@ class Clients:
         for each in map(call.at, call.file.calls_in[call.term.scope]):
             if each.name in ("url", "uri", "method") or each.name.upper() in VERBS:
                 block = each.at(each.file.scope_terms.get(each.term.scope, 0))
-                subject = each.receiver or (block.holder.receiver if block.holder.name == "apply" else each)
+                subject = each.receiver or (
+                    block.holder.receiver if block.holder.name == "apply" else each
+                )
                 if not any(one[:2] == call[:2] for one in self._program.chain(subject)):
                     continue
                 if each.name in ("url", "uri"):
@@ -223,6 +214,14 @@ class Clients:
             default = "POST" if call.argument("data", 1) else "GET"
             given = call.argument("method")
             yield self._verb(given) if given else default, self._text(url)
+
+
+def _is_left_out(value: Expr) -> bool:
+    """Whether it is a parameter that the call at hand passes nothing for."""
+    if value.term.op != "parameter" or not value.frames:
+        return False
+    frame = value.frames[0]
+    return value.term.of >= len(frame.caller.terms[frame.call].args)
 
 
 def _calls_in(block: Expr) -> Iterator[Expr]:

@@ -43,7 +43,9 @@ class Patterns:
         found = {each: list(self._patterns(each, "", included, 0)) for each in lists}
         return [route for each in lists if each not in included for route in found[each]]
 
-    def _patterns(self, expr: Expr, prefix: str, included: set[Expr], depth: int) -> Iterator[Route]:
+    def _patterns(
+        self, expr: Expr, prefix: str, included: set[Expr], depth: int
+    ) -> Iterator[Route]:
         value = self._program.value(expr)
         seen = self._prefixes.setdefault(value, set())
         if depth > _DEEPEST or prefix in seen or len(seen) > _MOST_PREFIXES:

@@ -40,7 +40,7 @@ class File:
     @cached_property
     def holders(self) -> dict[int, int]:
         """For each term, the call or list that it is given to, or the member taken of it."""
-        found = {}
+        found: dict[int, int] = {}
         for number, term in enumerate(self.terms):
             if term.op in ("call", "group", "member"):
                 found |= dict.fromkeys((term.of, *term.args), number)
@@ -77,7 +77,9 @@ class File:
         for each in self._facts.entities:  # A part comes after its whole.
             if each.cls in _DEFINITIONS:
                 first, last = each.values.get("line", 0), each.values.get("end_line", 0)
-                found |= dict.fromkeys((0,) if each.cls == "Script" else range(first, last + 1), each)
+                found |= dict.fromkeys(
+                    (0,) if each.cls == "Script" else range(first, last + 1), each
+                )
         return found
 
     @cached_property

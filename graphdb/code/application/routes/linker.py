@@ -53,7 +53,7 @@ class _Linker:
         return self._facts
 
     def _link(
-        self, type_: str, symbol: Entity, match: Match, path: str, line: int, **values: Any
+        self, type_: str, symbol: Entity, match: Match, path: str, line: int, /, **values: Any
     ) -> None:
         key, confidence = match.endpoint.key, match.confidence
         made = Link(type_, symbol.key, key, [line], "ast", confidence, values)
@@ -87,7 +87,9 @@ class _Linker:
                 for link in self._graph.incoming(symbol.key, "OVERRIDES") if own else ():
                     heir = self._graph.entities[link.start]
                     if not at.file.path.endswith(".py"):  # Annotations are inherited.
-                        self._link("SERVES", heir, found, self._graph.paths[heir.key], heir.values["line"])
+                        self._link(
+                            "SERVES", heir, found, self._graph.paths[heir.key], heir.values["line"]
+                        )
 
     def _serve_by_name(self) -> None:
         """An `operationId` names the handler, unless that may as well be a client's function."""

@@ -14,7 +14,9 @@ from graphdb.code.facts import CONFIDENCES, Confidence, Entity
 
 ANY = "*"  # As a method.
 _DECLARED = re.compile(r"\{[^{}]*\}")
-_SERVED = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\{(?:[^{}]|\{[^{}]*\})*\}|<[^<>]*>|(?<![^/])[:*]\w*\??")
+_SERVED = re.compile(
+    r"\((?:[^()]|\([^()]*\))*\)|\{(?:[^{}]|\{[^{}]*\})*\}|<[^<>]*>|(?<![^/])[:*]\w*\??"
+)
 _ORIGIN = re.compile(r"(?:[\w\0]+:)?//(?:[^/@]*@)?(\[[^/]*\]|[^/:]*)[^/]*")
 _MOUNT = re.compile(r"api|rest|v\d[\w.]*")  # What a proxy or a setting is apt to add.
 _LOCAL = re.compile(r"[^.]*|.*\.(?:localhost|local|test|internal)")
@@ -123,7 +125,9 @@ class Routes:
                 node = self._root
                 for segment in whole[start:]:
                     node = node.branch(segment).setdefault(segment, _Node())
-                fit = _WHOLE if not start else _WITHOUT_BASE if start <= len(base) else _WITHOUT_MOUNT
+                fit = (
+                    _WHOLE if not start else _WITHOUT_BASE if start <= len(base) else _WITHOUT_MOUNT
+                )
                 node.endpoints.append((fit, endpoint))
 
     def _found(self, segments: list[str], is_open: bool, host: str | None) -> list[Match]:

@@ -61,7 +61,9 @@ class _Reader(Builder):
             case ast.List(values) | ast.Tuple(values) | ast.Set(values):
                 return self.labelled("group", UNKNOWN, [("", term(one)) for one in values])
             case ast.Dict(keys, values):
-                labels = [ascii(k.value).strip("'") if isinstance(k, ast.Constant) else "" for k in keys]
+                labels = [
+                    ascii(k.value).strip("'") if isinstance(k, ast.Constant) else "" for k in keys
+                ]
                 return self.add("group", args=map(term, values), labels=labels)
             case ast.Lambda():
                 return self._function(node, "")

@@ -103,6 +103,8 @@ def _exposed(graph: Graph) -> Iterator[tuple[str, Link]]:
                 if (path, key, trust) in seen or key not in graph.entities:
                     continue
                 seen.add((path, key, trust))
-                waiting += [e.end for e in graph.outgoing(key, "HAS_FIELD", "REFERENCES", "INHERITS")]
+                waiting += [
+                    e.end for e in graph.outgoing(key, "HAS_FIELD", "REFERENCES", "INHERITS")
+                ]
                 if graph.entities[key].cls == "Field":
                     yield path, Link("EXPOSES", file_key(path), key, lines, "derived", trust)

@@ -18,7 +18,9 @@ _SAME = words(
     "removeSuffix removePrefix upper uppercased toUpperCase addQueryParameter appendQueryParameter "
     "setQueryParameter addingPercentEncoding asURL"
 )
-_CONVERSIONS = words("URL URI Url URLComponents create parse Parse str encodeURI TrimSuffix TrimRight")
+_CONVERSIONS = words(
+    "URL URI Url URLComponents create parse Parse str encodeURI TrimSuffix TrimRight"
+)
 _APPENDS = words(
     "appendingPathComponent appending addPathSegment addPathSegments addEncodedPathSegments "
     "appendPath appendEncodedPath JoinPath"
@@ -108,7 +110,9 @@ class Texts:
         if name in _APPENDS:
             parts = args if receiver.name == "url" and name == "JoinPath" else [receiver, *args]
             labels = call.term.labels
-            parts = [p for p in parts if p not in map(call.argument, ("isDirectory", "directoryHint"))]
+            parts = [
+                p for p in parts if p not in map(call.argument, ("isDirectory", "directoryHint"))
+            ]
             texts = map(self._text, parts)
             return "".join(texts) if name == "appending" and labels == ("",) else joined(*texts)
         if name == "urljoin" and len(args) == 2:
@@ -118,8 +122,8 @@ class Texts:
             return resolved(self._text(base), self._text(reference))
         if name == "URLComponents" and (paths := list(self.assigned(call, "path"))):
             hosts = [f"https://{self._text(host)}" for host in self.assigned(call, "host")]
-            base = hosts[0] if hosts else self._text(args[0]) if args else HOLE
-            return resolved(base, self._text(paths[-1]))
+            origin = hosts[0] if hosts else self._text(args[0]) if args else HOLE
+            return resolved(origin, self._text(paths[-1]))
         if name in _CONVERSIONS and args:
             return self._text(args[0])
         if name in ("getenv", "get") and len(args) == 2:
