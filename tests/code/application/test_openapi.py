@@ -98,7 +98,7 @@ def test_operations_are_endpoints(repo):
     ) == {
         "GET /orders/{id}": ("token (bearer)", ["/v1"], 11),
         "PUT /orders/{id}": (
-            "oauth (oauth2: read write) and key (apiKey in header X-Key) or none",
+            "key (apiKey in header X-Key) and oauth (oauth2: read write) or none",
             ["/api/v2"],
             19,
         ),
@@ -275,14 +275,16 @@ def test_a_bad_part_is_reported_and_nothing_is_fetched(repo):
             "/h: {get: {security: [{login: []}]}}": "'login' is not defined",
             "/i: {get: {}, get: {}}": "the key 'get' hides an earlier one",
             "/j: {$ref: '#/paths/~1j/x'}": "leads to nothing",
+            "/k: {gett: {}}": "is no HTTP method",
+            "/l: {get: {parameters: [{name: x, in: url}]}}": "can't be in 'url'",
         }
         repo.index({"a.yaml": HEAD + "paths:\n" + "".join(f"  {line}\n" for line in lines)})
         with pytest.raises(BlockingIOError):
             server.accept()
-    assert [each.line for each in repo.report.problems] == list(range(4, 14))
+    assert [each.line for each in repo.report.problems] == list(range(4, 16))
     assert all(map(str.endswith, problems(repo), lines.values()))
     found = rows(repo, "MATCH (e:Endpoint) RETURN e.route, e.authentication")
-    assert found == {f"/{name}": "none" for name in "abcefi"} | {"/g": "unknown", "/h": "login"}
+    assert found == {f"/{name}": "none" for name in "abcefil"} | {"/g": "unknown", "/h": "login"}
     assert repo.names("DataModel") == set()
 
 
@@ -353,13 +355,15 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
     [
         ("a.yaml", HEAD + "paths:\n\t/a: {}", 4, "not valid YAML"),
         ("a.yaml", HEAD + "é: é\na: \x01", 4, "not valid YAML"),
+        ("a.yaml", HEAD + 'a: "\\U99999999"', 3, "not valid YAML"),
+        ("a.json", '// generated\n{"openapi": "3.0.0"}', 1, "not valid JSON"),
         ("a.yaml", HEAD + BOMB, 19, "aliases stand for more"),
         ("a.yaml", HEAD + "a: &a [*a]", 3, "inside its own anchor"),
         ("a.yaml", HEAD + "a: " + "[" * 5000, 3, "nested"),
         ("a.yaml", "info: {}\nopenapi: 4.0.0", 2, "OpenAPI 4.0.0 is not read"),
         ("a.json", '{"openapi": "3.0.0",\r\n"paths": {,}}', 2, "not valid JSON"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_malformed_document_is_refused_with_its_line(path, text, line, cause):
     outline = openapi.parse(path, "", text.encode())

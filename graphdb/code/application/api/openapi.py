@@ -20,7 +20,7 @@ def parse(path: str, context: str, data: bytes) -> Outline:
         documents = _documents(path, text, repeats)
     except TreeError as error:
         # A template that only mentions OpenAPI is none of our business.
-        if context or _AT_THE_TOP.search(text):
+        if context or path.lower().endswith(".json") or _AT_THE_TOP.search(text):
             problems.append(Problem(path, error.line, error.message))
         return Outline(Facts(problems=problems))
     for key in repeats:

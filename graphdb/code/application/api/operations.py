@@ -13,6 +13,10 @@ from graphdb.code.facts import Entity, Facts, Key, file_key
 
 _METHODS = frozenset({"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"})
 _HOST = re.compile(r"[^/]*//(?:[^/@]*@)?([\w.-]+)")
+_BESIDE_METHODS = frozenset(
+    {"summary", "description", "servers", "parameters", "additionalOperations"}
+)
+_LOCATIONS = frozenset({"path", "query", "querystring", "header", "cookie", "formData", "body"})
 _ORIGIN = re.compile(r"(?:[^/]*//)?[^/]*")
 
 _Body = tuple[str, Place, Place]  # A status, where it is given, and the body or response.
@@ -55,6 +59,9 @@ class _Api:
                 continue
             item = self._references.entries(place, f"the path {route}")
             methods = {key.upper(): item[key] for key in item if key.lower() in _METHODS}
+            for key, each in item.items():
+                if not (key.upper() in methods or key in _BESIDE_METHODS or key.startswith("x-")):
+                    self._builder.problem(each, f"{key!r} in the path {route} is no HTTP method")
             if more := item.get("additionalOperations"):
                 methods |= {key.upper(): each for key, each in more.entries()}
             for method, written_at in methods.items():
@@ -114,10 +121,13 @@ class _Api:
         for listed in item.get("parameters"), operation.at("parameters"):
             for at in self._list(listed, "parameters"):
                 if parameter := self._references.follow(at):
-                    if all(identity := (parameter.text("in"), parameter.text("name"))):
-                        found[identity[0], identity[1]] = at, parameter
-                    else:
+                    sent_in, name = parameter.text("in"), parameter.text("name")
+                    if not (sent_in and name):
                         self._builder.problem(parameter, "a parameter needs `name` and `in`")
+                    elif sent_in not in _LOCATIONS:
+                        self._builder.problem(parameter, f"a parameter can't be in {sent_in!r}")
+                    else:
+                        found[sent_in, name] = at, parameter
         return found
 
     def _schemas(self, holder: Place) -> list[Place]:
@@ -176,7 +186,8 @@ class _Api:
             self._builder.problem(stated, "security is not a list of mappings")
             return "unknown"
         choices = [
-            " and ".join(self._scheme(name, scopes) for name, scopes in each.entries()) or "none"
+            " and ".join(self._scheme(name, scopes) for name, scopes in sorted(each.entries()))
+            or "none"
             for each in stated.items()
         ]
         return " or ".join(dict.fromkeys(choices)) or "none"

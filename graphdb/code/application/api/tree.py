@@ -102,6 +102,7 @@ def parse_yaml(text: str, repeats: list[Node]) -> list[Node]:
     loaders = [yaml.CBaseLoader] if yaml.__with_libyaml__ else list[Any]()
     if not loaders or len(text) < _MOST_FOR_PYTHON:
         loaders.append(yaml.BaseLoader)
+    line, cause = 1, None
     for loader in loaders:
         composer = _Composer(restores=hidden != text)
         try:
@@ -118,6 +119,8 @@ def parse_yaml(text: str, repeats: list[Node]) -> list[Node]:
                 text.partition(chr(max(error.character, 0)))[0].count("\n") + 1,
                 error.reason,
             )
+        except (OverflowError, ValueError):  # PyYAML's own parser, at an escape beyond Unicode.
+            cause = cause or "an escape is no character"
     raise TreeError(line, f"not valid YAML: {cause}")
 
 
