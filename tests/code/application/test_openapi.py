@@ -227,7 +227,7 @@ def test_what_fastapi_generates(repo):
 
 
 def test_references_to_other_files_are_followed_as_they_change(repo):
-    repo.edit(
+    repo.index(
         {
             "api/a.yaml": HEAD + "paths: {/pets: {$ref: 'paths/all%20of.yaml#/~1pets~0'}}\n"
             "components: {schemas: {$ref: index.yaml}}",
@@ -298,7 +298,7 @@ def test_two_apis_stay_apart_and_copies_count_once(repo):
             "definitions": {"M": {}},
         }
 
-    repo.edit(
+    repo.index(
         {
             "a/api.yaml": yaml.dump(api("A", "/x")),
             "a/api.json": json.dumps(api("A", "/x", "/new")),

@@ -117,7 +117,7 @@ def test_proto2_and_editions(repo):
 
 def test_an_import_is_the_nearest_file_and_shows_only_what_is_public(repo):
     user = 'import "x/all.proto";\nmessage U { M m = 1;\nHidden h = 2; }'
-    repo.edit(
+    repo.index(
         {
             "one/api/u.proto": user,
             "one/x/all.proto": 'import public "x/m.proto"; import "x/h.proto";',
