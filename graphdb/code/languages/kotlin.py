@@ -21,6 +21,10 @@ _GIVE_IT = words("let also takeIf takeUnless use")
 _GIVE_ELEMENTS = words("""forEach onEach map mapNotNull flatMap filter filterNot find first
     firstOrNull any all none count sumOf sortedBy groupBy associateBy""")
 _RETURN_RECEIVER = words("apply also takeIf takeUnless")
+_PROVIDERS = words(
+    "viewModel viewModels activityViewModel activityViewModels navGraphViewModels hiltViewModel "
+    "hiltNavGraphViewModels koinViewModel koinInject inject"
+)
 
 
 class KotlinWalker(JvmWalker):
@@ -194,7 +198,8 @@ class KotlinWalker(JvmWalker):
         if self.text(part(part(delegate, 0), 0)) == "lazy":
             result = part(part(child(part(delegate, 0), "annotated_lambda"), -1), -1)
         making = self._constructors.pop(node.id, scope)  # Its parameters are in scope.
-        held = self.typed(child(one, *_TYPES), making, result)
+        type_ = child(one, *_TYPES) or self._provided(value or part(delegate, 0))
+        held = self.typed(type_, making, result)
         first = value or delegate or next(iter(accessors), None)
         inner = self.variable(
             part(one, 0), held, node, scope, first, computed=bool(accessors or delegate),
@@ -207,6 +212,13 @@ class KotlinWalker(JvmWalker):
         self.visit(inner, child(node, "modifiers"), child(one, *_TYPES), *accessors)
 
     on_when_subject = on_property_declaration
+
+    def _provided(self, call: Node | None) -> Node | None:
+        """The `Cart` of `by viewModels<Cart>()`, and of its like in Hilt and Koin."""
+        if call is not None and child(call, "annotated_lambda") and not child(call, "identifier"):
+            call = part(call, 0)
+        is_provider = self.text(child(call, "identifier")) in _PROVIDERS
+        return child(part(child(call, "type_arguments"), 0), *_TYPES) if is_provider else None
 
     def on_setter(self, node: Node, scope: Scope) -> None:
         inner = scope.block()

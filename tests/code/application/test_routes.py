@@ -61,10 +61,13 @@ def literal_is_no_parameter(): pass
 @router.patch("/")
 def wrong_method(): pass
 """,
+            "other.py": "from fastapi import APIRouter\nclass Own(APIRouter): pass\n"
+            "r = Own()\n@r.delete('/orders/{n}')\ndef unmounted(): pass\n"
+            "@r.get('/v2/orders')\ndef worse(): pass",
             "app/items.py": "from fastapi import APIRouter\nrouter = APIRouter()\n"
             "@router.put('/{code}')\ndef e(): pass",
         },
-        "a>all b>add c>one d>recent e>item",
+        "a>all b>add c>one d>recent e>item unmounted>drop:derived",
     ),
     "flask": (
         {
@@ -276,7 +279,8 @@ const c = (n) => http({ url: "/orders/" + n, method: "delete" });
 function d() { send("/orders/recent"); }
 function e(n) { send(`/orders/${n}/items/1`, { method: "PUT" }); }
 function f(query) { fetch(`/v1/orders${query}`); }
-function none(options) { fetch("/v1/orders", options); new Map().get("/orders"); }""",
+function none(options) { fetch("/v1/orders", options); fetch("/v1/orders", x ? y : z);
+  new Map().get("/orders"); }""",
         },
         "a>one b>add c>drop d>recent e>item f>all:regex",
     ),
@@ -306,9 +310,11 @@ class K(private val http: HttpClient) {
     builder.url(String.format("%s/orders/%d", base, 1));
     builder.delete();
   }
+  Request.Builder start(String path) { return new Request.Builder().url(path); }
+  void g() { start("/orders").post(body).build(); }
 }""",
         },
-        "a>one b>drop c>add d>item e>add f>drop:derived",
+        "a>one b>drop c>add d>item e>add f>drop:derived g>add",
     ),
     "swift": (
         {
@@ -409,3 +415,70 @@ r.include_router(r, prefix="/x")
 def f(): requests.get("/orders")"""
     repo.index(schema() | {"c.py": code, "bad.py": "requests.get('/", "bad.kt": '@GET("/o'})
     assert found(repo, "CALLS_ENDPOINT") == {"f>all"}
+
+
+def test_less_common_spellings(repo):
+    files = {
+        "p.py": """import aiohttp, urllib.request
+from fastapi.testclient import TestClient
+def urllib_(): urllib.request.urlopen(urllib.request.Request("http://localhost/orders", data=b""))
+async def aio():
+    async with aiohttp.ClientSession() as s: s.get("http://127.0.0.1:80/orders")
+def starlette(): TestClient(app).delete("/orders/1")
+@mock.patch("/orders")
+def none(): pass""",
+        "t.js": """const request = require("supertest");
+function supertest() { request(app).get("/orders"); }
+function url() { fetch(new URL("/v1/orders/recent", "https://www.shop.org/x")); }
+function none() { fetch("//cdn.other.org/v1/orders"); }""",
+        "J.java": """@FeignClient(name = "o", path = "/v1")
+interface F {
+  @GetMapping("/orders")
+  void feign();
+}
+@FeignClient(url = "https://other.org")
+interface G {
+  @GetMapping("/v1/orders")
+  void none();
+}
+interface Generated {
+  @PostMapping("/orders")
+  void declared();
+}
+class J implements Generated {
+  RestTemplate rest;
+  public void declared() {}
+  void template() { rest.getForObject("/orders/{id}", O.class, 1); }
+  void mvc() { mvc.perform(post("/orders")); }
+  void web() { web.get().uri("/orders").retrieve(); }
+  void jdk() { HttpRequest.newBuilder().uri(URI.create("http://shop/orders/1")).DELETE().build(); }
+}""",
+        "K.kt": """fun applied() = Request.Builder().apply {
+  url("http://10.0.2.2/orders")
+  post(body)
+}
+val http = HttpClient(CIO) { defaultRequest { url("https://other.org") } }
+fun none() { http.get("/v1/orders") }""",
+        "S.swift": """func components() {
+  var parts = URLComponents(string: "https://api.shop.org")!
+  parts.path = "/v1/orders"
+  URLSession.shared.dataTask(with: parts.url!)
+}""",
+        "g.go": """package g
+func gorilla() {}
+func main() {
+  r := mux.NewRouter().PathPrefix("/v1").Subrouter()
+  r.HandleFunc("/orders/{id:[0-9]+}", gorilla).Methods("DELETE")
+}""",
+    }
+    repo.index(schema() | files)
+    assert found(repo, "CALLS_ENDPOINT") == {
+        *("urllib_>add", "aio>all", "starlette>drop", "supertest>all", "url>recent:derived"),
+        *("feign>all:derived", "template>one", "mvc>add", "web>all:derived", "jdk>drop"),
+        *("applied>add", "components>all"),
+    }
+    assert {start for start, _ in repo.links("SERVES")} == {
+        "Generated.declared",
+        "J.declared",
+        "repo.gorilla",
+    }

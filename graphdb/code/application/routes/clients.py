@@ -166,7 +166,7 @@ class Clients:
                 self._program.wanted.append(made)
                 yield "", url
                 return
-            made = Expr(made.frames[0].caller, made.frames[0].call, made.frames[1:])
+            made = made.caller
         given = given or [each for each in [call.argument("method")] if each]
         for method in map(self._verb, given) if given else ["GET"]:
             yield method, url
@@ -185,22 +185,33 @@ class Clients:
         """OkHttp's and Java's own, whether their calls are chained or not."""
         if call.receiver.name not in ("Request", "HttpRequest"):
             return
-        url, methods = call.argument(0), []
-        for each in map(call.at, call.file.calls_in[call.term.scope]):
-            if each.name in ("url", "uri", "method") or each.name.upper() in VERBS:
-                block = each.at(each.file.scope_terms.get(each.term.scope, 0))
-                subject = each.receiver or (
-                    block.holder.receiver if block.holder.name == "apply" else each
-                )
-                if not any(one[:2] == call[:2] for one in self._program.chain(subject)):
-                    continue
+        url, methods, is_built, place = call.argument(0), [], False, call
+        while True:
+            for each in self._builder_calls(call, place):
+                is_built |= each.name == "build"
                 if each.name in ("url", "uri"):
                     url = each.argument(0)
-                else:
-                    is_named = each.name == "method"
-                    methods.append(self._verb(each.argument(0)) if is_named else each.name.upper())
-        for method in methods or ["GET"] if url else ():
-            yield method, self._text(url)
+                elif each.name == "method":
+                    methods.append(self._verb(each.argument(0)))
+                elif each.name.upper() in VERBS:
+                    methods.append(each.name.upper())
+            if is_built or not place.frames:
+                break
+            place = place.caller
+        if not is_built and not methods:  # Whoever it is returned to may set the method.
+            self._program.wanted.append(place)
+            methods = [""]
+        for method in methods or ["GET"]:
+            yield method, self._text(url) or HOLE
+
+    def _builder_calls(self, builder: Expr, place: Expr) -> Iterator[Expr]:
+        """Those that are made on it in the function of `place`."""
+        for each in map(place.at, place.file.calls_in[place.term.scope]):
+            if each.name in ("url", "uri", "method", "build") or each.name.upper() in VERBS:
+                around = each.at(each.file.scope_terms.get(each.term.scope, 0)).holder
+                subject = each.receiver or (around.receiver if around.name == "apply" else each)
+                if any(one[:2] == builder[:2] for one in self._program.chain(subject)):
+                    yield each
 
     def _web_client(self, call: Expr) -> _Found:
         """Spring's `client.get().uri(...)`."""

@@ -170,6 +170,11 @@ class Expr(NamedTuple):
         return self.at(self.file.holders.get(self.number, UNKNOWN))
 
     @property
+    def caller(self) -> Expr:
+        """The innermost of the calls that led to it."""
+        return Expr(self.frames[0].caller, self.frames[0].call, self.frames[1:])
+
+    @property
     def args(self) -> list[Expr]:
         return [self.at(number) for number in self.term.args]
 

@@ -71,25 +71,30 @@ class _Linker:
     # Serving
 
     def _serve(self, routes: list[Route]) -> None:
-        """A handler of every method gets those that no other has."""
-        taken: set[Key] = set()
-        for method, route, handler, at, is_certain in sorted(routes, key=lambda r: r.method == ANY):
-            own = handler.file.symbol(handler.scope)
-            symbol = own or handler.file.owner(handler.term)
-            span = {} if own else {"line": handler.scope.line, "end_line": handler.scope.end_line}
-            for match in self._routes.served(method, route, at.file.path):
-                if symbol is None or (method == ANY and match.endpoint.key in taken):
-                    continue
-                if method != ANY:
-                    taken.add(match.endpoint.key)
-                found = match if is_certain else match._replace(confidence="regex")
-                self._link("SERVES", symbol, found, at.file.path, at.term.line, **span)
-                for link in self._graph.incoming(symbol.key, "OVERRIDES") if own else ():
-                    heir = self._graph.entities[link.start]
-                    if not at.file.path.endswith(".py"):  # Annotations are inherited.
-                        self._link(
-                            "SERVES", heir, found, self._graph.paths[heir.key], heir.values["line"]
-                        )
+        """A guess, or a handler of every method, gets only the endpoints that no other has."""
+        found: dict[Key, list[tuple[tuple[bool, bool], Route, Match]]] = {}
+        for route in routes:
+            for match in self._routes.served(route.method, route.route, route.at.file.path):
+                rank = match.confidence == "regex", route.method == ANY
+                rated = match if route.is_certain else match._replace(confidence="regex")
+                found.setdefault(match.endpoint.key, []).append((rank, route, rated))
+        for rivals in found.values():
+            best = min(rank for rank, _, _ in rivals)
+            for rank, route, match in rivals:
+                if rank == best:
+                    self._handle(route.handler, route.at, match)
+
+    def _handle(self, handler: Expr, at: Expr, match: Match) -> None:
+        file, scope, graph = handler.file, handler.scope, self._graph
+        if own := file.symbol(scope):
+            self._link("SERVES", own, match, at.file.path, at.term.line)
+            is_inherited = file.path.endswith((".java", ".kt"))  # As Spring's annotations are.
+            for link in graph.incoming(own.key, "OVERRIDES") if is_inherited else ():
+                heir = graph.entities[link.start]
+                self._link("SERVES", heir, match, graph.paths[heir.key], heir.values["line"])
+        elif around := file.owner(handler.term):
+            span = {"line": scope.line, "end_line": scope.end_line}
+            self._link("SERVES", around, match, at.file.path, at.term.line, **span)
 
     def _serve_by_name(self) -> None:
         """An `operationId` names the handler, unless that may as well be a client's function."""

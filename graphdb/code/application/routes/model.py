@@ -80,7 +80,9 @@ class Builder:
         return len(self.unit.terms) - 1
 
     def labelled(self, op: Op, of: int, items: list[tuple[str, int]]) -> int:
-        return self.add(op, "", of, [term for _, term in items], [label for label, _ in items])
+        """An item whose value is not known gets a term, as it is not one that was left out."""
+        terms = [term or self.add("unknown") for _, term in items]
+        return self.add(op, "", of, terms, [label for label, _ in items])
 
     def bind(self, name: str, value: int) -> None:
         """What is assigned to a member of `self` belongs to the class."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from msgspec import msgpack
 
 from graphdb.code.application.routes.files import Expr, File, Frame, spans
-from graphdb.code.application.routes.model import RETURN, SELF, UNKNOWN, Unit
+from graphdb.code.application.routes.model import RETURN, SELF, Unit
 from graphdb.code.application.view import Application
 from graphdb.code.facts import Entity, file_key
 
@@ -67,10 +67,20 @@ class Program:
         names = []
         for each in self.chain(expr):
             if each.term.op == "call" and not each.receiver:
-                names += [one.name for one in self.chain(each.of)]
+                names += [one.name for one in self.chain(self._library_base(each.of))]
             elif each.term.op != "text":
                 names.append(each.name)
         return ".".join(filter(None, reversed(names)))
+
+    def _library_base(self, callee: Expr) -> Expr:
+        """A Python class that only adds to a library's stands for that."""
+        made = self.value(callee)
+        if made.term.op == "scope" and made.file.path.endswith(".py"):
+            for base in made.scope.bases:
+                imported = _bound(made.file, 0, base)
+                if imported and self.value(imported).term.op == "member":
+                    return imported
+        return callee
 
     def callers(self, file: File, scope: int) -> Iterator[Expr]:
         """The calls of a function, or of one that it overrides."""
@@ -93,10 +103,7 @@ class Program:
         if call.file.path.endswith(".swift") and term.labels[0] == "_":
             before = [parameter.file.terms[v[0]] for v in parameter.scope.bindings.values()]
             return call.argument(sum(t.labels == ("_",) and t.of < term.of for t in before))
-        if given := call.argument(term.labels[0], term.of):
-            return given
-        is_given = term.labels[0] in call.term.labels or term.of < call.term.labels.count("")
-        return Expr(parameter.file, UNKNOWN if is_given else term.args[0])
+        return call.argument(term.labels[0], term.of) or Expr(parameter.file, term.args[0])
 
     def module(self, file: File, name: str, line: int = 0) -> File | None:
         """The file that an import leads to."""
@@ -178,8 +185,7 @@ class Program:
             case "parameter":
                 frame = expr.frames[0] if expr.frames else None
                 if frame and (frame.file, frame.scope) == (expr.file, expr.term.scope):
-                    call = Expr(frame.caller, frame.call, expr.frames[1:])
-                    return self.passed(expr, call) or Expr(expr.file, UNKNOWN)
+                    return self.passed(expr, expr.caller)
                 self.wanted.append(expr)
             case "call":
                 callee = self._value(expr.of, depth)
@@ -220,8 +226,7 @@ class Program:
         name = expr.term.name
         if expr.of.term.op == "name" and (set_ := self._local(expr, f"{expr.of.name}.{name}")):
             return set_
-        owner: Expr | None = self._value(expr.of, depth)
-        assert owner is not None
+        owner = self._value(expr.of, depth)
         if name == "default" and expr.of.term.op == "import" and owner != expr.of:
             return owner
         match owner.term.op:
@@ -232,8 +237,8 @@ class Program:
             case "call":
                 owner = self._value(owner.of, depth)
             case "typed" | "parameter":
-                owner = self._class(owner.file, owner.term.name)
-        if owner and owner.term.op == "scope" and owner.scope.kind == "class":
+                owner = self._class(owner.file, owner.term.name) or owner
+        if owner.term.op == "scope" and owner.scope.kind == "class":
             return _bound(owner.file, owner.term.of, name)
         return None
 

@@ -174,7 +174,8 @@ class Routers:
             own = text(made.argument("prefix", "url_prefix") or made.argument(0).argument("prefix"))
             mounts = self._mounts.get((made.file, made.number), [])
             if not mounts:
-                yield joined(HOLE if made.name in _SUBROUTERS else "", own)
+                kind = program.origin(made).rpartition(".")[2]
+                yield joined(HOLE if kind in _SUBROUTERS else "", own)
             for mount in mounts:
                 given = mount.argument("prefix", "url_prefix")
                 first = mount.argument(0)
