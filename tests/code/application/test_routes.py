@@ -243,6 +243,8 @@ def d(n):
         http.put("/orders/{}/items/{s}".format(n, s=1))
 def e(): requests.post(os.environ["API"] + "/orders")
 def f(client): client.get("/orders")
+def listed(client, path): client.get(path)
+def h(client): listed(client, "orders")
 class Api:
     def send(self, method, path): return requests.request(method, BASE + path)
     def post(self, path): return self.send("POST", path)
@@ -255,6 +257,7 @@ def none(cache):
     requests.get(BASE).json().get("orders")
     cache.get("/orders")
 """,
+            "cached.py": "def none(client): client.get('orders')",
             "foreign.py": """
 import requests
 class Other:
@@ -263,7 +266,7 @@ client = Other()
 def none(): client.get("/orders")
 """,
         },
-        "a>one b>recent c>drop d>item e>add:derived f>all:regex g>add",
+        "a>one b>recent c>drop d>item e>add:derived f>all:regex g>add h>all:regex",
     ),
     "typescript": (
         {

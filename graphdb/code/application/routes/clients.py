@@ -73,15 +73,27 @@ class Clients:
         reader = self._readers.get(call.name, self._fetch)
         return [Request(method, url, call) for method, url in reader(call)]
 
-    def guesses(self) -> Iterator[Request]:
-        """Calls such as `api.post("/orders")`, on something that only its name tells of."""
+    def guesses(self) -> Iterator[Expr]:
+        """Calls such as `api.post("/orders")`, on something that only its name tells of.
+
+        `client.get("orders")` may be a cache's, unless the file also gives that client a path.
+        """
+        groups: dict[tuple[str, str], list[Expr]] = {}
         for call in self._program.calls(*_VERB_OF):
             name = call.receiver.name
             if _CLIENT_NAME.search(name) and not _OTHER_NAME.search(name):
-                url = self._text(call.argument("url", "path", "endpoint", 0))
-                if "/" in url or name.lower().endswith("api"):
-                    url = url if url.startswith(HOLE) else joined(HOLE, url)
-                    yield Request(_VERB_OF[call.name], url, call, is_certain=False)
+                groups.setdefault((call.file.path, name), []).append(call)
+        for (_, name), calls in groups.items():
+            if name.lower().endswith("api") or any("/" in self._path(each) for each in calls):
+                yield from calls
+
+    def guessed(self, call: Expr) -> list[Request]:
+        url = self._path(call)
+        url = url if url.startswith(HOLE) else joined(HOLE, url)
+        return [Request(_VERB_OF[call.name], url, call, is_certain=False)]
+
+    def _path(self, call: Expr) -> str:
+        return self._text(call.argument("url", "path", "endpoint", 0))
 
     def _option(self, call: Expr, *names: str) -> Expr:
         """A keyword argument, or a member of an object that is passed."""

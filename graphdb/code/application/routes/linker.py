@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from graphdb.code.application.routes.annotations import annotated
@@ -30,10 +30,9 @@ class _Linker:
     def __init__(self, application: Application) -> None:
         self._application, self._graph = application, application.graph
         self._program, self._routes = Program(application), Routes(self._graph)
-        self._clients = Clients(self._program)
         self._facts: dict[str, Facts] = {}
         self._served: set[Key] = set()
-        self._understood: set[Expr] = set()  # Calls whose requests are known, or that make none.
+        self._understood: set[Expr] = set()  # Calls whose requests are known.
 
     def link(self) -> dict[str, Facts]:
         program = self._program
@@ -43,12 +42,14 @@ class _Linker:
         self._use("SERVES", services.served())
         self._serve_by_name()
 
-        self._understood |= routers.claimed
+        clients = Clients(program)
         calls = [self._matched(each, each.at) for each in declared if isinstance(each, Request)]
-        for site in self._clients.sites():
-            calls += self._followed(site) if site not in routers.claimed else ()
-        guesses = [each for each in self._clients.guesses() if each.at not in self._understood]
-        self._call(calls + [self._matched(each, each.at) for each in guesses])
+        for site in clients.sites():
+            calls += self._followed(site, clients.requests, routers.claimed)
+        understood = routers.claimed | self._understood
+        for site in clients.guesses():
+            calls += self._followed(site, clients.guessed, understood)
+        self._call(calls)
         self._use("CALLS_ENDPOINT", services.called())
         return self._facts
 
@@ -121,14 +122,18 @@ class _Linker:
     def _matched(self, request: Request, call: Expr) -> _Call:
         return request, call, self._routes.requested(request.method, request.url, call.file.path)
 
-    def _followed(self, site: Expr) -> Iterator[_Call]:
+    def _followed(
+        self, site: Expr, read: Callable[[Expr], list[Request]], skipped: set[Expr]
+    ) -> Iterator[_Call]:
         """A request that its function's parameters decide is made by that function's callers."""
         waiting, program = [site], self._program
         for at in waiting:
             frames = at.frames
             call = Expr(frames[-1].caller, frames[-1].call) if frames else site
+            if call in skipped:
+                continue
             program.wanted.clear()
-            found = [self._matched(each, call) for each in self._clients.requests(at)]
+            found = [self._matched(each, call) for each in read(at)]
             wanted = {each.term.scope for each in program.wanted if each.file is call.file}
             is_told = any(request.method and request.url.strip("\0/") for request, _, _ in found)
             if is_told:
