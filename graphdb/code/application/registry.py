@@ -79,9 +79,9 @@ READERS: tuple[Reader, ...] = (
         (".md", ".markdown", ".mdx"),
         r"(?im)^(?:graphdb|type|kind|doc.type|category|domain) ?[:=]"
         r"|^(?:#|title).*(?:prd|brd|srs|requirement|product|spec|stor[yi]|epic|domain|bounded)"
-        r"|^.*(?:prd|requirement|spec|domain).*\r?\n=="
+        r"|^.{0,80}(?:prd|requirement|spec|domain).{0,80}\n=="
         r"|acceptance|\b(?:I|we)(?: want| need| would like|.d like| can)"
-        r"|\b(?:REQ|N?FR|US|UC|BR)\S*\d",
+        r"|(?-i:\b(?:REQ|N?FR|US|UC|BR|PRD|STORY)[A-Z_-]{0,26}\d)",
         "markdown",
         path_marker="(?i)prd|brd|srs|requirement|product|spec|stor[yi]|epic|feature|backlog"
         "|domain|bounded|validation",

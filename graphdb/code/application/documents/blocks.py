@@ -17,11 +17,12 @@ _FRONT = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w#\"'])(.*?\n)(?:\1|\.\.\.)[ \
 _SETTING = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(.*)$", re.M)
 # A line of a paragraph that does not go on from the one before.
 _OPENING = re.compile(r"(?:As an? |[A-Z][\w ]{0,30}:(?: |$)|\[?[A-Z]{1,8}-\d)")
+_MARK = re.compile(r"(?:\[[ xX]\] ?)?(?:\[?[A-Z][A-Z_-]*[\d.]+\]?)?\W*")  # May precede a label.
 _BREAK = re.compile(r"<(?:br|li)\b", re.I)
 
 
 class Block(Struct):
-    """`text` has no markup but backticks. `bold` is how it starts, if that is in bold.
+    """`text` has no markup but backticks. `bold` is how it starts, up to the end of a bold label.
 
     A heading's children are its section. A row's are its cells, each with its `column`'s name.
     """
@@ -178,7 +179,7 @@ def _lines(inline: Token, number: int) -> list[Block]:
         elif struck:
             continue
         elif token.type == "strong_open":
-            has_led = not line.text.strip()
+            has_led = not line.bold and bool(_MARK.fullmatch(line.text.strip()))
         elif token.type == "strong_close" and has_led:
             line.bold, has_led = line.text.strip(), False
         elif token.type == "link_open":

@@ -57,7 +57,10 @@ class Mapper:
             for key, score, via in self._meant(mention, entity, said):
                 offer(key, Match(score, via, mention.line))
         least = _BESIDE_EXPLICIT if found else 0
-        for key, score in self._index.search(requirement).items():
+        is_section = requirement.parts and not (
+            requirement.paragraphs or requirement.stories or requirement.criteria
+        )
+        for key, score in () if is_section else self._index.search(requirement).items():
             if score >= least and key not in found:
                 offer(key, Match(_SEARCH * score, "search", requirement.line))
         direct = dict(found)
@@ -100,6 +103,11 @@ class Mapper:
         entity = self._graph.entities.get(key)
         return entity is not None and not said.isdisjoint(ranking.terms(entity.name))
 
+    def _is_mostly_said(self, key: Key, said: set[str]) -> bool:
+        entity = self._graph.entities.get(key)
+        name = set(ranking.terms(entity.name)) if entity and entity.cls != "Class" else set()
+        return 2 * len(name & said) > len(name)
+
     def _screens(self, key: Key) -> Iterator[tuple[Key, float, str]]:
         """Those that it is the code of, or else the few whose code is within two calls of it."""
         if own := self._drawn(key):
@@ -125,7 +133,7 @@ class Mapper:
         return {link.start for link in links if link.start != key and self._is_code(link.start)}
 
     def _callees(self, key: Key, said: set[str]) -> Iterator[tuple[Key, float, str]]:
-        """Within two calls, those that few others call and that have a word of the requirement."""
+        """Within two calls, those that few others call and whose names the text mostly has."""
         graph, level, share = self._graph, [key], 1.0
         for _ in range(2):
             share *= _CALLEE
@@ -138,8 +146,6 @@ class Mapper:
             level = [
                 end
                 for end in sorted(ends)
-                if self._shares_a_word(end, said)
-                and graph.entities[end].cls != "Class"
-                and len(self._callers(end)) <= _FEW
+                if self._is_mostly_said(end, said) and len(self._callers(end)) <= _FEW
             ]
             yield from ((end, share, "callee") for end in level)

@@ -17,9 +17,14 @@ CHOICES: dict[str, Kind | None] = {
 
 _NEVER = re.compile(
     r"(?:read ?me|change ?log|contributing|licen[sc]e|code of conduct|release notes)\b.*"
-    r"|changes|history|news|releases|agents|claude|skill|(?:.* )?template"
+    r"|changes|history|news|releases|agents|claude|skill"
+    # These tell how to write one.
+    r"|(?:.* )?(?:template|instructions|checklist|prompt|guide|guidelines)|how to .*"
 )
-_NEVER_IN = re.compile(r"(?:.* )?templates?|vendor|third party|changelogs?|changeset|blog|posts")
+_NEVER_IN = re.compile(
+    r"(?:.* )?templates?|vendor|third party|changelogs?|changeset|blog|posts|prompts|checklists"
+    r"|claude|cursor"
+)
 _PRODUCT = re.compile(
     r"\b(?:prds?|brd|srs|user stories|(?:product|functional|business|software) requirements"
     r"(?: document| specification)?$|product requirements|requirements (?:document|specification)$"
@@ -47,6 +52,9 @@ _DEMAND = re.compile(
 )
 
 
+_PLACEHOLDER = re.compile(r"\bas an? [\[{<]", re.I)
+
+
 def kind(path: str, page: Page) -> Kind | None:
     """The front matter decides, then the file's name and title, its folders, and its text."""
     if (choice := page.setting("graphdb").lower()) in CHOICES:
@@ -62,7 +70,7 @@ def kind(path: str, page: Page) -> Kind | None:
         return "domain"
     text = "\n".join(each.text for each in page.top.walk() if each.kind != "fence")
     is_installing = bool(_INSTALLING.search(text))
-    signs = _signs(page)
+    signs = 0 if _PLACEHOLDER.search(text) else _signs(page)
     if any(map(_PRODUCT.search, own)) and (signs or not is_installing):
         return "requirements"
     is_named = any(map(_DOMAIN.search, own)) or any(map(_DOMAINS.fullmatch, folders))

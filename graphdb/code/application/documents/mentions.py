@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -33,7 +34,8 @@ _FLAG = r"[A-Za-z][\w.-]*\w"
 _MARKED = rf"(?:[`\"\u201c']{_FLAG}[`\"\u201d']|\b[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)+\b)"
 _MARKED_LIST = rf"{_MARKED}(?:(?:,? and |,? or |, ){_MARKED}){{0,10}}"
 _FLAGS = re.compile(
-    rf"\b(?:flags?|feature (?:toggle|gate|switch)e?s?|gated (?:by|on|behind))"
+    rf"\b(?:(?:the|an?|behind|under|by|with|feature)[ -]flags?|flags?(?=:)"
+    rf"|feature (?:toggle|gate|switch)e?s?|gated (?:by|on|behind))"
     rf"(?: is| named| called)?:? \(?({_MARKED_LIST})"
     rf"|({_MARKED_LIST}) (?:(?:feature[ -])?flags?|feature (?:toggle|gate|switch))\b",
     re.I,
@@ -52,10 +54,13 @@ def of_block(block: Block) -> Iterator[Mention]:
         if not re.match(r"\w+:|#|//", link):
             yield Mention("path", unquote(link.partition("#")[0]), block.line, True)
     whole = block.text.replace("\n", " ")
-    line, seen = block.line, 0
+    breaks = [] if block.kind == "cell" else [each.end() for each in re.finditer("\n", block.text)]
+
+    def line_of(found: re.Match[str]) -> int:
+        return block.line + bisect(breaks, found.start())
+
     for found in _MENTION.finditer(whole):
-        if block.kind != "cell":
-            line, seen = line + block.text.count("\n", seen, found.start()), found.start()
+        line = line_of(found)
         if found["method"]:
             yield Mention(
                 "endpoint", f"{found['method']} {found['route'].rstrip('.:')}", line, True
@@ -67,9 +72,9 @@ def of_block(block: Block) -> Iterator[Mention]:
     for found in _TABLES.finditer(whole):
         for word in re.findall(_WORD, found[1] or found[2] or found[3]):
             is_code = word.startswith("`") and word.endswith("`")
-            yield Mention("table", word.strip("`\"'"), block.line, is_code)
+            yield Mention("table", word.strip("`\"'"), line_of(found), is_code)
     for found in _SCREEN.finditer(whole):
-        yield Mention("screen", found[1], block.line)
+        yield Mention("screen", found[1], line_of(found))
 
 
 def _code(text: str, line: int) -> Iterator[Mention]:
@@ -110,7 +115,8 @@ def flags_listed(text: str) -> list[str]:
         or re.search("[`_]", start[0])
     ):
         names = re.split(r", ?| and |\n", start[0])
-        names = [name for name in names if re.search("[`_.-]", name)] or names
+        if re.search("[`_.-]", names[0]):  # "`x`, off" has one.
+            names = [name for name in names if re.search("[`_.-]", name)]
         return _flags([name.strip("`\"'") for name in names])
     return flags_in(text) or _flags(re.findall(rf"`({_FLAG})`", text)[:1])
 

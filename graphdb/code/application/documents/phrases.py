@@ -21,7 +21,8 @@ _ROLES: dict[Role, str] = {
     r"(?:requirements|features|capabilities|functionality)(?: list)?|(?:non ?)?functional|epics"
     r"|use cases|(?:must|should|could|nice to) haves?|p[0-3]|in scope|mvp|phase \d+",
     "excluded": r"non ?goals?(?: .*)?|(?:.* )?out of scope(?: .*)?|not in scope|won t haves?"
-    r"|future(?: \w+)?|(?:alternatives|options)(?: considered)?|(?:removed|rejected)"
+    r"|(?:[\w ]+ )?exclusions|deferred|future(?: \w+)?"
+    r"|(?:alternatives|options)(?: considered)?|(?:removed|rejected)"
     r"(?: requirements| ideas)?|change ?log|(?:revision|version|document|change) history"
     r"|(?:open )?questions|open issues|(?:table of )?contents|toc",
     "detail": r"description|details?|(?:product |project |feature )?overview|(?:executive )?summary"
@@ -61,12 +62,19 @@ _PREFIX = re.compile(
 )
 _SUFFIX = re.compile(r" ?(?:\((?:priority[^()]*|P\d)\)\W*|\{#[\w-]+\})$", re.I)
 
+# Stock headings that are also what some products are about.
+AMBIGUOUS = re.compile(
+    r"\W*[\d. ]*(?:users|tasks|team|schedule|timeline|notes|links|status|resources|approvals?"
+    r"|milestones|rules|faq|questions|summary|glossary)",
+    re.I,
+)
 CHECKBOX = re.compile(r"\[[ xX]\]\s+")
 STORY = re.compile(
     r"\W{0,3}(?:as (?:an?|the) [^.]{1,120}?\b(?:I|we)(?: want| need| can| would|.d like| should"
     r"| must| expect| am able)|when [^.]{1,120}?\bI want to)\b",
     re.I,
 )
+STORY_PART = re.compile(r"I want\b|so that\b", re.I)
 STEP = re.compile(r"(given|when|then|and|but)\b", re.I)
 SCENARIO = re.compile(
     r"(?is:given\b.{1,600}?\bthen\b)|(?:WHEN|IF|WHILE)\b.{1,600}?\b(?:THEN|SHALL)\b"

@@ -7,8 +7,10 @@ perfect match would get, in which a word that the code lacks counts as the rares
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from graphdb.code.application.documents.names import is_test, screen_words
 from graphdb.code.application.documents.notes import Requirement
@@ -35,11 +37,28 @@ _FILLER = frozenset(
         all any each every also only no own"""
     )
 )
+_SHORT = {  # Programmers' abbreviations.
+    words.terms(long)[0]: words.terms(short)[0]
+    for long, short in re.findall(
+        r"(\w+)=(\w+)",
+        """authentication=auth authenticate=auth configuration=config configure=config
+        environment=env environ=env certificate=cert administrator=admin database=db message=msg
+        information=info directory=dir parameter=param argument=arg variable=var command=cmd
+        synchronize=sync synchronise=sync preference=pref quantity=qty statistics=stats""",
+    )
+}
 _ACTORS = frozenset(words.terms("user customer shopper developer"))
 
 
 def terms(text: str) -> list[str]:
-    found = words.terms(" ".join(words.parts(text)))
+    return [term for word in words.identifiers(text) for term in _terms(word)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _terms(word: str) -> list[str]:
+    """OAuth is no kind of `auth`, nor iPhone of `phone`."""
+    parts = [word.lower()] if re.fullmatch("[A-Za-z][A-Z][a-z]+", word) else words.parts(word)
+    found = (_SHORT.get(term, term) for term in words.terms(" ".join(parts)))
     return [term for term in found if term not in _FILLER and len(term) > 1 and not term.isdigit()]
 
 

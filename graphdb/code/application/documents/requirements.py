@@ -57,12 +57,17 @@ def _place_flags(top: Requirement) -> None:
 
 def _section(blocks: list[Block], owner: Requirement, role: Role | None) -> None:
     """A label holds for the list after it. A paragraph with an id owns what follows it."""
-    current, label, has_listed = owner, role, False
+    current, label, has_listed, scenario = owner, role, False, ""
     for block in _with_steps_joined(blocks):
-        if block.kind == "heading":
+        if scenario and phrases.SCENARIO.match(block.text) and block.kind != "fence":
+            current.criteria.append(f"{scenario}: {' '.join(block.text.split())}")
+            _note(block, current)
+            has_listed = True
+        elif block.kind == "heading":
             _heading(block, owner, role)
         elif block.kind == "paragraph":
             found, rest = phrases.labelled(block.text, block.bold)
+            scenario = rest if found == "scenario" and "\n" not in rest else ""
             if not found and (part := _identified(block, owner, role)):
                 current, label = part, None
                 continue
@@ -70,7 +75,9 @@ def _section(blocks: list[Block], owner: Requirement, role: Role | None) -> None
                 label, has_listed = role if current is owner else None, False
             if found and (not rest or found == "scenario"):
                 label = found
-            if found != "scenario":
+            if found == "scenario" and "\n" in rest:  # Its steps follow with no blank line.
+                _text(block, rest.replace("\n", ": ", 1), current, found)
+            elif found != "scenario":
                 _text(block, rest if found else block.text, current, found or label)
         else:
             has_listed = True
@@ -84,6 +91,8 @@ def _heading(block: Block, owner: Requirement, outer: Role | None) -> None:
         role, rest = phrases.labelled(text, "")
         if role not in ("criteria", "scenario", "flags", "excluded"):
             role, rest = None, ""
+    if phrases.AMBIGUOUS.fullmatch(text) and (outer == "group" or _has_criteria(block)):
+        role = None
     if role == "excluded" or not block.text:
         return
     if role == "scenario" or phrases.is_criterion(id_) or (outer == "criteria" and not role):
@@ -125,7 +134,7 @@ def _item(block: Block, owner: Requirement, role: Role | None) -> None:
     if role == "excluded" or not block.text:
         return
     if box := phrases.CHECKBOX.match(block.text):
-        block.text = block.text[box.end() :]
+        block.text, block.bold = block.text[box.end() :], phrases.CHECKBOX.sub("", block.bold, 1)
     found, rest = phrases.labelled(block.text, block.bold)
     if found == "scenario":
         _scenario(block, rest or block.text, owner)
@@ -147,7 +156,9 @@ def _item(block: Block, owner: Requirement, role: Role | None) -> None:
 
 def _has_criteria(block: Block) -> bool:
     return any(
-        phrases.CHECKBOX.match(each.text) or phrases.labelled(each.text, each.bold)[0] == "criteria"
+        (block.kind == "item" and phrases.CHECKBOX.match(each.text))
+        or phrases.labelled(each.text, each.bold)[0] == "criteria"
+        or (each.kind == "heading" and phrases.role(each.text) == "criteria")
         for each in block.children
     )
 
@@ -244,14 +255,17 @@ def _fence(block: Block, owner: Requirement, role: Role | None) -> None:
 
 
 def _with_steps_joined(blocks: list[Block]) -> list[Block]:
-    """Given, When and Then on lines of their own are one criterion."""
+    """Given, When and Then on lines of their own are one criterion. So with a story's parts."""
     joined: list[Block] = []
     last = ""  # The last of those three words in the scenario that is open.
     for block in blocks:
         step = phrases.STEP.match(block.text) if block.kind in ("item", "paragraph") else None
         word = step[1].lower() if step else ""
         follows = {"when": ("given",), "then": ("given", "when"), "given": (), "": ()}
-        if last in follows.get(word, ("given", "when", "then")):
+        is_story = bool(joined) and joined[-1].text.startswith(("As a", "As the"))
+        if last in follows.get(word, ("given", "when", "then")) or (
+            is_story and block.kind == joined[-1].kind and phrases.STORY_PART.match(block.text)
+        ):
             joined[-1].text += f" {block.text}"
             joined[-1].children += block.children
         else:
