@@ -56,6 +56,7 @@ KINDS = {
     "docs/guide.md": (f"# Guide\n```\n{STORY}\n- REQ-1: Pay\n- REQ-2: Refund\n```", None),
     "docs/prd-instructions.md": ("# How to write a PRD\n## Be brief\nVery.", None),
     "docs/story.md": ("# Story\nAs a [role], I want [thing].\n## Acceptance criteria", None),
+    "docs/specs.md": ("# Specs\nWrite them so:\n\nAs a ..., I want ...", None),
     ".github/ISSUE_TEMPLATE/story.md": (f"{STORY}\n## Acceptance criteria\n- [ ] One", None),
 }
 
@@ -91,6 +92,7 @@ def test_headings_make_a_tree_without_stock_headings_or_fences():
     [
         "## REQ-1: Pay by card\n## REQ-2 \u2013 Refund",
         "## Pay by card (REQ-1)\n## Refund {#REQ-2}",
+        "## Story 1.1 Pay by card\n- **ID**: REQ-1\n## Story 2 - Refund (Priority: P1)\nID: REQ-2",
         "- **REQ-1**: Pay by card\n- [x] [REQ-2] Refund",
         "1. REQ-1 **Pay by card**: any card.\n2. **REQ-2: Refund.** In full.",
         "**REQ-1: Pay by card**\n\nAny card.\n\nREQ-2: Refund. In full.\n\nREQ-1 comes first.",
@@ -139,7 +141,7 @@ def test_criteria(body):
         ),
         ("**Scenario: Card**\n\nGiven a cart\nWhen I pay\nThen it is sent\nAnd billed", "Card: "),
         (
-            "```gherkin\nScenario: Card\n Given a cart\n When I pay\n Then it is sent\n And billed\n```",
+            "```\nScenario: Card\nGiven a cart\nWhen I pay\nThen it is sent\nAnd billed\n```",
             "Card: ",
         ),
         ("**Scenario: Card**\nGiven a cart\nWhen I pay\nThen it is sent\nAnd billed", "Card: "),
@@ -210,6 +212,11 @@ def test_a_document_about_one_feature_is_itself_the_requirement():
 def test_files_from_windows(encoding):
     text = "---\ngraphdb: requirements\n---\n# Shop\n## Café\n- [ ] Open\n"
     assert read(text.replace("\n", "\r\n").encode(encoding), "a.md") == read(text, "a.md")
+
+
+def test_a_word_of_many_parts_is_read_like_any_other():
+    word = "a." * 5000 + "a-" * 5000
+    assert only(f"A flag is {word}").paragraphs == [f"A flag is {word}"]
 
 
 def test_bad_front_matter_is_reported_with_its_line_and_costs_only_itself(repo):

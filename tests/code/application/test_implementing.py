@@ -35,6 +35,7 @@ def test_explicit_mentions(repo):
         {
             "shop/orders.py": ORDERS,
             "shop/tax.py": "def vat(): ...\ndef _round(): ...",
+            "shop/cart.py": "def total(): ...",
             "tests/test_orders.py": "def test_it(): ...",
             "PRD.md": "## A\nSee PriceList and net_price.\n## B\n`PriceList.total()` does.\n"
             "## C\nIn [this](shop/tax.py).\n## D\n`shop/orders.py::log`\n"
@@ -108,6 +109,14 @@ def test_search_finds_code_and_its_helpers_but_not_common_words_or_tests(repo):
         "orders.restock_items": "callee",
     }
     assert 0.75 >= links["orders.cancel_order"][1] > links["orders.restock_items"][1] >= 0.3
+
+
+def test_a_requirement_with_no_name_is_searched_for_by_its_story(repo):
+    story = "As a shopper, I want to cancel an order, so that I am not charged."
+    repo.index({"orders.py": ORDERS, "PRD.md": f"## Requirement 1\n{story}\n## Requirement 2"})
+    assert {name: list(found) for name, found in implementing(repo).items()} == {
+        "Requirement 1": ["orders.cancel_order"]
+    }
 
 
 def test_flags_are_linked_from_the_code_that_names_them(repo):

@@ -16,7 +16,7 @@ from msgspec import Struct, field
 _FRONT = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w#\"'])(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _SETTING = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(.*)$", re.M)
 # A line of a paragraph that does not go on from the one before.
-_OPENING = re.compile(r"(?:As an? |[A-Z][\w ]{0,30}:(?: |$)|\[?[A-Z]{1,8}-\d)")
+_OPENING = re.compile(r"(?:As an? |\d+: |[A-Z][\w ]{0,30}:(?: |$)|\[?[A-Z]{1,8}-\d)")
 _MARK = re.compile(r"(?:\[[ xX]\] ?)?(?:\[?[A-Z][A-Z_-]*[\d.]+\]?)?\W*")  # May precede a label.
 _BREAK = re.compile(r"<(?:br|li)\b", re.I)
 

@@ -15,8 +15,8 @@ from graphdb.code.facts import Entity, Key
 _CODE = frozenset({"Class", "Function", "Method", "Variable", "Script", "Screen"})
 ID, FLAG = 1.0, 0.7
 _QUALIFIED, _BARE, _CLIENT, _FILE = 1.0, 0.9, 0.8, 0.8
-_SEARCH = 0.75  # What a perfect match gets, so that it ranks below all that is named.
-_BESIDE_EXPLICIT = 0.8  # What a match needs if something is named.
+_SEARCH, _SEARCH_RANGE = 0.5, 0.25  # A perfect match still ranks below all that is named.
+_BESIDE_EXPLICIT = 0.5  # What a match needs if something is named.
 _OWN_SCREEN, _CALLING_SCREEN, _CALLEE = 0.9, 0.7, 0.6
 _LEAST = 0.3
 _FEW = 3
@@ -62,7 +62,7 @@ class Mapper:
         )
         for key, score in () if is_section else self._index.search(requirement).items():
             if score >= least and key not in found:
-                offer(key, Match(_SEARCH * score, "search", requirement.line))
+                offer(key, Match(_SEARCH + _SEARCH_RANGE * score, "search", requirement.line))
         direct = dict(found)
         for key, match in direct.items():
             for other, share, via in (*self._screens(key), *self._callees(key, said)):

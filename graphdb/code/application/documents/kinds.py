@@ -52,7 +52,7 @@ _DEMAND = re.compile(
 )
 
 
-_PLACEHOLDER = re.compile(r"\bas an? [\[{<]", re.I)
+_PLACEHOLDER = re.compile(r"\bas an? [\[{<\u2026.]", re.I)
 
 
 def kind(path: str, page: Page) -> Kind | None:

@@ -15,7 +15,7 @@ _MENTION = re.compile(
     rf"(?P<url>\b\w+://\S+|\b[\w.+-]{{1,64}}@\S+)"
     rf"|`?\b(?P<method>{_METHOD})`? +`?(?P<route>/[\w/{{}}:<>.-]*)(?:[^`\s]*`)?"
     r"|`(?P<code>[^`]+)`"
-    r"|(?<![\w/.])(?P<word>/?\w[\w{}-]*(?:(?:[./#]|::)[\w{][\w{}-]*)*(?:\(\))?)"
+    r"|(?<![\w/.#])(?P<word>/?\w[\w{}-]*(?:(?:[./#]|::)[\w{][\w{}-]*)*(?:\(\))?)"
 )
 _NAME = re.compile(r"@?([^\W\d]\w*(?:(?:[.#]|::?)[^\W\d]\w*)*)(\(.*\))?")
 _PATH = re.compile(r"([\w./@+-]+)(?::\d+(?:-\d+)?|#L\d+.*)?")
@@ -28,10 +28,12 @@ _TABLES = re.compile(
 )
 _SQL = re.compile(r"\b(?:from|join|into|update|table)\s+[\"`]?([\w.]+)", re.I)
 _IS_SQL = re.compile(r"\s*(?:select|insert|update|delete|create|alter|with)\s", re.I)
-_SCREEN = re.compile(r"\b((?:[\w-]+ ){0,2}[\w-]+)[`\"]? (?i:screen)\b")
+_SCREEN = re.compile(r"(?<![\w-])((?:[\w-]+ ){0,2}[\w-]+)[`\"]? (?i:screen)\b")
 
 _FLAG = r"[A-Za-z][\w.-]*\w"
-_MARKED = rf"(?:[`\"\u201c']{_FLAG}[`\"\u201d']|\b[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)+\b)"
+_MARKED = (
+    rf"(?:[`\"\u201c']{_FLAG}[`\"\u201d']|(?<![\w.])[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)+\b)"
+)
 _MARKED_LIST = rf"{_MARKED}(?:(?:,? and |,? or |, ){_MARKED}){{0,10}}"
 _FLAGS = re.compile(
     rf"\b(?:(?:the|an?|behind|under|by|with|feature)[ -]flags?|flags?(?=:)"

@@ -28,7 +28,7 @@ def is_test(path: str) -> bool:
 
 
 def is_compound(name: str) -> bool:
-    return len(words.parts(name)) > 1
+    return sum(not part.isdigit() for part in words.parts(name)) > 1
 
 
 def screen_words(name: str) -> list[str]:
@@ -154,7 +154,10 @@ class Names:
         elif not file:
             if name.lower() in self._tables and name.islower() and name == mention.text:
                 return []
-            found = [each for each in found if _goes_by(each, mention)]
+            meant = [each for each in found if _goes_by(each, mention)]
+            if any(each.cls == "Method" and each not in meant for each in found):
+                return []  # It may as well be that method.
+            found = meant
         found = [each for each in found if not is_test(paths[each.key])] or found
         places = {paths[each.key] for each in found if each.cls not in ("Screen", "DataModel")}
         is_distinct = is_compound(name) or not name.islower()

@@ -57,10 +57,11 @@ _LEADING_ID = re.compile(
 _TRAILING_ID = re.compile(rf"(?:[\[(`]|\{{#)({ID})[\])`}}]$")
 _PREFIX = re.compile(
     r"(?:requirement|feature(?: spec(?:ification)?)?|epic|(?:user )?story|use case|prd|spec"
-    r"|product requirements(?: document)?)(?: [\d.]+)? ?(?::| [\u2013\u2014-]) +",
+    r"|product requirements(?: document)?)"
+    r"(?:(?: [\d.]+)? ?(?::| [\u2013\u2014-])| \d[\d.]*) +",
     re.I,
 )
-_SUFFIX = re.compile(r" ?(?:\((?:priority[^()]*|P\d)\)\W*|\{#[\w-]+\})$", re.I)
+_SUFFIX = re.compile(r" ?(?:\((?:priority[^()]*|P\d)\)\W*(?:MVP)?|\{#[\w-]+\})$", re.I)
 
 # Stock headings that are also what some products are about.
 AMBIGUOUS = re.compile(

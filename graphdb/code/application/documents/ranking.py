@@ -25,7 +25,7 @@ _FULL = 4.0 / (4.0 + _K1)
 _TITLE, _BODY, _NAME = 0.55, 0.2, 0.25
 _TITLE_WORDS, _BODY_WORDS = 4, 6  # No code repeats more of a sentence, or of a whole text.
 _LEAST_OF_TITLE = 0.55
-THRESHOLD = 0.6
+_LEAST = 0.6
 _NEAR_BEST = 0.85
 _MOST = 5
 _FILLER = frozenset(
@@ -47,6 +47,7 @@ _SHORT = {  # Programmers' abbreviations.
         synchronize=sync synchronise=sync preference=pref quantity=qty statistics=stats""",
     )
 }
+_WISH = re.compile(r"\bI (?:want|need|would like|can)\b(.*?)(?:\bso that\b|\bso I\b|$)")
 _ACTORS = frozenset(words.terms("user customer shopper developer"))
 
 
@@ -63,8 +64,11 @@ def _terms(word: str) -> list[str]:
 
 
 def terms_of(requirement: Requirement) -> tuple[set[str], set[str]]:
-    """Of its name, and the others of its text."""
-    title = set(terms(requirement.name))
+    """Of its name, and the others of its text. "Requirement 3" goes by what its story wants."""
+    name = requirement.name
+    if requirement.stories and (name == requirement.id or not terms(name)):
+        name = requirement.stories[0]
+    title = set(terms(wish[1] if (wish := _WISH.search(name)) else name))
     body = " ".join([*requirement.paragraphs, *requirement.stories, *requirement.criteria])
     return (title - _ACTORS if len(title) > 2 else title), set(terms(body)) - title - _ACTORS
 
@@ -89,7 +93,7 @@ class Index:
                 self._postings[term][entity.key] = min(1, count / (count + _K1) / _FULL)
 
     def search(self, requirement: Requirement) -> dict[Key, float]:
-        """The few best, if they are good enough. Each score is at most 1."""
+        """The few best, if they are good enough. Each is from 0, barely, to 1."""
         title, body = terms_of(requirement)
         in_title, in_body = self._shares(title, _TITLE_WORDS), self._shares(body, _BODY_WORDS)
         found, said = {}, title | body
@@ -104,9 +108,9 @@ class Index:
             of_name = self._worth(name & said) / self._worth(name)
             of_body = min(1, 2 * in_body.get(key, 0)) if body else share * of_name
             found[key] = _TITLE * share + _BODY * of_body + _NAME * of_name
-        least = max(THRESHOLD, _NEAR_BEST * max(found.values(), default=0))
+        least = max(_LEAST, _NEAR_BEST * max(found.values(), default=0))
         best = sorted((-score, key) for key, score in found.items() if score >= least)
-        return {key: -score for score, key in best[:_MOST]}
+        return {key: (-score - _LEAST) / (1 - _LEAST) for score, key in best[:_MOST]}
 
     def _shares(self, wanted: set[str], enough: int) -> dict[Key, float]:
         ideal = sum(sorted(map(self._rarity, wanted))[-enough:])

@@ -12,6 +12,7 @@ from graphdb.code.application.documents.phrases import Role
 
 _NAME_COLUMN = re.compile(r"(?:(?:requirement|feature) )?(?:name|title)|requirement|feature", re.I)
 _SENTENCE_END = re.compile(r"(?<=[a-z)`]{2}[.!?])\s+(?=[A-Z])")
+_STATED_ID = re.compile(rf"(?i:id): `?({phrases.ID})`?")
 _LONGEST_NAME = 160
 _LISTS = ("criteria", "scenario", "stories", "flags")
 
@@ -280,7 +281,9 @@ def _text(block: Block, text: str, owner: Requirement, role: Role | None) -> Non
     text = " ".join(text.split()) if role != "flags" else text
     if not text or role == "excluded":
         return
-    if role != "criteria" and phrases.STORY.match(text):
+    if (stated := _STATED_ID.fullmatch(text)) and not owner.id:
+        owner.id = stated[1]
+    elif role != "criteria" and phrases.STORY.match(text):
         owner.stories.append(text)
     elif role == "aside":
         return
