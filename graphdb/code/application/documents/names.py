@@ -9,22 +9,20 @@ from collections import defaultdict
 from graphdb.code.application.documents.notes import Mention
 from graphdb.code.application.view import Application
 from graphdb.code.facts import EXTERNAL, Entity, file_key
+from graphdb.code.outcomes.outline import is_test_path
 from graphdb.code.registry import LANGUAGES
 from graphdb.code.retrieval import words
 
 _NAMED = ("Class", "Function", "Method", "Variable", "Script", "Screen", "DataModel", "Endpoint")
 _SUFFIXES = (".proto", *(suffix for each in LANGUAGES for suffix in each.suffixes))
-_TEST = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|__mocks__|testdata|e2e|\w*[a-z]Test|\w*Tests|testFixtures)/"
-    r"|(?:^|/)(?:test_[^/]*|conftest|tests?|[^/]*(?:[_.](?:test|spec)|[a-z0-9]Tests?))\.\w+$"
-)
+_FOR_TESTS = re.compile(r"(?:^|/)(?:__mocks__|testdata|e2e)/")
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|(?<=/):\w+")
 _SCREEN_WORDS = {"screen", "activity", "fragment", "view", "controller", "page"}
 _MOST_NAMESAKES = 3  # A client for each platform, and the server.
 
 
 def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
+    return is_test_path(path) or bool(_FOR_TESTS.search(path))
 
 
 def is_compound(name: str) -> bool:
