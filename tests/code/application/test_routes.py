@@ -1,4 +1,4 @@
-"""Code that serves or calls an endpoint. Each function is named after what it should link to."""
+"""Code that serves or calls an endpoint. A function called `none` must be linked to nothing."""
 
 import json
 
@@ -25,9 +25,13 @@ def schema(server="https://api.shop.org/v1", **operation):
     return {"openapi.json": json.dumps({"openapi": "3.1.0", "servers": servers, "paths": paths})}
 
 
-def found(repo, type_):
+def found(repo, type_, folder=""):
     """As "symbol>operation", and then the confidence unless that is `compiler`."""
-    rows = repo.db.query(f"MATCH (s)-[r:{type_}]->(e) RETURN s.name, e.name, r.confidence")
+    rows = repo.db.query(
+        f"""MATCH (s)-[r:{type_}]->(e) WHERE e.qualified_name STARTS WITH $folder
+        RETURN s.name, e.name, r.confidence""",
+        {"folder": folder},
+    )
     return {f"{s}>{NAMES.get(e, e)}:{c}".removesuffix(":compiler") for s, e, c in rows}
 
 
@@ -369,16 +373,19 @@ func c() { send("POST", "/orders") }"""
 }
 
 
-@pytest.mark.parametrize(("files", "expected"), SERVERS.values(), ids=SERVERS)
-def test_a_handler_serves_its_endpoint(repo, files, expected):
-    repo.index(schema() | files)
-    assert (found(repo, "SERVES"), found(repo, "CALLS_ENDPOINT")) == (set(expected.split()), set())
-
-
-@pytest.mark.parametrize(("files", "expected"), CLIENTS.values(), ids=CLIENTS)
-def test_a_request_calls_its_endpoint(repo, files, expected):
-    repo.index(schema() | files)
-    assert (found(repo, "CALLS_ENDPOINT"), found(repo, "SERVES")) == (set(expected.split()), set())
+@pytest.mark.parametrize(
+    ("cases", "type_"), [(SERVERS, "SERVES"), (CLIENTS, "CALLS_ENDPOINT")], ids=["serve", "call"]
+)
+def test_code_is_linked_to_the_nearest_schema(repo, cases, type_):
+    """Each case has a folder, with a schema of its own."""
+    for case, (files, _) in cases.items():
+        own = schema(summary=case) | files
+        repo.write({f"{case}/{path}": text for path, text in own.items()})
+    repo.index()
+    assert {case: found(repo, type_, f"{case}/") for case in cases} == {
+        case: set(expected.split()) for case, (_, expected) in cases.items()
+    }
+    assert found(repo, "CALLS_ENDPOINT" if type_ == "SERVES" else "SERVES") == set()
 
 
 def test_a_constant_is_followed_as_its_file_changes(repo):
@@ -433,7 +440,7 @@ def none(): pass""",
         "t.js": """const request = require("supertest");
 function supertest() { request(app).get("/orders"); }
 function url() { fetch(new URL("/v1/orders/recent", "https://www.shop.org/x")); }
-function none() { fetch("//cdn.other.org/v1/orders"); }""",
+function none(api) { fetch("//cdn.other.org/v1/orders"); api.get("/orders", () => {}); }""",
         "J.java": """@FeignClient(name = "o", path = "/v1")
 interface F {
   @GetMapping("/orders")

@@ -81,7 +81,10 @@ class Clients:
         groups: dict[tuple[str, str], list[Expr]] = {}
         for call in self._program.calls(*_VERB_OF):
             name = call.receiver.name
-            if _CLIENT_NAME.search(name) and not _OTHER_NAME.search(name):
+            if not _CLIENT_NAME.search(name) or _OTHER_NAME.search(name):
+                continue
+            # Given a function, it may as well be a router or a mock.
+            if self._program.value(call.argument(-1)).term.op != "scope":
                 groups.setdefault((call.file.path, name), []).append(call)
         for (_, name), calls in groups.items():
             if name.lower().endswith("api") or any("/" in self._path(each) for each in calls):

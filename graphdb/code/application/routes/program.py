@@ -87,16 +87,15 @@ class Program:
         symbol = file.symbol(file.scopes[scope])
         if symbol is None:
             return
-        graph, seen = self.graph, set()
+        graph, lines = self.graph, dict[str, set[int]]()
         for key in symbol.key, *(link.end for link in graph.outgoing(symbol.key, "OVERRIDES")):
             for link in graph.incoming(key, "CALLS"):
-                if link.confidence != "compiler" or link.start not in graph.paths:
-                    continue
-                for call in self.file(graph.paths[link.start]).calls.get(symbol.name, ()):
-                    first, last = call.term.line, call.term.end_line
-                    if call not in seen and any(first <= line <= last for line in link.lines):
-                        seen.add(call)
-                        yield call
+                if link.confidence == "compiler" and link.start in graph.paths:
+                    lines.setdefault(graph.paths[link.start], set()).update(link.lines)
+        for path in sorted(lines):
+            for call in self.file(path).calls.get(symbol.name, ()):
+                if not lines[path].isdisjoint(range(call.term.line, call.term.end_line + 1)):
+                    yield call
 
     def passed(self, parameter: Expr, call: Expr) -> Expr:
         term = parameter.term
