@@ -217,9 +217,9 @@ TILL = """
     api.pay CALLS api.book regex
     api.book CALLS api.pay
     api.book WRITES db:sales
-    app.Till.pay IMPLEMENTS prd:pay derived
-    ui:app.Till IMPLEMENTS prd:pay regex
 """
+TILL += link("app.Till.pay", "IMPLEMENTS", "prd:pay", "derived", score=0.9)
+TILL += link("ui:app.Till", "IMPLEMENTS", "prd:pay", "regex", score=0.4)
 
 
 def touched(db, **options):
@@ -243,7 +243,7 @@ def test_all_that_a_screen_touches(db, supply):
         ("endpoint_handler", "api.pay", "pay", "compiler"),
         ("table", "db:drafts", "CREATES", "compiler"),
         ("table", "db:sales", "WRITES", "regex"),
-        ("requirement", "prd:pay", None, "derived"),
+        ("requirement", "prd:pay", "0.9", "derived"),
     ]
     assert touched(db, min_confidence="derived") == found[:11] + found[12:]
     make_stale(db, "api:pay")

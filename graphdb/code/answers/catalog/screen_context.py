@@ -53,8 +53,8 @@ _ASPECTS = (
     _Aspect("table", _SERVER + _ACCESS, "type(r)", "[a, b] + relationships(p) + r"),
     _Aspect("table", _OWN + _ACCESS, "type(r)", "[a] + relationships(p) + r"),
     _Aspect("primary_table", "MATCH (screen)-[r:PRIMARY_TABLE]->(n)"),
-    _Aspect("requirement", "MATCH (screen)-[r:IMPLEMENTS]->(n)", "r.via"),
-    _Aspect("requirement", f"{_OWN}-[r:IMPLEMENTS]->(n)", "r.via", "[a, r]"),
+    _Aspect("requirement", "MATCH (screen)-[r:IMPLEMENTS]->(n)"),
+    _Aspect("requirement", f"{_OWN}-[r:IMPLEMENTS]->(n)", links="[a, r]"),
     _Aspect("test", "MATCH (screen)<-[r:EXERCISES]-(n)"),
 )
 _ALL = "\n  UNION ALL\n".join(
@@ -77,8 +77,10 @@ WITH * WHERE n.stale IS NULL AND all(r IN links WHERE {trusted("r")}
   AND startNode(r).stale IS NULL AND endNode(r).stale IS NULL)
 WITH rank, aspect, n, detail, collect({weakest("links")}) AS ways,
      max(CASE WHEN aspect STARTS WITH 'navigat' THEN links[0].risk_score ELSE n.risk_score END)
-       AS risk_score
-WITH * ORDER BY rank, n.path, n.line, n.qualified_name, detail
-RETURN aspect, n.qualified_name AS name, labels(n)[0] AS kind, detail, risk_score, n.path AS file,
-       n.line AS line, [c IN $confidences WHERE c IN ways][0] AS confidence""",
+       AS risk_score, max(links[-1].score) AS score
+WITH *, coalesce(n.path, [(n)<-[r:HAS_TABLE]-() | r.source_file][0]) AS file
+ORDER BY rank, file, n.line, n.qualified_name, detail
+RETURN aspect, n.qualified_name AS name, labels(n)[0] AS kind,
+       coalesce(detail, toString(score)) AS detail, risk_score, file, n.line AS line,
+       [c IN $confidences WHERE c IN ways][0] AS confidence""",
 )

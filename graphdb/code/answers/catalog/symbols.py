@@ -147,7 +147,8 @@ WITH s, CASE
     THEN 'used by a framework'
   WHEN s.signature STARTS WITH '@'
     OR any(d IN s.decorators WHERE NOT d IN {_PLAIN_DECORATORS}) THEN 'decorated'
-  WHEN EXISTS {{ (s)-[:OVERRIDES]->() }} THEN 'overrides'
+  WHEN EXISTS {{ (s)-[:OVERRIDES]->() }} OR s.signature =~ '(?s)([a-z]+ )*override .*'
+    THEN 'overrides'
   WHEN EXISTS {{ (s)<-[:OVERRIDES*]-()<-[:CALLS|REFERENCES]-() }} THEN 'an override is used'
   WHEN s:Class AND EXISTS {{
     MATCH (s)-[:Child]->()<-[r:{_USES}]-(user)
