@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from graphdb.code.outcomes.outline import Item, Outline
-from graphdb.code.outcomes.store import Case
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _ARROW = re.compile(r"\s*(?:-+>|=>|\N{RIGHTWARDS ARROW})\s*")
 _KINDS = frozenset({"activity", "fragment", "view", "controller", "screen", "page", "vc"})
 _TESTS = frozenset({"test", "tests", "ui", "spec", "instrumented", "snapshot"})
 _PLATFORMS = {"swift": "ios", "kt": "android", "java": "android"}
+_MOST_WORDS = 6
 
 _Words = tuple[str, ...]
 
@@ -46,40 +46,40 @@ class ScreenNames:
                 return _only(found) or _only(found, _platform(path))
         return None
 
-    def in_title(self, case: Case, path: str) -> dict[Item, int]:
-        """With their distances. A UI test on iOS can't use a screen's code, so its name must do."""
-        owner = re.split(r"[./$]", case.classname)[-1]
-        is_ui = "UITest" in f"{case.classname} {path}" or "androidTest/" in path
-        platform = _platform(path) or ("ios" if "UITests" in case.classname else "")
-        subject = _without(_words(owner), _TESTS)
+    def in_title(self, classname: str, name: str, path: str) -> Iterator[tuple[str, Item, int]]:
+        """Each after its name, with its distance. A UI test on iOS can't use a screen's code."""
+        is_ui = "UITest" in f"{classname} {path}" or "androidTest/" in path
+        platform = _platform(path) or ("ios" if "UITests" in classname else "")
+        subject = _without(_words(re.split(r"[./$]", classname)[-1]), _TESTS)
         if not platform or not subject:
-            return {}
-        found: dict[Item, int] = {}
-        for names in self._now, self._former:
-            screen = _only(names.whole.get(subject, []), platform)
-            if is_ui and not screen:
-                screen = _only(names.stems.get(_without(subject, _KINDS), []), platform)
-            if screen and not found:
-                found[screen] = 0
+            return
+        named = self._now.whole.get(subject) or self._former.whole.get(subject, [])
+        screen = _only(named, platform)
+        if is_ui and not screen:
+            screen = self._by_stem(subject := _without(subject, _KINDS), platform)
+        if screen:
+            yield " ".join(subject), screen, 0
         if is_ui and platform == "ios":
-            distance = len(found)
-            for screen in self._among(_words(case.name), platform):
-                found.setdefault(screen, distance)
-        return found
+            for stem, other in self._among(_words(name), platform):
+                yield " ".join(stem), other, int(screen not in (None, other))
 
-    def _among(self, words: _Words, platform: str) -> list[Item]:
+    def _among(self, words: _Words, platform: str) -> Iterator[tuple[_Words, Item]]:
         """The longest name wins, so that OrderDetail is not Order too."""
-        found, start = [], 0
+        start = 0
         while start < len(words):
-            for end in range(min(len(words), start + 6), start, -1):
-                stem = words[start:end]
-                named = self._now.stems.get(stem) or self._former.stems.get(stem, [])
-                if screen := _only(named, platform):
-                    found.append(screen)
+            for end in range(min(len(words), start + _MOST_WORDS), start, -1):
+                if screen := self._by_stem(words[start:end], platform):
+                    yield words[start:end], screen
                     start = end - 1
                     break
             start += 1
-        return found
+
+    def _by_stem(self, stem: _Words, platform: str) -> Item | None:
+        places = self._now.stems.get(stem), self._earlier.get(" ".join(stem))
+        for found in *places, self._former.stems.get(stem):
+            if own := [each for each in found or () if each.platform == platform]:
+                return _only(own)
+        return None
 
 
 class _Names:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from graphdb import Project
-from graphdb.code import stored, writes
+from graphdb.code import writes
 from graphdb.code.facts import REPOSITORY
 from graphdb.code.history.records import query
 from graphdb.code.outcomes import formulas, matching, naming, store
@@ -21,6 +21,7 @@ from graphdb.code.writes import Values
 
 _OF_CASES = ("risk_score", "bug_frequency", "flakiness", "failure_count", "run_count")
 _OF_LINKS = ("step_count", "named_as", "source_file", "source_line")
+_LINKED = 1  # Links to the symbols that are more steps away would be most of the graph.
 _IN_REPOSITORY = "MATCH (:Repository {_key: $key})-[:Child*]->"
 
 _Transition = tuple[Item, Item]
@@ -37,14 +38,14 @@ class Summary(NamedTuple):
 class _Traced(NamedTuple):
     test: Test | None
     reached: Reached
-    hints: dict[str, Item]
+    names: dict[str, Item]  # By which it has named screens.
     transitions: dict[_Transition, int]
 
 
 def refresh(db: Project, repository: str) -> Summary:
     """In the caller's transaction. It writes only what differs."""
     reports, cases = store.reports(db, repository), store.cases(db, repository)
-    held = stored.relationships_of(db, PRODUCER, [each.nref for each in cases])
+    held = _held_links(db, repository)
     linker = _Linker(Outline(db, repository), held)
     traced = {case.case_id: linker.trace(case) for case in cases}
     series = _series(cases, traced)
@@ -118,17 +119,18 @@ class _Linker:
                 hints[name] = screen
             else:
                 self.unknown.add(name)
-        screens = self._names.in_title(case, path)
+        titled = list(self._names.in_title(case.classname, case.name, path))
         if test and test.owner and not case.classname.endswith(test.owner.name):
-            now = Case(case.nref, case.case_id, test.owner.name, test.symbol.name)
-            screens |= self._names.in_title(now, path)
+            titled += self._names.in_title(test.owner.name, test.symbol.name, path)
+        screens = {screen: distance for _, screen, distance in reversed(titled)}
         screens |= dict.fromkeys(hints.values(), 0)
+        names = {name: screen for name, screen, _ in titled} | hints
+        if not test:  # One that is gone still speaks for what it last exercised.
+            screens = self._reached.get(case.nref, {}) | screens
         if (key := (test, *screens.items())) not in self._traces:
             self._traces[key] = self._tracer.trace(test, screens)
         reached = self._traces[key]
-        if not test:  # One that is gone still speaks for what it last exercised.
-            reached = self._reached.get(case.nref, {}) | reached
-        return _Traced(test, reached, hints, dict(self._transitions(routes, hints, reached)))
+        return _Traced(test, reached, names, dict(self._transitions(routes, hints, reached)))
 
     def _transitions(
         self, routes: list[list[str]], hints: dict[str, Item], reached: Reached
@@ -176,10 +178,24 @@ def _links(case: Case, traced: _Traced) -> Iterator[tuple[tuple[str, int, int], 
         # With no line, an edit above a test doesn't rewrite all of these.
         place["source_file"] = test.symbol.path
     for item, distance in traced.reached.items():
+        if distance > _LINKED and item.cls not in ("Screen", "Endpoint"):
+            continue
         values = place | {"step_count": distance}
-        if names := [name for name, screen in traced.hints.items() if screen is item]:
+        if names := [name for name, screen in traced.names.items() if screen is item]:
             values["named_as"] = names
         yield ("EXERCISES", case.nref, item.nref), values
+
+
+def _held_links(db: Project, repository: str) -> list[Relationship]:
+    rows = query(
+        db,
+        "MATCH (t:TestCase {repository: $repository})-[r:RUNS|EXERCISES]->(n) "
+        "WHERE r._producer = $producer "
+        f"RETURN id(r), type(r), id(t), id(n), {_map('r', _OF_LINKS)}",
+        repository=repository,
+        producer=PRODUCER,
+    )
+    return [Relationship(id_, type_, int(a), int(b), values) for id_, type_, a, b, values in rows]
 
 
 def _write_links(

@@ -28,11 +28,11 @@ class Tracer:
         self._fixtures: dict[Item, dict[str, Item]] = {}
         self._hooks: dict[Item, list[Item]] = {}
 
-    def trace(self, test: Test | None, screens: Mapping[Item, int]) -> Reached:
-        """`screens` are those that it names. The code of tests is passed through, and left out."""
+    def trace(self, test: Test | None, given: Mapping[Item, int]) -> Reached:
+        """`given` is what it is known to exercise. Tests' code is passed through, and left out."""
         search = _Search(test.symbol.path if test else "")
-        for screen, distance in screens.items():
-            search.reach(screen, distance)
+        for item, distance in given.items():
+            search.reach(item, distance)
         if test and test.block:
             for use in test.symbol.uses:
                 if any(line in test.block.lines for line in use.lines):
