@@ -66,7 +66,7 @@ READERS: tuple[Reader, ...] = (
     Reader(
         "screens.android.resources",
         (".xml",),
-        r"schemas\.android\.com/apk/res|<resources[\s>]",
+        r"schemas\.android\.com/apk/res|<string\s+name\s*=",
         "xml",
     ),
     # iOS

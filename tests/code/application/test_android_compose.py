@@ -133,11 +133,11 @@ def test_a_client_of_composables(repo):
         "": "scrolls",
         "/TextField": "Find taps value_change:HomeScreen",
         "/TextField/Text": "Find",
-        "/IconButton": "(Help) taps click:App",
+        "/IconButton": "(Help) taps click:HomeRoute",
         "/IconButton/Icon": "(Help)",
         "/LazyColumn": "scrolls",
         "/LazyColumn/Tree": "",
-        "/LazyColumn/Tree/Text": "Row {} (An item) taps click:of",
+        "/LazyColumn/Tree/Text": "Row {} (An item) taps click:HomeRoute",
         "/LazyColumn/Tree/Tree": "",
         "/reload": "Reload taps click:reload",
         "/reload/Text": "Reload",
@@ -146,6 +146,51 @@ def test_a_client_of_composables(repo):
     assert components(repo, "help") == {"help/Text": "Ask us"}
     repo.edit({"Routes.kt": ROUTES.replace('"item/$id"', '"other/$id"')})
     assert "HomeScreen > ItemScreen" not in ways(repo)
+
+
+TABS = """
+enum class Tab(val route: String) { Feed("feed"), Saved("saved") }
+class Link(val title: String, val route: String)
+class Main : ComponentActivity() {
+    fun onCreate() = setContent {
+        Tab.entries.forEach { Button({ nav.navigate(it.route) }) {} }
+        for (link in listOf(Link("About", "about"))) Button({ nav.navigate(link.route) }) {}
+        NavHost(nav, "tabs") {
+            composable("tabs") {
+                NavHost(inner, "feed") {
+                    composable("feed") { Feed() }
+                    composable("saved") { SavedScreen() }
+                }
+            }
+            composable("about") { Text("About") }
+        }
+    }
+}
+@Composable
+fun Feed() { FeedScreen() }
+@Composable
+fun FeedScreen() { if (none) EmptyScreen() }
+@Composable
+fun EmptyScreen() {}
+@Composable
+fun SavedScreen() {}
+@Composable
+fun Alone() { Scaffold { Card() } }
+@Composable
+fun Card() {}
+"""
+
+
+def test_tabs_from_a_list_and_hosts_within_hosts(repo):
+    assert ways(repo.index({"Tabs.kt": TABS})) == {
+        "Main > tabs": "start_destination",
+        "tabs > FeedScreen": "start_destination",
+        "FeedScreen > EmptyScreen": "content",
+        "Main > FeedScreen": "route",
+        "Main > SavedScreen": "route",
+        "Main > about": "route",
+    }
+    assert screens(repo).keys() & {"Alone", "Card", "Feed"} == {"Alone"}
 
 
 def test_composables_that_multiply_or_go_round_are_cut_short(repo, monkeypatch):

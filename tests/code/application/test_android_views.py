@@ -77,6 +77,7 @@ public class LoginActivity extends Base implements View.OnClickListener {
     }
     public void onClick(View v) { go(attempts > 3 ? CartActivity.class : HomeActivity.class); }
     void leave(View v) { getManager().beginTransaction().add(R.id.pane, new ListFragment2()); }
+    void hint() { popup.setContentView(inflater.inflate(R.layout.bar, null)); }
     void go(Class<?> next) { startActivity(new Intent(this, next)); }
     public static class Terms extends DialogFragment {
         static Terms newInstance() { Terms made = new Terms(); return made; }
@@ -189,7 +190,8 @@ def test_a_snippet_needs_no_imports_and_follows_edits(repo):
 
 
 def test_an_entity_is_refused_and_other_frameworks_are_left_alone(repo):
-    entity = '<!DOCTYPE resources [<!ENTITY e SYSTEM "secret.txt">]>\n<resources>&e;</resources>'
+    entity = '<!DOCTYPE resources [<!ENTITY e SYSTEM "secret.txt">]>'
+    entity += '<resources><string name="a">&e;</string></resources>'
     task = "import io.flow.Activity;\nclass Task extends Activity {}"
     repo.index({"res/values/strings.xml": entity, "secret.txt": "x", "Task.java": task})
     assert screens(repo) == {}

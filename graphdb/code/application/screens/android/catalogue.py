@@ -123,7 +123,8 @@ class Catalogue:
         scope = routine.scope()
         shown = list(dict.fromkeys(self._shown(content, scope)))
         named = [each for each in shown if re.search("(Screen|Page|Route)$", each.declared.name)]
-        if named or len(shown) == 1:
+        is_host = any(each.name.endswith("NavHost") for each in content.walk())
+        if (named or len(shown) == 1) and not is_host:
             self.of[call] = self._of_composable((named or shown)[0])
         elif call.name == "composable":
             route = call.argument("route", 0)
@@ -135,20 +136,20 @@ class Catalogue:
 
     def _shown(self, expr: Expr, scope: Scope) -> Iterator[Routine]:
         """The app's own composables in it, but for those that only wrap others."""
-        for each in expr.walk():
+        for each in expr.walk(skip=content_of):
             if each.op == "call" and each.name[:1].isupper():
                 routine = (called := self.values.callee(each, scope)) and called.routine
                 if routine and _draws(routine) and not _is_wrapper(routine):
                     yield routine
 
     def _of_composable(self, routine: Routine) -> Screen:
-        """`CartRoute` and the `CartScreen` that it calls are one screen, as are overloads."""
+        """`Cart` or `CartRoute` is one screen with the `CartScreen` it calls, as are overloads."""
         if routine in self.of:
             return self.of[routine]
         name, main = routine.declared.name, routine
-        if name.endswith("Route"):
-            shown = self._shown(routine.declared.body, routine.scope())
+        if not _SCREEN_NAME.search(name):
             stem = name.removesuffix("Route").removesuffix("Screen")
+            shown = self._shown(routine.declared.body, routine.scope())
             main = next((each for each in shown if each.declared.name == f"{stem}Screen"), routine)
         if main is routine:
             place = routine.owner.place(routine.owner.members[name][0].declared.line)

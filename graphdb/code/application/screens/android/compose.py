@@ -165,7 +165,8 @@ class Composition:
     def _handle(self, widget: Widget, event: str, listener: Bound) -> None:
         if listener.expr.dotted() != "null" and event not in ("onTextLayout", "onDraw"):
             widget.interactive = True
-            if found := handler(self._values, listener, "invoke"):
+            within = self._open if self._screen.routines else ()
+            if found := handler(self._values, listener, "invoke", within):
                 widget.handlers[event_name(event)] = found
 
     def _text(self, expr: Expr | None, scope: Scope) -> str:

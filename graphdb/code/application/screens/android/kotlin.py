@@ -240,6 +240,12 @@ class KotlinLowering(Lowering):
         is_bare = value is None or value == part(node, "label")
         return Expr("return", line(node), of=None if is_bare else self.optional(value))
 
+    def on_for_statement(self, node: Node) -> Expr:
+        keyword, name = child(node, "in"), text(part(child(node, "variable_declaration"), 0))
+        among = self.optional(keyword.next_named_sibling if keyword else None)
+        each = Expr("let", line(node), name, Expr("element", line(node), of=among), types=("",))
+        return Expr("other", line(node), args=(each, self.last(node)))
+
     def on_if_expression(self, node: Node) -> Expr:
         condition, branches = self.optional(part(node, 0)), self.all(children(node)[1:])
         return Expr("choice", line(node), of=condition, args=branches)

@@ -25,6 +25,7 @@ _NOT_VIEWS = ("data", "requestFocus", "tag")
 _LISTENER = re.compile(r"(?:set|add)(?:On)?(\w+)Listener|do(?:On)?(\w*TextChanged)")
 _BOUND = re.compile(r"@\{\s*(?:\([^()]*\)\s*->|\w+\s*->)?\s*(\w+)\s*(?:\.|::)\s*(\w+)")
 _FINDERS = ("findViewById", "requireViewById", "bindView", "find")
+_OWN_WINDOW = ("this", "super", "DataBindingUtil")
 _MAKES_VIEW = re.compile(r"onCreate(View|Dialog)|(get|create|inflate|provide)\w*(Binding|View)")
 _LAYOUT_MEMBER = re.compile(r"(get|provide)?(content)?(layout|view)(res|resource)?(id)?", re.I)
 
@@ -90,6 +91,8 @@ class Layouts:
     def _inflation(self, call: Expr, scope: Scope, within: str) -> Iterator[tuple[str, str, Type]]:
         """A row or a dialog that the screen inflates elsewhere is not its frame."""
         if call.name in ("setContentView", "super"):
+            if call.of and call.of.name not in _OWN_WINDOW and within != "onCreateDialog":
+                return
             for each in call.args:
                 yield from self._layouts(each, scope)
                 view = each.of if each.name in ("root", "getRoot") else each

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from msgspec import Struct, field
@@ -19,6 +19,7 @@ Op = Literal[
     "lambda",  # Runs `args`, given the parameters `types`. An anonymous class has a `name`.
     "let",  # Declares `name`, of `types[0]`, as `of`
     "set",  # `of = args[0]`
+    "element",  # Any one of the collection `of`
     "return",  # Of `of`
     "choice",  # Any one of `args`, as `of` decides
     "block",  # Runs `args`, and has the value of the last
@@ -41,12 +42,13 @@ class Expr(Struct, array_like=True, eq=False, gc=False):
     def parts(self) -> tuple[Expr, ...]:
         return (self.of, *self.args) if self.of else self.args
 
-    def walk(self) -> Iterator[Expr]:
-        """Itself, and all in it."""
+    def walk(self, skip: Callable[[Expr], object] | None = None) -> Iterator[Expr]:
+        """Itself, and all in it, but for what is in those to `skip`."""
         waiting = [self]
         while waiting:
             yield (expr := waiting.pop())
-            waiting += expr.parts()[::-1]
+            if skip is None or not skip(expr):
+                waiting += expr.parts()[::-1]
 
     def dotted(self) -> str:
         """`a.b.c`, if it is no more than that."""

@@ -11,11 +11,11 @@ from graphdb.code.application.screens.android.graphs import Graphs
 from graphdb.code.application.screens.android.manifests import Entrances
 from graphdb.code.application.screens.android.model import Expr
 from graphdb.code.application.screens.android.program import Bound, Routine, Scope, Type
-from graphdb.code.application.screens.android.transitions import SINKS, Transitions
+from graphdb.code.application.screens.android.transitions import Transitions, may_navigate
 from graphdb.code.application.screens.android.values import bind, results
 
 _STEPS = 50_000  # From one screen.
-_DEEPEST = 200
+_DEEPEST = 150
 _DELEGATE = re.compile("Adapter|ViewHolder|Listener")  # Its code runs for the screen that makes it.
 _PAGES = ("createFragment", "getItem")
 
@@ -31,10 +31,6 @@ class Navigation:
         self._seen: set[object] = set()
         self._steps = 0
         self.given: dict[Screen, Scope] = {}  # The first call of each composable screen.
-        self._nested: dict[Type, list[Type]] = {}
-        for each in self._program.types:
-            if each.outer and each.outer.declared.name:
-                self._nested.setdefault(each.outer, []).append(each)
 
     def _leading_names(self) -> set[str]:
         """Of the functions and classes that may navigate. No other is worth entering."""
@@ -42,12 +38,12 @@ class Navigation:
         for each in self._program.routines:
             owners = [one.name for one in each.owner.enclosing() if self._is_delegate(one)]
             for call in each.calls:
-                name = "navigate" if call.of and call.of.name.endswith("Directions") else call.name
+                name = "navigate" if may_navigate(call) else call.name
                 callers.setdefault(name, set()).update([each.declared.name, *owners])
         composables = [each for each in self._catalogue.screens if each.routines]
         shown = [one.declared.name for each in composables for one in each.routines]
         pagers = [t.name for t in self._program.types if t.members.keys() & _PAGES]
-        waiting = [*SINKS, *DESTINATIONS, *shown, *pagers]
+        waiting = ["navigate", "navigation", *DESTINATIONS, *shown, *pagers]
         found = set(waiting)
         while waiting:
             more = callers.get(waiting.pop(), set()) - found
@@ -97,7 +93,7 @@ class Navigation:
             for held in each.declared.properties:
                 if held.value and not held.static and each is type_:
                     self._visit(held.value, Scope(each, None, given, type_), screen, depth)
-        for inner in self._nested.get(type_, ()):
+        for inner in type_.inner:
             if inner not in self._catalogue.of:
                 self._instance(inner, {}, screen, depth + 1)
 

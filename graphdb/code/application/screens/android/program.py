@@ -17,6 +17,7 @@ from graphdb.code.application.view import Application
 from graphdb.code.facts import Entity, Key
 
 READERS = ("screens.android.code", "screens.android.support")
+_LOOPS = ("forEach", "forEachIndexed", "map", "items")
 
 
 @dataclass(eq=False)
@@ -27,6 +28,7 @@ class Type:
     unit: Unit
     declared: Class
     outer: Type | None
+    inner: list[Type] = field(default_factory=list)
 
     @cached_property
     def qualified_name(self) -> str:
@@ -95,14 +97,22 @@ class Routine:
     def writes(self) -> dict[str, list[Expr]]:
         """Its declarations and assignments, by name, in order."""
         found: dict[str, list[Expr]] = {}
+        loops: dict[Expr, Expr] = {}  # What each lambda is run for.
         for each in self.declared.body.walk():
             if each.op == "let":
                 found.setdefault(each.name, []).append(each)
             elif each.op == "set" and each.of:
                 found.setdefault(each.of.dotted(), []).append(each)
-            elif each.op == "lambda":  # Its parameters hide other names, and have no value.
-                for name in each.types:
-                    found.setdefault(name, []).append(Expr("let", each.line, name, types=("",)))
+            elif each.op == "call" and each.name in _LOOPS and each.args:
+                body, among = each.args[-1], each.of or each.args[0]
+                loops[body] = Expr("element", each.line, of=among)
+            elif each.op == "lambda":  # Its parameters hide other names.
+                names = each.types or (("it",) if each in loops else ())
+                for name in names:
+                    value = loops.get(each) if name == names[-1] else None
+                    found.setdefault(name, []).append(
+                        Expr("let", each.line, name, value, (), ("",))
+                    )
         return found
 
     def scope(self, this: Type | None = None) -> Scope:
@@ -150,6 +160,8 @@ class Program:
                 path, unit, each, known.get(each.name.rpartition(".")[0])
             )
             self.types.append(made)
+            if made.outer:
+                made.outer.inner.append(made)
             if each.name:
                 self._classes.setdefault(made.qualified_name, []).append(made)
             else:

@@ -15,7 +15,9 @@ from graphdb.code.application.screens.android.lowering import unescaped
 from graphdb.code.application.screens.android.modules import home, is_test, nearest
 from graphdb.code.application.screens.builder import Place
 from graphdb.code.facts import Facts, Problem
+from graphdb.code.languages.core.analyzer import as_utf8
 
+_NAMESPACE = b"schemas.android.com/apk/res"
 _PREFIXES = {
     "http://schemas.android.com/apk/res/android": "android",
     "http://schemas.android.com/apk/res-auto": "app",
@@ -39,7 +41,8 @@ def parse(path: str, context: str, data: bytes) -> Outline:
         return Outline(Facts(problems=[Problem(path, error.line, error.message)]))
     if root.tag == "resources":
         root.children = root.find("string")
-    if not _kind(path, root) or (root.tag == "resources" and not root.children):
+    is_android = root.children if root.tag == "resources" else _NAMESPACE in as_utf8(data)
+    if not (is_android and _kind(path, root)):
         return Outline(Facts())
     return Outline(Facts(), msgpack.encode(root))
 

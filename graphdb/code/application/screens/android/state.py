@@ -21,7 +21,8 @@ _MAKER = re.compile(
 # What a screen holds to draw itself or to reach other things.
 _PLUMBING = re.compile(
     r"(Binding|View|Button|Layout|EditText|Toolbar|Bar|CheckBox|Switch|Spinner|ViewGroup|Pager2?"
-    r"|Adapter|ViewModel|Listener|Launcher|Controller|Context|Factory)\??$"
+    r"|Adapter|ViewModel|Listener|Launcher|Controller|Context|Factory|Manager|Activity"
+    r"|Fragment|Dialog)\??$"
 )
 _INJECTED = {"Inject", "BindView", "Autowired"}
 _LITERALS = (

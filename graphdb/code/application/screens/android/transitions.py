@@ -19,7 +19,15 @@ _TRANSACTIONS = words("replace add show showNow")
 _NAVIGATIONS = words("navigate createNavigateOnClickListener")
 _HOSTS = words("NavHost AnimatedNavHost")
 _STARTS = re.compile(r"start|launch|open|intent|navigate|go", re.IGNORECASE)
-SINKS = _INTENTS | _TRANSACTIONS | _NAVIGATIONS | _HOSTS | {"navigation", "setGraph"}
+_SINKS = _INTENTS | _NAVIGATIONS | _HOSTS | {"setGraph", "fromUri"}
+
+
+def may_navigate(call: Expr) -> bool:
+    """A quick test, by which a list's `add` is not a transaction's."""
+    if call.name in _TRANSACTIONS:
+        return len(call.args) + len(call.types) > 1
+    is_direction = call.of is not None and call.of.name.endswith("Directions")
+    return call.name in _SINKS or is_direction or bool(call.types and _STARTS.search(call.name))
 
 
 class Transitions:

@@ -11,11 +11,12 @@ from graphdb.code.application.screens.android.model import TRAILING, Expr, Prope
 from graphdb.code.application.screens.android.program import Bound, Program, Routine, Scope, Type
 from graphdb.code.languages.core.walker import words
 
-_STEPS = 300  # For one question. It ends cycles too.
+_STEPS = 500  # For one question. It ends cycles too.
 _DEEPEST = 40
 _MOST_TEXTS = 16
 _GIVE_RECEIVER = words("apply also takeIf takeUnless toString trim toUri")
 _GIVE_RESULT = words("lazy remember rememberSaveable run let with")
+_COLLECTIONS = words("listOf arrayOf setOf mutableListOf listOfNotNull persistentListOf")
 _GIVE_ARGUMENT = words("requireNotNull checkNotNull requireNonNull rememberUpdatedState")
 
 
@@ -32,14 +33,8 @@ def bind(parameters: list[Property], call: Expr, scope: Scope) -> dict[str, Boun
 
 def results(body: Expr) -> list[Expr]:
     """What a function returns. A `return` in an anonymous class is not its own."""
-    found, waiting = [], [body]
-    while waiting:
-        each = waiting.pop()
-        if each.op == "return" and each.of:
-            found.append(each.of)
-        elif each.op != "lambda":
-            waiting += each.parts()[::-1]
-    return found
+    own = body.walk(skip=lambda each: each.op == "lambda")
+    return [each.of for each in own if each.op == "return" and each.of]
 
 
 class Values:
@@ -70,6 +65,8 @@ class Values:
                 return self._variable(expr, scope)[1]
             case "cast" | "return":
                 inner = [expr.of]
+            case "element":
+                return [one for each in self.of(expr.of, scope) for one in self._elements(*each)]
             case "choice":
                 inner = [*expr.args]
             case "block":
@@ -85,14 +82,36 @@ class Values:
                 return [Bound(each, called) for each in results(called.routine.declared.body)]
         return [Bound(each, scope) for each in inner if each]
 
+    def _elements(self, whole: Expr, scope: Scope) -> list[Bound]:
+        if whole.op == "call" and whole.name in _COLLECTIONS:
+            return [Bound(each, scope) for each in whole.args]
+        is_enum = whole.name in ("entries", "values")
+        enum = self.class_of(whole.of, scope) if is_enum and whole.of else None
+        entries = (
+            [each for each in enum.inner if enum in self.program.lineage(each)] if enum else []
+        )
+        return [Bound(Expr("name", e.declared.line, e.declared.name), Scope(e)) for e in entries]
+
+    def _member(self, whole: Expr, name: str, scope: Scope) -> tuple[list[Bound], list[Bound]]:
+        """Of each object that `whole` may be, or else of its type."""
+        ends = [(self.class_of(*each), each) for each in self.of(whole, scope)]
+        known = [(type_, each) for type_, each in ends if type_]
+        if not known and (type_ := self.type_of(whole, scope)):
+            known = [(type_, Bound(Expr("other", whole.line), scope))]
+        declared, given = list[Bound](), list[Bound]()
+        for type_, made in known:
+            holders = ((each, name) for each in self.program.lineage(type_))
+            its, values = self._property(holders, type_)
+            passed = bind(type_.declared.parameters, *made).get(name)
+            declared += its
+            given += [passed] if passed else values
+        return declared, given
+
     def _variable(self, expr: Expr, scope: Scope) -> tuple[list[Bound], list[Bound]]:
         """Its declared type, as a cast, if it has one; and what it is given."""
         name, routine = expr.name, scope.routine
         if expr.of is not None:
-            if (type_ := self.type_of(expr.of, scope)) is None:
-                return [], []
-            holders = ((each, name) for each in self.program.lineage(type_))
-            return self._property(holders, type_)
+            return self._member(expr.of, name, scope)
         writes = [w for w in routine.writes.get(name, ()) if w.line <= expr.line] if routine else []
         # In `val a = a`, the second is another.
         lets = [w for w in writes if w.op == "let" and not (w.of and expr in w.of.walk())]
