@@ -96,6 +96,9 @@ def test_storyboards_lead_through_containers_and_references(repo):
     })  # fmt: skip
     assert screens(repo) == {"Items", "Other", "About", "Places", "Pay", "Done"}
     assert screens(repo, "s.is_entry") == {"Items"}
+    confidences = repo.links("NAVIGATES_TO")  # `performSegue` confirms the first.
+    assert confidences["ios:Items", "ios:Pay"] == "compiler"
+    assert confidences["ios:Pay", "ios:Done"] == "derived"
     assert screens(repo, "NOT ()-[:RENDERS_SCREEN]->(s)") == {"About", "Done"}
     assert ways(repo) == {
         *("Items tab About", "About tab Items", "About embed Places"),
@@ -328,7 +331,7 @@ def test_a_body_is_a_tree_with_its_subviews_and_handlers(repo):
           header
           Row(onRemove: { model.clear() })
           Button(action: pay) { Text("Pay") }.accessibilityLabel(Text("Pay now"))
-          Button("Open") { isOpen = true }
+          Button("Open \\(count)") { isOpen = true }
         }
       }
       var header: some View { Image("logo").accessibilityIdentifier("logo").onTapGesture { pay() } }
@@ -347,13 +350,13 @@ def test_a_body_is_a_tree_with_its_subviews_and_handlers(repo):
         "ScrollView/Row/Row": (None, None, False, False),
         "ScrollView/Button": ("Pay", "Pay now", True, False),
         "ScrollView/Button/Text": ("Pay", None, False, False),
-        "ScrollView/Button[2]": ("Open", None, True, False),
+        "ScrollView/Button[2]": ("Open {}", None, True, False),
     }
     assert handlers(repo) == {
-        ("logo", "tap", "pay"),
-        ("Remove", "tap", "clear"),
-        ("Pay", "tap", "pay"),
-        ("Open", "tap", "body"),
+        ("logo", "click", "pay"),
+        ("Remove", "click", "clear"),
+        ("Pay", "click", "pay"),
+        ("Open {}", "click", "body"),
     }
 
 
@@ -404,11 +407,11 @@ def test_a_xib_and_the_code_that_sets_it_up_give_frames(repo):
         "code/UIBarButtonItem": ("Zoom", None, True, False),
     }
     assert handlers(repo) == {
-        ("Pay", "tap", "pay"),
+        ("Pay", "click", "pay"),
         ("tip", "change", "pay"),
-        ("UIImageView", "long_press", "zoom"),
-        ("Help", "tap", "zoom"),
-        ("Zoom", "tap", "zoom"),
+        ("UIImageView", "long_click", "zoom"),
+        ("Help", "click", "zoom"),
+        ("Zoom", "click", "zoom"),
     }
 
 
@@ -432,3 +435,60 @@ def test_targets_keep_their_own_screens_and_bad_files_cost_only_themselves(repo)
         "Cut.storyboard, line 4: not well-formed XML: mismatched tag",
         "Entity.xib, line 2: it declares the entity 'e', and entities are never expanded",
     ]
+
+
+def test_a_coordinators_callbacks_start_at_the_screen_that_is_given_them(repo):
+    code = """
+    class AppDelegate: UIResponder, UIApplicationDelegate {
+      func application(_ app: UIApplication, didFinishLaunchingWithOptions all: Options?) -> Bool {
+        let tabs = UITabBarController()
+        tabs.viewControllers = [Home(), makeCart()]
+        window?.rootViewController = tabs
+      }
+      func application(_ app: UIApplication, open url: URL) -> Bool {
+        if url.scheme == "shop" && url.host == "pay" { Flow().pay() }
+      }
+      func signOut() { window?.rootViewController = Login() }
+    }
+    func makeCart() -> UIViewController { Cart() }
+    class Home: UIViewController { let flow = Flow(); func buy() { flow.pay() } }
+    class Cart: UIViewController { func f() { show(known ? Pay() : Login(), sender: self) } }
+    class Flow {
+      func pay() {
+        let next = Pay()
+        next.onDone = { [weak self] in self?.thank() }
+        stack.pushViewController(next, animated: true)
+      }
+      func thank() { stack.present(Thanks.instantiate(), animated: true) }
+    }"""
+    repo.index({
+        "A.swift": code + "\n" + controllers("Pay", "Thanks", "Login"),
+        "B.swift": "import UIKit\nextension Home {}",
+        "Pods/Kit/A.swift": controllers("Picker"),
+    })  # fmt: skip
+    assert screens(repo) == {"Home", "Cart", "Pay", "Thanks", "Login"}
+    assert screens(repo, "s.is_entry") == {"Home"}
+    assert ways(repo) == {
+        *("Home tab Cart", "Cart tab Home", "Home push Pay", "Pay present Thanks"),
+        *("Cart show Pay", "Cart show Login"),
+    }
+    assert deep_links(repo) == {("shop://pay", "Pay")}
+    confidences = repo.links("NAVIGATES_TO")
+    assert confidences["ios:Home", "ios:Pay"] == "compiler"
+    assert confidences["ios:Pay", "ios:Thanks"] == "regex"
+    assert column(repo, "MATCH (f)-[:RENDERS_SCREEN]->({name: 'Home'}) RETURN f.path") == {
+        "A.swift",
+        "B.swift",
+    }
+
+
+def test_what_other_files_add_to_a_screen_is_kept_up_to_date(repo):
+    model = "class Model: ObservableObject { @Published var %s = 0 }"
+    cart = "struct Cart: View { @StateObject var model = Model(); var body: some View { Row() } }"
+    repo.index({"Cart.swift": cart, "A.swift": model % "sum", "Row.swift": views("Row")})
+    assert screens(repo) == {"Cart"}
+    repo.edit({"A.swift": model % "count", "Row.swift": views("Line")})
+    assert screens(repo) == {"Cart", "Line"}
+    assert repo.names("Field") == {"ios:Cart.model", "ios:Cart.model.count"}
+    assert repo.node("ios:Cart.model.count")["path"] == "A.swift"
+    assert set(components(repo, "Cart")) == {"body/Row"}

@@ -64,10 +64,13 @@ class Catalog:
             one for one in program.types if one.kind == "struct" and "View" in program.bases(one)
         )
         self._steps = 0
+        self.guessed: set[Target] = set()  # Of those last `shown`, by a factory's name alone.
 
     def _is_controller(self, type_: Type) -> bool:
         """A library's base class is known by its name."""
         foreign = [b for b in self.program.bases(type_) if not self.program.find(b, type_.path)]
+        if "NSViewController" in foreign:
+            return False
         return any(b in uikit.CONTROLLERS or b.endswith("ViewController") for b in foreign)
 
     # Storyboards
@@ -144,8 +147,21 @@ class Catalog:
 
     def shown(self, expr: Expr | None, scope: Scope) -> list[Target]:
         """The controllers and views that an expression may give."""
-        self._steps = 0
+        self._steps, self.guessed = 0, set()
         return list(dict.fromkeys(self._all([Value(expr, scope)] if expr else [], 0)))
+
+    def callbacks(self, expr: Expr, scope: Scope) -> tuple[Type, list[Expr]] | None:
+        """A screen, and the closures that a coordinator gives it to call."""
+        closures = [one for one in expr.parts if one.kind == "closure"]
+        if not closures or scope.owner in self.controllers or scope.owner in self.views:
+            return None
+        whole = expr.base.base if expr.kind == "assign" and expr.base else expr
+        if not whole or (whole is expr and not expr.text[:1].isupper()):
+            return None
+        type_ = self.program.type_of(whole, scope)[1]
+        if type_ and (type_ in self.controllers or type_ in self.views) and not is_wrapper(type_):
+            return type_, closures
+        return None
 
     def _all(self, values: Iterable[Value], depth: int) -> list[Target]:
         return [target for value in values for target in self._shown(*value, depth + 1)]
@@ -171,6 +187,7 @@ class Catalog:
             for one in expr.parts:  # `storyboard.instantiate(Cart.self)`
                 if one.kind == "member" and one.text == "self":
                     type_ = self.program.type_of(one, scope)[1]
+            self.guessed.update([type_] if type_ else [])
         # A value whose type has subclasses may be any of them.
         return [type_] if type_ in self.controllers and type_ not in self.program.heirs else []
 

@@ -66,6 +66,7 @@ class Declarations:
         self._named: dict[str, list[Type]] = {}
         for one in self.types:
             self._named.setdefault(one.name, []).append(one)
+        self.extensions: dict[Type, list[Type]] = {}
         self._foreign: dict[str, Type] = {}  # What the application adds to the system's types.
         for one in read:
             if one.kind == "extension":
@@ -73,6 +74,7 @@ class Declarations:
                 if whole is not one:
                     whole.members += one.members
                     whole.bases += one.bases
+                    self.extensions.setdefault(whole, []).append(one)
         self.heirs: dict[Type, list[Type]] = {}
         for one in self.types:
             for base in self.lineage(one)[1:]:
@@ -121,9 +123,12 @@ class Declarations:
             yield from (Value(expr, scope) for expr in walk(member.body + member.observers))
 
     def symbol(self, declared: Type | Member) -> Key | None:
-        named = self._symbols(declared.path).get(declared.name.rpartition(".")[2], [])
+        name = declared.name.rpartition(".")[2]
+        if declared.kind == "extension":
+            name = f"extension {declared.name}"
+        named = self._symbols(declared.path).get(name, [])
         spanning = [e for e in named if e.values["line"] <= declared.line <= e.values["end_line"]]
-        return spanning[-1].key if spanning else None
+        return (spanning or named)[-1].key if named else None
 
     def _symbols_of(self, path: str) -> dict[str, list[Entity]]:
         found: dict[str, list[Entity]] = {}

@@ -71,7 +71,9 @@ def _tested(program: Program, choice: Expr, branch: Expr, scope: Scope) -> list[
         return [{part: text} for text in texts if text]
     urls: list[Url] = [{}]
     for one in walk(conditions):
-        sides = one.parts if one.text == "==" else [one.base, *one.parts[:1]]
+        sides = [one.base, *one.parts[:1]]
+        if one.text == "==" and len(one.parts) == 2:
+            sides = [_operand(one.parts[0], -1), _operand(one.parts[1], 0)]
         if one.text in ("==", "hasPrefix", "contains") and len(sides) == 2:
             for subject, value in sides, sides[::-1]:
                 part = _part(program, subject, scope) if subject else ""
@@ -80,6 +82,13 @@ def _tested(program: Program, choice: Expr, branch: Expr, scope: Scope) -> list[
                         urls.append(dict(urls[-1]))
                     urls[-1][part] = text
     return urls if urls[0] else []
+
+
+def _operand(expr: Expr, end: int) -> Expr:
+    """The one beside a comparison. The grammar's precedences are not Swift's."""
+    while expr.kind == "other" and expr.text in ("&&", "||", "==") and expr.parts:
+        expr = expr.parts[end]
+    return expr
 
 
 def _part(program: Program, subject: Expr, scope: Scope) -> str:

@@ -17,13 +17,16 @@ def handle(program: Program, widget: Widget, event: str, action: Value) -> None:
 
 
 def _handler(program: Program, action: Value, depth: int) -> Member | None:
-    """For a closure, the first of the application's functions that it calls, or else its holder."""
+    """For a closure, the one function of the application that it calls, or else its holder."""
     expr, scope = action
     is_closure = expr.kind == "closure"
+    called: set[Member | None] = set()
     for one in [e for e in walk(expr.parts) if e.kind == "call"] if is_closure else [expr]:
         passed = scope.given.get(one.text) if not one.base or one.base.text == "self" else None
         if passed and depth < DEEPEST:
-            return _handler(program, passed, depth + 1)
-        if (target := program.target(one, scope)) and target.member.kind == "func":
-            return target.member
+            called.add(_handler(program, passed, depth + 1))
+        elif (target := program.target(one, scope)) and target.member.kind == "func":
+            called.add(target.member)
+    if len(called := called - {None}) == 1:
+        return called.pop()
     return scope.member if is_closure else None

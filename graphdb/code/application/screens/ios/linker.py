@@ -58,11 +58,15 @@ def link(application: Application) -> dict[str, Facts]:
 
 
 def _code(builder: Screens, catalog: Catalog, type_: Type, screen: Entity) -> None:
-    if symbol := catalog.program.symbol(type_):
-        builder.drawn_by(screen, symbol, Place(type_.path, type_.line))
+    for one in type_, *catalog.program.extensions.get(type_, ()):
+        if symbol := catalog.program.symbol(one):
+            builder.drawn_by(screen, symbol, Place(one.path, one.line))
     for name, member, written in state_of(catalog, type_):
         place = Place(member.path, member.line)
-        builder.state(screen, name, place, data_type=written, initial_value=member.initial)
+        path = "" if member.path == type_.path else member.path
+        builder.state(
+            screen, name, place, data_type=written, initial_value=member.initial, path=path
+        )
 
 
 def _name(target: Target) -> str:

@@ -61,6 +61,10 @@ class Moves:
             one: [v for v in self.reach.of(one) if v.expr.kind in ("call", "assign")]
             for one in self._program.all
         }
+        for type_ in self._program.all:
+            for expr, scope in self._program.code(type_):
+                if expr.parts and (given := catalog.callbacks(expr, scope)):
+                    reached[given[0]] += self.reach.within(given[1], scope)
         for origin, values in reached.items():
             for value in values:
                 self._note(origin, *value)
@@ -102,7 +106,11 @@ class Moves:
     def at(self, origin: Type, expr: Expr, scope: Scope) -> Iterator[Move]:
         place = Place(scope.path, expr.line)
         for content, via in self._contents(origin, expr, scope):
-            yield from (Move(one, via, place) for one in self._catalog.shown(content, scope))
+            shown, guessed = self._catalog.shown(content, scope), self._catalog.guessed
+            for one in shown:
+                yield Move(
+                    one, via, place._replace(confidence="regex") if one in guessed else place
+                )
         for value in self._pushed(expr, scope):
             yield from (Move(one, "navigation_link", place) for one in self._routed(origin, value))
         for target, via in self._switched(expr, scope):

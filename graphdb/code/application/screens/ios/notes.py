@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+GLOBALS = "<globals>"  # The type that top-level functions and constants are put in.
 Kind = Literal[
     "name",
     "string",
@@ -79,9 +80,10 @@ class Type(Struct, array_like=True, eq=False):
     marks: list[str] = field(default_factory=list)
     members: list[Member] = field(default_factory=list)
 
-    @property
-    def short_name(self) -> str:
-        return self.name.rpartition(".")[2]
+
+def is_library(path: str) -> bool:
+    """A dependency's screens are not the application's."""
+    return not {"Pods", "Carthage"}.isdisjoint(path.split("/")[:-1])
 
 
 def walk(roots: Iterable[Expr]) -> Iterator[Expr]:

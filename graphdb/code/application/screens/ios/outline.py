@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from graphdb.code.application.screens.builder import Place
 from graphdb.code.application.screens.ios.catalog import Catalog, Target, is_wrapper
@@ -12,6 +13,7 @@ from graphdb.code.application.screens.ios.notes import Type, unchained
 from graphdb.code.application.screens.ios.segues import segues, unwinds
 
 _LAUNCHERS = {"App", "UIApplicationDelegate", "UIWindowSceneDelegate", "UISceneDelegate"}
+_LAUNCHING = {"didFinishLaunchingWithOptions", "willFinishLaunchingWithOptions", "willConnectTo"}
 _PIECES = {"ViewModifier", "ToolbarContent"}
 
 
@@ -33,11 +35,9 @@ class Outline:
 
     def _entries(self) -> Iterator[Target]:
         catalog = self._catalog
-        for type_, moves in self._moves.found.items():
+        for type_ in self._program.types:
             if self._program.bases(type_) & _LAUNCHERS:
-                roots = [move.target for move in moves if move.via == "root"]
-                is_coordinated = not roots and "App" not in type_.bases
-                yield from [move.target for move in moves[:1]] if is_coordinated else roots
+                yield from self._launched(type_)
         paths = [
             catalog.document(f"{name}.storyboard", path)
             for path, info in catalog.infos.items()
@@ -49,6 +49,18 @@ class Outline:
                 paths += [] if any(info.storyboards for _, info in infos) else [path]
         for path in paths:
             yield from catalog.behind(catalog.initial(path))[:1]
+
+    def _launched(self, launcher: Type) -> list[Target]:
+        """Its window's roots. If the root is a plain container, the first that is put in it."""
+        moves = [
+            move
+            for one in launcher.members
+            if one.name == "body" or _LAUNCHING & {each.label for each in one.parameters}
+            for value in self._moves.reach.within(one.body, Scope(launcher, one))
+            for move in self._moves.at(launcher, *value)
+        ]
+        roots = [move.target for move in moves if move.via == "root"]
+        return roots or [move.target for move in moves if move.via in ("tab", "push")][:1]
 
     def _choices(self, root: Type) -> list[Move]:
         """A root view that only chooses among others, such as signing in or home, leads to each."""
@@ -87,6 +99,7 @@ class Outline:
                 found += [
                     (screen, m) for one in self._parts(screen) for m in self._moves.found[one]
                 ]
+        found += self._loose_tabs()
         sources: dict[Target, set[Target]] = {}
         for start, move in found:
             sources.setdefault(move.target, set()).add(start)
@@ -96,6 +109,15 @@ class Outline:
             if move.target in self.screens:
                 ways.setdefault(start, []).append(move)
         return ways
+
+    def _loose_tabs(self) -> Iterator[tuple[Target, Move]]:
+        """Tabs that no screen holds lead to each other."""
+        for origin, moves in self._moves.found.items():
+            if origin not in self._catalog.controllers and origin not in self._catalog.views:
+                tabs = [move for move in moves if move.via == "tab"]
+                for one, other in permutations(tabs, 2):
+                    if one.place == other.place and one.target is not other.target:
+                        yield one.target, other
 
     def _parts(self, screen: Type) -> list[Type]:
         """It, and the views and modifiers in it that are not screens."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from graphdb.code.application.screens.ios.declarations import Declarations, Scope, Value, bare
-from graphdb.code.application.screens.ios.notes import Expr, Member, Type, walk
+from graphdb.code.application.screens.ios.notes import GLOBALS, Expr, Member, Type, walk
 from graphdb.code.application.view import Application
 
 DEEPEST = 12  # Steps from a name to its meaning.
@@ -52,6 +52,8 @@ class Program(Declarations):
         else:
             is_free = expr.kind == "member" or self.local(expr, scope) is not None
             owner = None if is_free else scope.owner
+            if owner and not self.members(owner, expr.text.lstrip("$")):
+                return self._global(expr, scope)
         if owner and owner.kind == "protocol" and len(heirs := self.heirs.get(owner, [])) == 1:
             owner = heirs[0]
         for member in self.members(owner, expr.text.lstrip("$")) if owner else ():
@@ -64,6 +66,15 @@ class Program(Declarations):
                     given["self"] = Value(expr.base, scope)
                 return Scope(owner, member, given)
         return None
+
+    def _global(self, expr: Expr, scope: Scope) -> Scope | None:
+        owner = self._foreign.get(GLOBALS)
+        named = self.members(owner, expr.text) if owner else []
+        found = [one for one in named if one.path == scope.path] or [
+            one for one in named if not {"private", "fileprivate"} & {*one.marks}
+        ]
+        given = _arguments(expr, found[0], scope) if len(found) == 1 else None
+        return Scope(owner, found[0], given) if owner and given is not None else None
 
     def type_of(self, expr: Expr, scope: Scope, depth: int = 0) -> tuple[str, Type | None]:
         """As it is written, and its declaration if the application has one."""

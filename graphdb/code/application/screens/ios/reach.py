@@ -50,6 +50,8 @@ class Reach:
             yield value
             expr, scope = value
             parts = program.branches(expr, scope) if expr.kind == "choice" else expr.parts
+            if parts and self._catalog.callbacks(expr, scope):
+                parts = [one for one in parts if one.kind != "closure"]
             waiting += [(Value(one, scope), calls) for one in parts[::-1]]
             if expr.base:
                 waiting.append((Value(expr.base, scope), calls))

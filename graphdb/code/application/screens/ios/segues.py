@@ -9,7 +9,7 @@ from graphdb.code.application.screens.ios.catalog import Catalog, Target
 from graphdb.code.application.screens.ios.declarations import nearest
 from graphdb.code.application.screens.ios.moves import Move, Moves
 from graphdb.code.application.screens.ios.notes import Type
-from graphdb.code.application.screens.ios.storyboards import Scene, Segue
+from graphdb.code.application.screens.ios.storyboards import Scene, Segue, declared_at
 
 _VIA = {"embed": "embed", "viewControllers": "tab", "unwind": "unwind"}
 
@@ -19,7 +19,7 @@ def segues(catalog: Catalog, moves: Moves) -> Iterator[tuple[Target, Move]]:
     for scene in catalog.scenes:
         start = catalog.own(scene)
         if start is None and scene.tag == "tabBarController":
-            tabs, place = catalog.behind(scene), Place(scene.path, scene.line)
+            tabs, place = catalog.behind(scene), declared_at(scene.path, scene.line)
             yield from ((a, Move(b, "tab", place)) for a in tabs for b in tabs if a is not b)
         if start is None:
             continue
@@ -57,7 +57,7 @@ def _unwound(
 
 def _places(catalog: Catalog, moves: Moves, scene: Scene, segue: Segue) -> Iterator[Place]:
     """The segue, and each `performSegue` of it."""
-    yield Place(scene.path, segue.line)
+    yield declared_at(scene.path, segue.line)
     owner = catalog.class_of(scene)
     for call, scope in moves.segues.get(owner, ()) if owner and segue.identifier else ():
         if catalog.program.string(call.argument("withIdentifier"), scope) == segue.identifier:

@@ -6,6 +6,8 @@ from msgspec import Struct, field, msgpack
 
 from graphdb.code.analysis import Outline
 from graphdb.code.application.markup import Element, MarkupError, parse_xml
+from graphdb.code.application.screens.builder import Place
+from graphdb.code.application.screens.ios.notes import is_library
 from graphdb.code.application.screens.ios.uikit import INTERACTIVE, SCROLLABLE, event_of
 from graphdb.code.facts import Facts, Problem
 
@@ -69,7 +71,13 @@ class Document(Struct, array_like=True):
     scenes: list[Scene]
 
 
+def declared_at(path: str, line: int) -> Place:
+    return Place(path, line, "derived", "derived")
+
+
 def parse(path: str, context: str, data: bytes) -> Outline:
+    if is_library(path):
+        return Outline(Facts())
     try:
         root = parse_xml(data)
     except MarkupError as error:
@@ -125,6 +133,11 @@ class _Views:
         self._elements = {one.get("id"): one for one in objects.walk() if one.get("id")}
         outlets = _connections(owner, "outlet")
         self._outlets = {one.get("destination"): one.get("property") for one in outlets}
+        self._names = {  # A cell has outlets of its own.
+            one.get("destination"): one.get("property")
+            for one in objects.walk()
+            if one.tag == "outlet" and one.get("property") not in ("delegate", "dataSource")
+        }
 
     def views(self, elements: list[Element]) -> list[View]:
         found = []
@@ -138,7 +151,7 @@ class _Views:
         tag, outlet = element.tag, self._outlets.get(element.get("id"), "")
         builtin = _CLASSES.get(tag, f"UI{tag[0].upper()}{tag[1:]}")
         access = next(iter(element.find("accessibility")), Element("", {}, 0))
-        actions = self._actions(element, "tap")
+        actions = self._actions(element, "click")
         for one in _connections(element, "outletCollection"):
             gesture = self._elements.get(one.get("destination"))
             if gesture and one.get("property") == "gestureRecognizers":
@@ -150,7 +163,10 @@ class _Views:
             element.get("customClass") or builtin,
             element.line,
             outlet,
-            outlet or access.get("identifier") or element.get("userLabel"),
+            outlet
+            or self._names.get(element.get("id"))
+            or access.get("identifier")
+            or element.get("userLabel"),
             _label(element),
             access.get("label") or _attribute(element, "accessibilityLabel"),
             responds and element.get("userInteractionEnabled") != "NO",
@@ -178,7 +194,7 @@ def _label(element: Element) -> str:
     texts += [one.get("title") for one in element.find("state") if one.get("key") == "normal"]
     for styled in element.find("attributedString"):
         texts.append("".join(one.get("content") for one in styled.find("fragment")))
-    return next(filter(None, texts), element.get("placeholder"))
+    return next(filter(None, texts), element.get("placeholder") or element.get("systemItem"))
 
 
 def _attribute(element: Element, key: str) -> str:

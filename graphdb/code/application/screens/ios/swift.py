@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
 from graphdb.code.analysis import Outline
-from graphdb.code.application.screens.ios.notes import Expr, Kind, Member, Parameter, Type
+from graphdb.code.application.screens.ios.notes import (
+    GLOBALS,
+    Expr,
+    Kind,
+    Member,
+    Parameter,
+    Type,
+    is_library,
+)
 from graphdb.code.facts import Facts
 from graphdb.code.languages.core.analyzer import as_utf8, syntax_tree
 from graphdb.code.languages.core.walker import child, children, part, words
@@ -17,7 +26,7 @@ from graphdb.code.languages.swift_syntax import SwiftWalker, type_after
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_DEEPEST = 120
+_DEEPEST = 100
 _LONGEST_VALUE = 80
 _TEST = re.compile(rb"^\s*(?:@testable\s+import|import\s+(?:XCTest|Testing)\b)", re.MULTILINE)
 _TYPES = ("class_declaration", "protocol_declaration")
@@ -26,18 +35,24 @@ _TRANSPARENT = words("""try_expression await_expression directly_assignable_expr
     tuple_expression postfix_expression selector_expression""")
 _UNREAD = words("""directive try_operator bang value_binding_pattern type_annotation attribute
     class_declaration else default_keyword lambda_function_type capture_list""")
-_ESCAPE = re.compile(r"""\\(["'\\])""")
+_ESCAPES = {"n": "\n", "t": "\t"}
+# The grammar may read `a && b.c` as `(a && b).c`, and `a ? b : c()` as `(a ? b : c)()`.
+_OPERATIONS = words("""equality_expression conjunction_expression disjunction_expression
+    nil_coalescing_expression ternary_expression""")
 
 
 def parse(path: str, context: str, data: bytes) -> Outline:
     source = as_utf8(data)
-    if _TEST.search(source):
+    if is_library(path) or _TEST.search(source):
         return Outline(Facts())
     # Even where it parses, an `#if` among modifiers would cut them off from their view.
     root = syntax_tree(SwiftWalker, plain := SwiftWalker.repair(source)).root_node
     if root.has_error and plain != source:
         root = syntax_tree(SwiftWalker, source).root_node
-    types = _Reader(path, source).types(root, "")
+    reader = _Reader(path, source)
+    types = reader.types(root, "")
+    if members := [member for one in children(root) for member in reader.members(one)]:
+        types.append(Type("extension", GLOBALS, path, 1, 1, members=members))
     return Outline(Facts(), msgpack.encode(types) if types else b"")
 
 
@@ -70,12 +85,12 @@ class _Reader:
                 node.end_point[0] + 1,
                 [self._text(one) for one in children(node, "inheritance_specifier")],
                 self._marks(node),
-                [member for one in children(body) for member in self._members(one)],
+                [member for one in children(body) for member in self.members(one)],
             )
             found += [type_, *self.types(body, f"{type_.name}.")]
         return found
 
-    def _members(self, node: Node) -> list[Member]:
+    def members(self, node: Node) -> list[Member]:
         line = node.start_point[0] + 1
         if node.type == "property_declaration":
             return self._properties(node)
@@ -178,14 +193,14 @@ class _Reader:
             case "boolean_literal" | "integer_literal":
                 return self._new("other", node, self._text(node))
             case "line_string_literal":
-                return self._new("string", node, _ESCAPE.sub(r"\1", self._text(node)[1:-1]))
+                pieces = [self._piece(one) for one in children(node)]
+                return self._new("string", node, "".join(pieces))
             case "navigation_expression":
-                name, whole = part(part(node, -1), -1), self._one(part(node, 0))
-                return self._new("member", name or node, self._text(name), whole)
+                return self._suffixed(node, self._member)
             case "prefix_expression" if child(node, "."):
                 return self._new("member", node, self._text(part(node, -1)))
             case "call_expression" | "constructor_expression":
-                return self._call(node)
+                return self._suffixed(node, self._call)
             case "lambda_literal":
                 names = child(part(node, "type"), "lambda_function_type_parameters")
                 first = self._text(child(part(names, 0), "simple_identifier"))
@@ -212,8 +227,32 @@ class _Reader:
         kind: Kind = "array" if node.type == "array_literal" else "other"
         return self._new(kind, node, self._text(part(node, "op")), None, parts)
 
-    def _call(self, node: Node) -> Expr:
-        callee, arguments, label = self._one(part(node, 0)), [], ""
+    def _piece(self, node: Node) -> str:
+        written = self._text(node)
+        if node.type == "str_escaped_char":
+            return _ESCAPES.get(written[1:], written[1:])
+        return "{}" if node.type == "interpolated_expression" else written
+
+    def _suffixed(self, node: Node, apply: Callable[[Node, Expr | None], Expr]) -> Expr:
+        """A call or a member, of the last operand if an operation comes before it."""
+        first = inner = part(node, 0)
+        whole = self._one(first)
+        while inner and inner.type in ("navigation_expression", "call_expression"):
+            inner = part(inner, 0)
+        if not whole or not whole.parts or not inner or inner.type not in _OPERATIONS:
+            return apply(node, whole)
+        last = whole
+        while last.parts[-1].kind in ("other", "choice", "branch") and last.parts[-1].parts:
+            last = last.parts[-1]
+        last.parts[-1] = apply(node, last.parts[-1])
+        return whole
+
+    def _member(self, node: Node, whole: Expr | None) -> Expr:
+        name = part(part(node, -1), -1)
+        return self._new("member", name or node, self._text(name), whole)
+
+    def _call(self, node: Node, callee: Expr | None) -> Expr:
+        arguments, label = [], ""
         suffixes = children(part(node, -1))
         for one in suffixes:
             if one.type == "simple_identifier":

@@ -13,7 +13,7 @@ from graphdb.code.application.screens.ios.uikit import event_of
 from graphdb.code.languages.core.walker import words
 
 _DEEPEST = 60  # Views, properties and closures within each other.
-_MOST = 2000  # Components in a frame.
+_MOST = 5000  # Expressions that are looked at for one frame.
 _INTERACTIVE = words("""Button NavigationLink Link ShareLink Toggle TextField SecureField
     TextEditor Slider Stepper Picker DatePicker ColorPicker PhotosPicker Menu EditButton
     PasteButton DisclosureGroup SignInWithAppleButton Map""")
@@ -25,7 +25,7 @@ _EVENTS = words("""onTapGesture onLongPressGesture onSubmit onDelete onMove onDr
     refreshable""")
 _GESTURES = words("gesture simultaneousGesture highPriorityGesture")
 _ACTIONS = {
-    "action": "tap",
+    "action": "click",
     "onCommit": "submit",
     "onEditingChanged": "change",
     "onIncrement": "increment",
@@ -63,6 +63,7 @@ class Bodies:
     def _widgets(self, expr: Expr, scope: Scope, depth: int) -> list[Widget]:
         if depth > _DEEPEST or self._left <= 0:
             return []
+        self._left -= 1
         core, modifiers = unchained(expr)
         found = self._core(core, scope, depth)
         for modifier in modifiers:
@@ -92,7 +93,6 @@ class Bodies:
 
     def _view(self, call: Expr, scope: Scope, depth: int) -> Widget:
         program, name = self._program, call.text
-        self._left -= 1
         widget = Widget(name, Place(scope.path, call.line))
         own = program.type_of(call, scope)[1]
         if own and (own in self._catalog.views or "ToolbarContent" in own.bases):
@@ -114,7 +114,7 @@ class Bodies:
         ]
         bare = next(iter(call.closures("")), None)
         if name == "Button" and bare and not call.argument("action"):
-            handle(program, widget, "tap", Value(bare, scope))
+            handle(program, widget, "click", Value(bare, scope))
             content.remove(bare)
         elif name == "NavigationLink" and bare and not call.argument("destination", "value"):
             content.remove(bare)

@@ -22,16 +22,18 @@ VIEWS = (
 )
 
 _EVENTS = {
-    "touchUpInside": "tap",
-    "primaryActionTriggered": "tap",
+    "tap": "click",
+    "longPress": "long_click",
+    "touchUpInside": "click",
+    "primaryActionTriggered": "click",
     "valueChanged": "change",
     "editingChanged": "change",
     "editingDidEndOnExit": "submit",
-    "pongPress": "long_press",  # Interface Builder's own spelling.
+    "pongPress": "long_click",  # Interface Builder's own spelling.
 }
 
 
 def event_of(name: str) -> str:
-    """One name for a control's event, a gesture recognizer and SwiftUI's modifier."""
+    """One name for a control's event, a gesture recognizer and SwiftUI's modifier: Android's."""
     name = re.sub(r"^(?:UI|on)(?=[A-Z])|Gesture(?:Recognizer)?$", "", name)
-    return _EVENTS.get(name) or re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()
+    return _EVENTS.get(name[:1].lower() + name[1:]) or re.sub(r"(?<=.)(?=[A-Z])", "_", name).lower()

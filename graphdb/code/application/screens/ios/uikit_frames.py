@@ -11,7 +11,7 @@ from graphdb.code.application.screens.ios.catalog import Catalog, Target
 from graphdb.code.application.screens.ios.declarations import Scope, Value, bare
 from graphdb.code.application.screens.ios.handlers import handle
 from graphdb.code.application.screens.ios.notes import Expr, Member, Type, walk
-from graphdb.code.application.screens.ios.storyboards import Scene, View
+from graphdb.code.application.screens.ios.storyboards import Scene, View, declared_at
 
 Frame = tuple[str, Place, list[Widget]]
 _ADDERS = ("addSubview", "addArrangedSubview", "insertSubview")
@@ -49,7 +49,7 @@ class Layouts:
             if any(name == frame[0] for frame in found):
                 name = f"{name}#{scene.identifier or scene.id}"
             widgets = [self._widget(one, scene, owner, outlets) for one in scene.views]
-            found.append((name, Place(scene.path, scene.line), widgets))
+            found.append((name, declared_at(scene.path, scene.line), widgets))
         if owner and code and (widgets := code.widgets(outlets)):
             found.append(("code", Place(owner.path, owner.line), widgets))
         return found
@@ -60,7 +60,7 @@ class Layouts:
         program = self._catalog.program
         widget = Widget(
             view.type,
-            Place(scene.path, view.line),
+            declared_at(scene.path, view.line),
             view.name,
             view.label,
             view.accessibility_label,
@@ -73,7 +73,7 @@ class Layouts:
             type_ = program.find(action.target, scene.path) if action.target else owner
             method = self._catalog.action(type_, action.selector) if type_ else None
             if method and (symbol := program.symbol(method)):
-                widget.handlers[action.event] = symbol, Place(scene.path, action.line)
+                widget.handlers[action.event] = symbol, declared_at(scene.path, action.line)
         return widget
 
 
@@ -190,7 +190,7 @@ class _Code:
             widget.scrollable = bool(kinds & uikit.SCROLLABLE)
             widget.label = program.string(expr.argument("title"), scope)
             if action := expr.argument("action"):
-                handle(program, widget, "tap", Value(action, scope))
+                handle(program, widget, "click", Value(action, scope))
         self._made[key].name = self._made[key].name or name
         return [self._made[key]]
 
