@@ -87,7 +87,9 @@ def included(sheet: Sheet) -> list[Key]:
 
 def sheet_of(path: str, facts: Facts) -> Sheet:
     """The facts, and all that follows from them alone."""
-    sheet, file = Sheet(problems=list(facts.problems)), file_key(path)
+    # The cache gives an `Omission` back as a plain `Problem`, and every run must report alike.
+    problems = [Problem(each.path, each.line, each.message) for each in facts.problems]
+    sheet, file = Sheet(problems=problems), file_key(path)
     nodes, connect = sheet.nodes, sheet.connect
     for entity in facts.entities:
         sheet.declare(entity)

@@ -9,7 +9,7 @@ from graphdb.code import workers
 from graphdb.code.analysis import Outline
 from graphdb.code.application import registry
 from graphdb.code.application.markup import MarkupError, parse_xml
-from graphdb.code.facts import Entity, Facts, Link, Problem, file_key
+from graphdb.code.facts import Entity, Facts, Link, Omission, Problem, file_key
 
 
 def parse_flags(path, context, data):
@@ -31,7 +31,9 @@ def link(application):
         for word in words:
             if word == "fail":
                 raise ImportError("no flags", name="flaglib")
-            if word.startswith("@"):
+            if word == "odd":
+                facts.problems.append(Omission(path, 1, "odd"))
+            elif word.startswith("@"):
                 words += (application.referenced("flags", word[1:]) or b"").decode().split()
             else:
                 facts.entities.append(Entity(word, "FeatureFlag", word, word, file_key(path)))
@@ -108,6 +110,11 @@ def test_a_linker_that_fails_is_reported_until_it_is_mended(repo):
     assert ["no flags" in each.message for each in repo.report.problems] == [True]
     assert repo.names("Function") == {"a.f"}
     assert repo.edit({"a.txt": "flags one"}).report.problems == []
+
+
+def test_what_a_linker_omits_is_reported_alike_by_every_run(repo):
+    first = repo.index({"a.txt": "flags odd"}).report.problems
+    assert first == repo.index().report.problems == [Problem("a.txt", 1, "odd")]
 
 
 def test_xml_knows_its_lines_and_namespaces():
