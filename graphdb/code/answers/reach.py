@@ -38,6 +38,7 @@ _REASONS = {
     "overridden": "calls overridden",
     "served": "served by",
     "drawn": "drawn by",
+    "held": "has field",
 }
 _ORDER = {reason: rank for rank, reason in enumerate(_REASONS)}
 _ROLLED_UP = frozenset({"CALLS", "READS", "WRITES", "CREATES", "DELETES", "REFERENCES_FIELD"})
@@ -74,6 +75,8 @@ RETURN nref, id(made) AS made, 'served' AS reason, {_LINK}
 UNION ALL
 UNWIND $level AS nref MATCH (code)-[:Parent*0..]->(:Symbol)-[r:DRAWS]->(made) WHERE id(code) = nref
 RETURN nref, id(made) AS made, 'drawn' AS reason, {_LINK}"""
+_HOLDERS = f"""UNWIND $level AS nref MATCH (field)<-[r:HAS_FIELD]-(whole:DataModel|Endpoint)
+WHERE id(field) = nref RETURN nref, id(whole), 'held', {_LINK}"""
 _MEMBERS = """MATCH (whole)-[:Child*]->(n) WHERE id(whole) = $nref AND NOT whole:Function
 WITH n, labels(n)[0] AS kind WHERE NOT kind IN ['Parameter', 'Statement', 'Predicate']
   AND n.stale IS NULL
@@ -182,6 +185,8 @@ class _Search:
             if self._has_application:
                 code = [nref for nref, _, kind in rows if kind in _SYMBOLS]
                 links += self._scope.query(_MADE, level=code)
+            if fields := [nref for nref, _, kind in rows if kind == "Field"]:
+                links += self._scope.query(_HOLDERS, level=fields)
             if methods := [nref for nref, _, kind in rows if kind == "Method"]:
                 overriding.update(nref for (nref,) in self._scope.query(_OVERRIDING, level=methods))
             found += rows
