@@ -27,6 +27,8 @@ class Linker(NamedTuple):
 
 _IOS = "UIKit|SwiftUI|View\\b|Controller|Observable|@Published|[sS]egue|Storyboard|Route"
 _INFO = "StoryboardFile|CFBundleURLSchemes"
+ROUTE_CODE = (".py", ".kt", ".java", ".swift", ".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
+OPENAPI_NAME = r"(?i)(?:^|[/.])(?:openapi|swagger)\.\w+$"
 ANDROID_CODE = r"import androidx?\.|@Composable|NavGraphBuilder|(?:Activity|Fragment)(?:Compat)?\b"
 
 READERS: tuple[Reader, ...] = (
@@ -34,19 +36,16 @@ READERS: tuple[Reader, ...] = (
     Reader(
         "api.openapi",
         (".json", ".yaml", ".yml"),
-        r"""(?:openapi|swagger)["']?\s*:\s*["']?\d""",
+        r"""(?m)(?:openapi|swagger)["']?\s*:\s*["']?\d|\A\s*\{\s*"(?:openapi|swagger)"\s*:"""
+        r"""|^openapi:[ \t]*[^\s#]|^paths:\s*["']?/.*:|"paths"\s*:\s*\{\s*"/""",
         "openapi",
+        path_marker=OPENAPI_NAME,
     ),
-    Reader(
-        "api.proto",
-        (".proto",),
-        r"\b(?:syntax|edition|package|import|message|enum|service)\b",
-        "proto",
-    ),
+    Reader("api.proto", (".proto",), "", "proto"),
     # Code that serves or calls an API
     Reader(
         "routes.reader",
-        (".py", ".kt", ".java", ".swift", ".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"),
+        ROUTE_CODE,
         r"""["'`](?:/|https?:)|[})]/\w|\$\w+/|(?i:api|client)\.(?:get|post|put|patch|delete)"""
         r"|@(?:GET|POST|PUT|PATCH|DELETE|HEAD|HTTP|Controller|\w+Mapping|\w+Exchange)\b"
         r"|urlpatterns|[Rr]outer|[Bb]lueprint|URL|Retrofit|ktor|okhttp|axios|fetch\(|requests|httpx"

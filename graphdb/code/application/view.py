@@ -7,7 +7,7 @@ from functools import cached_property
 
 from graphdb.code.facts import STATEMENTS, Entity, Facts, Key, Link
 
-_DEFINITIONS = frozenset({"Class", "Function", "Method", "Variable", "Script"})
+DEFINITIONS = frozenset({"Class", "Function", "Method", "Variable", "Script"})
 
 
 class Application:
@@ -53,7 +53,7 @@ class Application:
         """The innermost class, function or variable that spans the line, or else the script."""
         found = None
         for each in self.facts(path).entities:
-            if each.cls in _DEFINITIONS:
+            if each.cls in DEFINITIONS:
                 first, last = each.values.get("line", 0), each.values.get("end_line", 0)
                 if first <= line <= last and (found is None or first >= found.values["line"]):
                     found = each

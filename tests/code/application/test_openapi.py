@@ -8,6 +8,7 @@ from typing import Annotated
 import pytest
 import yaml
 
+from graphdb.code import impact
 from graphdb.code.application.api import openapi
 from graphdb.code.application.api.tree import parse_json, parse_yaml
 
@@ -380,3 +381,55 @@ def test_files_that_only_mention_openapi_are_passed_over(repo):
         }
     )
     assert (repo.report.files, problems(repo)) == (0, [])
+
+
+def test_a_schema_that_has_lost_its_version_is_still_reported(repo):
+    reported = {
+        "a/openapi.yaml": ("", 1, "it is empty"),
+        "b/openapi.json": ('{"info":\n{,', 2, "JSON"),
+        "c/shop.swagger.yml": ("x: 1\n y: 2", 2, "YAML"),
+        "d/openapi.json": ("[1]", 1, "not a mapping"),
+        "e/openapi.yaml": ("openapi: 3.0.0", 1, "no `paths`"),
+        "f.yaml": ("info: {}\npaths:\n  /a: {}", 1, "no `openapi`"),
+        "g.yaml": ("paths:\n  /a:\n\tget: {}", 3, "YAML"),
+        "h.json": ('{"openapi": ', 1, "JSON"),
+        "i.yaml": ("openapi: three\npaths: {}", 1, "only 2 and 3"),
+        "j.proto": ("\nmesage A {}", 2, ""),
+    }
+    others = {
+        ".github/workflows/openapi.yml": "on: push\njobs: {}",
+        "application.yml": "swagger:\n  version: @project.version@",
+        "tsconfig.json": '{// A comment\n"paths": {"@/*": ["src/*"]}}',
+        "fragment.yaml": "paths:\n  /a: {}",
+        "empty.proto": "",
+    }
+    good = {"good.yaml": HEAD + "paths: {/a: {get: {}}}"}
+    repo.index({path: text for path, (text, _, _) in reported.items()} | others | good)
+    assert [(each.path, each.line) for each in repo.report.problems] == [
+        (path, line) for path, (_, line, _) in reported.items()
+    ]
+    for each in repo.report.problems:
+        assert reported[each.path][2] in each.message
+    assert repo.names("Endpoint") == {"good.yaml:GET /a"}
+
+
+def test_impact_goes_from_a_field_through_its_models_to_endpoints_and_callers(repo):
+    schema = f"""{HEAD}
+paths:
+  /orders:
+    get:
+      responses:
+        200: {{content: {{application/json: {{schema: {{$ref: '#/components/schemas/Order'}}}}}}}}
+components:
+  schemas:
+    Order: {{properties: {{note: {{}}, item: {{$ref: '#/components/schemas/Item'}}}}}}
+    Item: {{properties: {{price: {{}}, name: {{}}}}}}"""
+    repo.index({"api.yaml": schema, "c.js": "function show() { fetch('/orders'); }"})
+    reached = impact(repo.db, "api.yaml:Item.price").reached
+    assert [(each.depth, each.reason, each.qualified_name) for each in reached] == [
+        (1, "has field", "api.yaml:Item"),
+        (2, "references", "api.yaml:Order.item"),
+        (3, "has field", "api.yaml:Order"),
+        (4, "returns", "api.yaml:GET /orders"),
+        (5, "calls endpoint", "c.show"),
+    ]

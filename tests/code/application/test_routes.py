@@ -492,3 +492,43 @@ func main() {
         "J.declared",
         "repo.gorilla",
     }
+
+
+def test_a_url_that_is_opened_or_read(repo):
+    java = """class J {
+  void a() { URL u = new URL("http://localhost/orders");
+    HttpURLConnection c = (HttpURLConnection) u.openConnection(); c.setRequestMethod("POST"); }
+  void b() { URI.create("http://localhost/orders").toURL().openStream(); }
+  void c() { URLConnection c = new URL("http://localhost/orders").openConnection();
+    c.setDoOutput(true); }
+  void none(String m) { new URL("http://localhost/orders").openConnection().setRequestMethod(m); }
+}"""
+    kotlin = """
+fun d() = URL("http://localhost/orders/recent").readText()
+fun e(id: Int) {
+  val first = URL("http://localhost/orders").openConnection() as HttpURLConnection
+  val second = URL("http://localhost/orders/$id").openConnection() as HttpURLConnection
+  second.requestMethod = "DELETE"
+}
+fun f() {
+  val url = URL("http://localhost/orders")
+  (url.openConnection() as HttpURLConnection).apply { requestMethod = "POST" }
+}
+fun send(path: String, verb: String) {
+  with(URL("http://localhost" + path).openConnection() as HttpURLConnection) {
+    requestMethod = verb
+  }
+}
+fun g() = send("/orders/1", "DELETE")
+fun none() = File("/orders").readText()"""
+    repo.index(schema() | {"J.java": java, "k.kt": kotlin})
+    expected = "a>add b>all c>add d>recent e>all e>drop f>add g>drop"
+    assert found(repo, "CALLS_ENDPOINT") == set(expected.split())
+
+
+def test_a_servicer_serves_its_methods_http_bindings(repo):
+    proto = """syntax = "proto3"; message M {}
+service Stock { rpc Get (M) returns (M) { option (google.api.http) = { get: "/stock" }; } }"""
+    code = "import s_grpc\nclass Impl(s_grpc.StockServicer):\n  def Get(self, request): pass"
+    repo.index({"s.proto": proto, "impl.py": code})
+    assert found(repo, "SERVES") == {"Get>RPC /Stock/Get", "Get>GET /stock"}

@@ -56,6 +56,7 @@ class Clients:
             ("data", "dataTask", "dataTaskPublisher", "bytes", "downloadTask"): self._url_session,
             ("NewRequest", "NewRequestWithContext"): self._go,
             ("Builder", "newBuilder"): self._builder,
+            ("openConnection", "openStream", "readText", "readBytes"): self._connection,
             ("uri",): self._web_client,
             ("urlopen", "Request"): self._urllib,
         }
@@ -228,6 +229,18 @@ class Clients:
                 if any(one[:2] == builder[:2] for one in self._program.chain(subject)):
                     yield each
 
+    def _connection(self, call: Expr) -> _Found:
+        """`java.net.URL`. What its function sets before it opens another is meant for this one."""
+        made = self._program.value(call.receiver)
+        if not call.file.path.endswith((".java", ".kt")) or made.name not in ("URL", "toURL"):
+            return
+        given: list[Expr] = []
+        output: list[Expr] = []
+        if call.name == "openConnection":
+            given, output = _set_after(call, "requestMethod"), _set_after(call, "doOutput")
+        for method in map(self._verb, given) if given else ["POST" if output else "GET"]:
+            yield method, self._text(made)
+
     def _web_client(self, call: Expr) -> _Found:
         """Spring's `client.get().uri(...)`."""
         before = call.receiver
@@ -248,6 +261,21 @@ def _is_left_out(value: Expr) -> bool:
         return False
     frame = value.frames[0]
     return value.term.of >= len(frame.caller.terms[frame.call].args)
+
+
+def _set_after(call: Expr, name: str) -> list[Expr]:
+    """What a property or its setter is given, up to the function's next call of the same name."""
+    file, setter = call.file, f"set{name[0].upper()}{name[1:]}"
+    found = [each.argument(0).number for each in file.calls.get(setter, ())]
+    for scope in file.scopes:
+        for bound, terms in scope.bindings.items():
+            found += terms if bound.rpartition(".")[2] == name else ()
+    later = (each.number for each in file.calls[call.name] if each.number > call.number)
+    span = range(call.number, min(later, default=len(file.terms)))
+    around = call.term.scope
+    return [
+        call.at(n) for n in found if n in span and around in file.enclosing(file.terms[n].scope)
+    ]
 
 
 def _calls_in(block: Expr) -> Iterator[Expr]:

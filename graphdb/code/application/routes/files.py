@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from graphdb.code.application.routes.model import UNKNOWN, Scope, Term, Unit
+from graphdb.code.application.view import DEFINITIONS
 from graphdb.code.facts import Entity, Facts, Key
-
-_DEFINITIONS = frozenset({"Class", "Function", "Method", "Variable", "Script"})
 
 
 class File:
@@ -75,7 +74,7 @@ class File:
     def _symbols(self) -> dict[int, Entity]:
         found: dict[int, Entity] = {}
         for each in self._facts.entities:  # A part comes after its whole.
-            if each.cls in _DEFINITIONS:
+            if each.cls in DEFINITIONS:
                 first, last = each.values.get("line", 0), each.values.get("end_line", 0)
                 found |= dict.fromkeys(
                     (0,) if each.cls == "Script" else range(first, last + 1), each
@@ -86,7 +85,7 @@ class File:
     def _named(self) -> dict[str, list[Entity]]:
         found: dict[str, list[Entity]] = {}
         for each in self._facts.entities:
-            if each.cls in _DEFINITIONS - {"Script"}:
+            if each.cls in DEFINITIONS - {"Script"}:
                 found.setdefault(each.name, []).append(each)
         return found
 

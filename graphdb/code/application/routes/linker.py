@@ -66,8 +66,14 @@ class _Linker:
     def _use(self, type_: str, uses: Iterable[Use]) -> None:
         for endpoints, symbol, path, line in uses:
             for match in self._routes.nearest([Match(e, "compiler") for e in endpoints], path):
-                if symbol:
-                    self._link(type_, symbol, match, path, line)
+                if not symbol:
+                    continue
+                self._link(type_, symbol, match, path, line)
+                bindings = self._graph.incoming(match.endpoint.key, "REFERENCES")
+                for each in bindings if type_ == "SERVES" else ():
+                    bound = self._graph.entities[each.start]
+                    if bound.cls == "Endpoint":
+                        self._link(type_, symbol, match._replace(endpoint=bound), path, line)
 
     # Serving
 

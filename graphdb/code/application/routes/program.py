@@ -8,13 +8,13 @@ from functools import cached_property
 
 from msgspec import msgpack
 
+from graphdb.code.application.registry import ROUTE_CODE
 from graphdb.code.application.routes.files import Expr, File, Frame, spans
 from graphdb.code.application.routes.model import RETURN, SELF, Unit
 from graphdb.code.application.view import Application
 from graphdb.code.facts import Entity, file_key
 
 READER = "routes.reader"
-_CODE = (".py", ".kt", ".java", ".swift", ".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
 _DEEPEST = 24
 _STEPS = 400  # For one value, so that code which doubles its work at each step costs no more.
 
@@ -34,7 +34,7 @@ class Program:
         """One that lacks the reader's marker is read now, as it may hold a constant or a caller."""
         if path not in self._files:
             notes = self._notes.get(path)
-            if notes is None and path.endswith(_CODE):
+            if notes is None and path.endswith(ROUTE_CODE):
                 notes = self.application.referenced(READER, path)
             unit = msgpack.decode(notes, type=Unit) if notes else Unit()
             self._files[path] = File(path, unit, self.application.facts(path))
