@@ -228,16 +228,3 @@ SELECT * FROM events
         {"old/billing.py": "def old_total(): ...", "b.sql": "CREATE TABLE invoices (id INT);"}
     )
     assert repo.report.problems == []
-
-
-def test_the_details_of_a_thing_are_on_its_screen(repo):
-    views = "".join(
-        f'struct {name}View: View {{ var body: some View {{ Text("") }} }}\n'
-        for name in ("Order", "Orders", "Invoices")
-    )
-    app = "@main struct A: App { var body: some Scene { WindowGroup { NavigationStack {\n"
-    app += "".join(f'NavigationLink("") {{ {n}View() }}\n' for n in ("Order", "Orders", "Invoices"))
-    swift = f"import SwiftUI\n{views}{app}}} }} }} }}"
-    repo.index({"A.swift": swift, "PRD.md": "## Order details\nx\n## Invoice details\nx\n"})
-    assert len(repo.names("Screen")) == 3
-    assert implementing(repo) == {"Order details": {"ios:OrderView": ("search", 0.5)}}

@@ -83,10 +83,6 @@ class Index:
         ]
         self._count = len(entities)
         self._names = {each.key: set(text[0]) for each, text in zip(entities, texts, strict=True)}
-        self._screens: dict[tuple[str, ...], list[Key]] = defaultdict(list)
-        for each in entities:
-            if each.cls == "Screen":
-                self._screens[tuple(screen_words(each.name))].append(each.key)
         self._postings: dict[str, dict[Key, float]] = defaultdict(dict)
         for entity, fields in zip(entities, texts, strict=True):
             counts: dict[str, float] = defaultdict(float)
@@ -114,14 +110,7 @@ class Index:
             found[key] = _TITLE * share + _BODY * of_body + _NAME * of_name
         least = max(_LEAST, _NEAR_BEST * max(found.values(), default=0))
         best = sorted((-score, key) for key, score in found.items() if score >= least)
-        scores = {key: (-score - _LEAST) / (1 - _LEAST) for score, key in best[:_MOST]}
-        return dict.fromkeys(self._detail_screens(requirement.name), 0.0) | scores
-
-    def _detail_screens(self, name: str) -> list[Key]:
-        """The details of an order are on `OrderView`. Unstemmed, as `OrdersView` is the list."""
-        parts = screen_words(name)
-        is_detail = parts[-1:] in (["detail"], ["details"])
-        return self._screens.get(tuple(parts[:-1]), []) if is_detail else []
+        return {key: (-score - _LEAST) / (1 - _LEAST) for score, key in best[:_MOST]}
 
     def _shares(self, wanted: set[str], enough: int) -> dict[Key, float]:
         ideal = sum(sorted(map(self._rarity, wanted))[-enough:])
