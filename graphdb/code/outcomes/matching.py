@@ -8,8 +8,9 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from graphdb.code.conventions import is_test_path
 from graphdb.code.outcomes import titles
-from graphdb.code.outcomes.outline import Item, Outline, is_test_path
+from graphdb.code.outcomes.outline import Item, Outline
 from graphdb.code.outcomes.store import Case
 
 _SEPARATOR = re.compile(r"[./\\$+:]+")

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -17,10 +15,6 @@ from graphdb.code.history.records import query
 from graphdb.code.stored import Numbers
 from graphdb.errors import StorageError
 
-_TEST_PATH = re.compile(
-    r"(.*/)?((tests?|__tests__|\w*Tests?|testFixtures)/.*|(test_[^/]*|tests|conftest)[.]py"
-    r"|[^/]*([._](test|spec)|[a-zI]Tests?)[.]\w+)"
-)
 _NODES = """
 MATCH (:Repository {_key: $key})-[:Child*]->(n:Symbol|SourceFile|Screen|Endpoint)
 WHERE n.stale IS NULL AND (NOT n:Parameter OR n.path ENDS WITH '.py')
@@ -85,11 +79,6 @@ class Former(NamedTuple):
     qualified_name: str
     path: str
     item: Item
-
-
-@cache
-def is_test_path(path: str) -> bool:
-    return bool(_TEST_PATH.fullmatch(path))
 
 
 class Outline:

@@ -6,8 +6,9 @@ import heapq
 import re
 from collections.abc import Iterator, Mapping
 
+from graphdb.code.conventions import is_test_path
 from graphdb.code.outcomes.matching import Test
-from graphdb.code.outcomes.outline import Item, Outline, Use, is_test_path
+from graphdb.code.outcomes.outline import Item, Outline, Use
 
 FARTHEST = 3
 _MOST = 100  # Once this much is reached, the search goes no farther.

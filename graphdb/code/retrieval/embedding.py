@@ -12,13 +12,13 @@ from graphdb import Environment, Project, Vector
 from graphdb.code import ontology, writes
 from graphdb.code.answers.scope import reading
 from graphdb.code.retrieval import words
-from graphdb.code.retrieval.entities import FINDABLE, text_of
+from graphdb.code.retrieval.entities import FINDABLE, PROSE_OF_N, text_of
 from graphdb.code.retrieval.models import DEFAULT, Given, Matrix, Model, unit
 from graphdb.code.runs import project_of
 from graphdb.errors import ValidationError
 
 _TEXTS = f"""MATCH (n:CodeEntity) WHERE {FINDABLE}
-RETURN id(n), n.name, n.qualified_name, n.signature, coalesce(n.docstring, n.description),
+RETURN id(n), n.name, n.qualified_name, n.signature, {PROSE_OF_N},
   n._text_hash, n._text_vector, n._neighbour_vector ORDER BY n.qualified_name, n.path, id(n)"""
 _LINKS = """MATCH (a:Symbol)-[:CALLS|REFERENCES|INHERITS|OVERRIDES|HAS_METHOD]->(b)
 RETURN id(a), id(b)"""

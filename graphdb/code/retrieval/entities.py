@@ -14,11 +14,14 @@ FINDABLE = (
     "OR n:Screen OR n:Endpoint OR n:DataModel OR n:Requirement) AND n.stale IS NULL"
 )
 IN_SCOPE = f"{FINDABLE} AND {within('n')}"
+# A requirement has these in place of a docstring.
+PROSE = ["docstring", "description", "user_stories", "acceptance_criteria"]
+PROSE_OF_N = f"[{', '.join(f'n.{each}' for each in PROSE)}]"
 
 _ENTITIES = f"""UNWIND $nrefs AS nref MATCH (n) WHERE id(n) = nref AND {IN_SCOPE}
 OPTIONAL MATCH (n)-[:Parent*0..]->(file:SourceFile)
 RETURN nref, id(file), labels(n)[0], n.name, n.qualified_name, n.signature,
-  coalesce(n.docstring, n.description), n.line, n.end_line"""
+  {PROSE_OF_N}, n.line, n.end_line"""
 _FILES = """UNWIND $nrefs AS nref MATCH (file) WHERE id(file) = nref
 OPTIONAL MATCH (file)-[:Parent*]->(r:Repository)
 RETURN nref, r.name, r.root, file.path, file.language, file.content_hash"""
@@ -82,6 +85,9 @@ class Entities:
 
 
 def text_of(value: object) -> str:
+    """A list gives a line for each of its texts."""
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(text_of, value)))
     return value if isinstance(value, str) else ""
 
 

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 
 from graphdb.code.retrieval import mentions, words
-from graphdb.code.retrieval.entities import IN_SCOPE, Entities, Entity
+from graphdb.code.retrieval.entities import IN_SCOPE, PROSE, Entities, Entity
 from graphdb.code.retrieval.sources import Sources
 
 _HITS = f"""CALL db.searchText($words, $attributes, {{limit: $every}}) YIELD node AS n, score
@@ -61,7 +61,7 @@ def _candidates(entities: Entities, text: str, limit: int) -> dict[int, float]:
     """With the engine's scores. Long docstrings would crowd out names in a single search."""
     scope, found = entities.scope, dict[int, float]()
     leads = []
-    for attributes in ["name", "signature"], ["docstring"]:
+    for attributes in ["name", "signature"], PROSE:
         rows = scope.query(_HITS, words=text, attributes=attributes, every=EVERY, limit=limit)
         leads += [nref for nref, _ in rows[:_LEADS]]
         for nref, score in rows:

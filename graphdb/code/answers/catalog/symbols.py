@@ -11,6 +11,7 @@ from graphdb.code.answers.question import (
     weakest,
     within,
 )
+from graphdb.code.conventions import TEST_PATH
 
 _USES = "CALLS|REFERENCES|INHERITS"
 _CALLING = ("Symbol", "SourceFile")
@@ -24,10 +25,7 @@ _PLAIN_DECORATORS = [
     "final",
     "overload",
 ]
-_TESTS = (
-    r"(.*/)?((tests?|__tests__|\\w*Tests?)/.*|(test_[^/]*|tests|conftest)[.]py"
-    r"|[^/]*([._](test|spec)|[a-z]Tests?)[.]\\w+)"
-)
+_TESTS = TEST_PATH.replace("\\", "\\\\")  # As a Cypher string.
 
 CALLERS = Question(
     "callers",

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from graphdb.code.application.documents import ranking
-from graphdb.code.application.documents.names import is_test
 from graphdb.code.application.documents.notes import Mention, Requirement
 from graphdb.code.application.view import Graph
+from graphdb.code.conventions import is_test_path
 from graphdb.code.facts import Entity, Key
 
 _CODE = frozenset({"Class", "Function", "Method", "Variable", "Script", "Screen"})
@@ -72,7 +72,9 @@ class Mapper:
 
     def _is_code(self, key: Key) -> bool:
         entity = self._graph.entities.get(key)
-        return entity is not None and entity.cls in _CODE and not is_test(self._graph.paths[key])
+        return (
+            entity is not None and entity.cls in _CODE and not is_test_path(self._graph.paths[key])
+        )
 
     def _meant(
         self, mention: Mention, entity: Entity, said: set[str]

@@ -8,21 +8,16 @@ from collections import defaultdict
 
 from graphdb.code.application.documents.notes import Mention
 from graphdb.code.application.view import Application
+from graphdb.code.conventions import is_test_path
 from graphdb.code.facts import EXTERNAL, Entity, file_key
-from graphdb.code.outcomes.outline import is_test_path
 from graphdb.code.registry import LANGUAGES
 from graphdb.code.retrieval import words
 
 _NAMED = ("Class", "Function", "Method", "Variable", "Script", "Screen", "DataModel", "Endpoint")
 _SUFFIXES = (".proto", *(suffix for each in LANGUAGES for suffix in each.suffixes))
-_FOR_TESTS = re.compile(r"(?:^|/)(?:__mocks__|testdata|e2e)/")
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|(?<=/):\w+")
 _SCREEN_WORDS = {"screen", "activity", "fragment", "view", "controller", "page"}
 _MOST_NAMESAKES = 3  # A client for each platform, and the server.
-
-
-def is_test(path: str) -> bool:
-    return is_test_path(path) or bool(_FOR_TESTS.search(path))
 
 
 def is_compound(name: str) -> bool:
@@ -156,7 +151,7 @@ class Names:
             if any(each.cls == "Method" and each not in meant for each in found):
                 return []  # It may as well be that method.
             found = meant
-        found = [each for each in found if not is_test(paths[each.key])] or found
+        found = [each for each in found if not is_test_path(paths[each.key])] or found
         places = {paths[each.key] for each in found if each.cls not in ("Screen", "DataModel")}
         is_distinct = is_compound(name) or not name.islower()
         return found if len(places) <= (_MOST_NAMESAKES if is_distinct else 1) else []

@@ -12,9 +12,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from graphdb.code.application.documents.names import is_test, screen_words
+from graphdb.code.application.documents.names import screen_words
 from graphdb.code.application.documents.notes import Requirement
 from graphdb.code.application.view import Graph
+from graphdb.code.conventions import is_test_path
 from graphdb.code.facts import Entity, Key
 from graphdb.code.retrieval import words
 
@@ -132,7 +133,7 @@ class Index:
 def _is_candidate(graph: Graph, entity: Entity) -> bool:
     if entity.cls not in ("Class", "Function", "Method", "Screen"):
         return False
-    return not is_test(graph.paths[entity.key])
+    return not is_test_path(graph.paths[entity.key])
 
 
 def _fields(graph: Graph, entity: Entity) -> tuple[str, str, str, str]:
