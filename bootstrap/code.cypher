@@ -206,12 +206,14 @@ CREATE ATTRIBUTE classname INHERIT CLASS;
 CREATE ATTRIBUTE screen_hints INHERIT CLASS;
 CREATE ATTRIBUTE transition_hints INHERIT CLASS;
 CREATE ATTRIBUTE run_count INHERIT CLASS;
+CREATE ATTRIBUTE recent_failure_rate INHERIT CLASS;
 CREATE ATTRIBUTE step_count INHERIT CLASS;
 CREATE ATTRIBUTE named_as INHERIT CLASS;
 CREATE CLASS TestReport EXTENDS CodeEntity
   HAS repository, content_hash, started_at, passed_ids, flaky_ids, failed_ids, skipped_ids;
 CREATE CLASS TestCase EXTENDS CodeEntity
-  HAS repository, case_id, classname, file_path, screen_hints, transition_hints, run_count;
+  HAS repository, case_id, classname, file_path, screen_hints, transition_hints, run_count,
+    recent_failure_rate;
 
 // What relationships carry, along with confidence.
 CREATE ATTRIBUTE source INHERIT CLASS;

@@ -49,13 +49,13 @@ class ScreenNames:
     def in_title(self, classname: str, name: str, path: str) -> Iterator[tuple[str, Item, int]]:
         """Each after its name, with its distance. A UI test on iOS can't use a screen's code."""
         is_ui = "UITest" in f"{classname} {path}" or "androidTest/" in path
-        platform = _platform(path) or ("ios" if "UITests" in classname else "")
+        platform = _platform(path) or ("" if path and not is_ui else _platform_of_class(classname))
         subject = _without(_words(re.split(r"[./$]", classname)[-1]), _TESTS)
-        if not platform or not subject:
+        if not subject or not (platform or (not path and classname.isidentifier())):
             return
         named = self._now.whole.get(subject) or self._former.whole.get(subject, [])
         screen = _only(named, platform)
-        if is_ui and not screen:
+        if not screen and (is_ui or subject[-1] == "screen"):
             screen = self._by_stem(subject := _without(subject, _KINDS), platform)
         if screen:
             yield " ".join(subject), screen, 0
@@ -107,6 +107,14 @@ def _without(words: _Words, endings: frozenset[str]) -> _Words:
 
 def _platform(path: str) -> str:
     return _PLATFORMS.get(path.rpartition(".")[2], "")
+
+
+def _platform_of_class(classname: str) -> str:
+    """Xcode puts a target before a class, Gradle a package, and pytest a module."""
+    if "UITests" in classname or re.match(r"[A-Z]\w*Tests\.", classname):
+        return "ios"
+    is_jvm = re.match(r"([a-z]\w*\.)+[A-Z]", classname)
+    return "android" if is_jvm and not re.search(r"\btest_|\btests\.", classname) else ""
 
 
 def _only(screens: list[Item], platform: str = "") -> Item | None:

@@ -19,7 +19,7 @@ from graphdb.code.outcomes.tracing import Reached, Tracer
 from graphdb.code.stored import Numbers, Relationship
 from graphdb.code.writes import Values
 
-_OF_CASES = ("risk_score", "bug_frequency", "flakiness", "failure_count", "run_count")
+_OF_CASES = ("recent_failure_rate", "bug_frequency", "flakiness", "failure_count", "run_count")
 _OF_LINKS = ("step_count", "named_as", "source_file", "source_line")
 _LINKED = 1  # Links to the symbols that are more steps away would be most of the graph.
 _IN_REPOSITORY = "MATCH (:Repository {_key: $key})-[:Child*]->"
@@ -221,8 +221,11 @@ def _write_cases(db: Project, repository: str, rates: dict[int, Rates | None]) -
     changes = {}
     text = f"MATCH (n:TestCase {{repository: $repository}}) RETURN id(n), {_map('n', _OF_CASES)}"
     for nref, held in query(db, text, repository=repository):
-        own = rates[nref]
-        values = formulas.scores([(own, 1.0)]) | {"run_count": own.runs} if own else {}
+        values: Values = {}
+        if own := rates[nref]:
+            values = formulas.scores([(own, 1.0)]) | {"run_count": own.runs}
+            # Under its own name, so that a ranking by risk has only what is tested.
+            values["recent_failure_rate"] = values.pop("risk_score")
         if change := _change(held, values, _OF_CASES):
             changes[int(nref)] = change
     writes.update_nodes(db, changes)

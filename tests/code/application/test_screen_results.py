@@ -2,6 +2,7 @@
 
 import pytest
 
+from graphdb.code import ask
 from tests.code.application.reports import exercised, load, scores, transitions
 
 MAIN, TESTS = "app/src/main/", "app/src/androidTest/"
@@ -109,3 +110,27 @@ def test_ui_tests_on_ios_go_by_their_names_and_a_storyboard_by_its_contents(repo
     for _ in range(2):
         assert scores(repo, "Screen") == {"Support": 1, "OrderDetailViewController": 0.5}
         repo.index(wipe=True)
+
+
+def test_a_ranking_by_risk_has_no_tests(repo):
+    load(repo.index(android()), {SHOWS: "f"})
+    ranked = repo.db.query("MATCH (n) WHERE n.risk_score > 0 RETURN DISTINCT labels(n)[0]")
+    assert {"Screen", "TestCase"} & {cls for (cls,) in ranked} == {"Screen"}
+    context = ask(repo.db, "screen_context", "CartActivity")
+    assert [row["risk_score"] for row in context if row["aspect"] == "test"] == [1]
+
+
+@pytest.mark.parametrize(
+    ("classname", "screens"),
+    [
+        ("shop.PayActivityTest", {"PayActivity": 1}),
+        ("PayActivityTests", {"PayActivity": 1}),
+        ("shop.PayScreenTest", {"PayActivity": 1}),
+        ("shop.PayTest", {}),
+        ("ShopTests.PayActivityTests", {}),
+        ("tests.test_pay.PayScreenTest", {}),
+    ],
+)
+def test_a_test_without_source_counts_for_the_screen_that_it_is_named_for(repo, classname, screens):
+    load(repo.index(android()), {f"{classname}::charges": "f"})
+    assert scores(repo, "Screen") == screens

@@ -14,7 +14,7 @@ HIGH_RISK_NODES = Question(
     "The symbols, files, endpoints and screens whose tests keep failing, the worst first.",
     (Parameter("min_risk_score", "The least risk score, from 0 to 1.", 0.5),),
     f"""MATCH (n) WHERE n.risk_score >= $min_risk_score
-WITH n WHERE n:CodeEntity AND NOT n:TestCase|ArchivedEntity AND n.stale IS NULL
+WITH n WHERE n:CodeEntity AND NOT n:ArchivedEntity AND n.stale IS NULL
   AND {within("n")}
 RETURN n.qualified_name AS name, labels(n)[0] AS kind, n.risk_score AS risk_score,
        n.bug_frequency AS bug_frequency, n.flakiness AS flakiness, n.test_count AS test_count,

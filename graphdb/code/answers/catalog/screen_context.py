@@ -76,7 +76,8 @@ CALL (screen, elsewhere) {{
 WITH * WHERE n.stale IS NULL AND all(r IN links WHERE {trusted("r")}
   AND startNode(r).stale IS NULL AND endNode(r).stale IS NULL)
 WITH rank, aspect, n, detail, collect({weakest("links")}) AS ways,
-     max(CASE WHEN aspect STARTS WITH 'navigat' THEN links[0].risk_score ELSE n.risk_score END)
+     max(CASE WHEN aspect STARTS WITH 'navigat' THEN links[0].risk_score
+         ELSE coalesce(n.risk_score, n.recent_failure_rate) END)
        AS risk_score, max(links[-1].score) AS score
 WITH *, coalesce(n.path, [(n)<-[r:HAS_TABLE]-() | r.source_file][0]) AS file
 ORDER BY rank, file, n.line, n.qualified_name, detail
