@@ -240,3 +240,12 @@ def test_a_requirement_stays_the_same_node_when_its_document_is_rearranged(repo)
     assert nodes() == before
     query = "MATCH (r {requirement_id: 'REQ-1'})-[:Parent]->(p) RETURN r.name, r.line, p.name"
     assert list(repo.db.query(query)) == [("Pay by card", 4, "Selling")]
+
+
+@pytest.mark.parametrize("title", ["", "# Stories", "# Shop: user stories", "# Requirements"])
+@pytest.mark.parametrize("bullet", ["- ", ""])
+def test_each_of_a_list_of_stories_is_a_requirement(title, bullet):
+    stories = [STORY, "As an admin, I want to ban members."]
+    text = "\n\n".join([title, *(bullet + each for each in stories)])
+    found = read(text, "user-stories.md").requirements
+    assert [each.stories for each in found] == [[each] for each in stories]

@@ -13,6 +13,7 @@ from graphdb.code.application.documents.phrases import Role
 _NAME_COLUMN = re.compile(r"(?:(?:requirement|feature) )?(?:name|title)|requirement|feature", re.I)
 _SENTENCE_END = re.compile(r"(?<=[a-z)`]{2}[.!?])\s+(?=[A-Z])")
 _STATED_ID = re.compile(rf"(?i:id): `?({phrases.ID})`?")
+_STORIES = re.compile(r"\bstories$", re.I)
 _LONGEST_NAME = 160
 _LISTS = ("criteria", "scenario", "stories", "flags")
 
@@ -25,7 +26,7 @@ def tree(page: Page, file_name: str) -> list[Requirement]:
     for key in "feature_flag", "feature_flags", "flag", "flags":
         for value in page.settings.get(key, ()):
             top.flags.update(dict.fromkeys(mentions.flags_listed(value), 1))
-    is_list = phrases.role(title) == "group"
+    is_list = phrases.role(title) == "group" or _STORIES.search(title)
     _section(page.top.children, top, "group" if is_list else None)
     _place_flags(top)
     is_own = top.id or top.stories or top.criteria or top.flags
@@ -71,6 +72,9 @@ def _section(blocks: list[Block], owner: Requirement, role: Role | None) -> None
             scenario = rest if found == "scenario" and "\n" not in rest else ""
             if not found and (part := _identified(block, owner, role)):
                 current, label = part, None
+                continue
+            if role == "group" and phrases.STORY.match(block.text):
+                current, label = _part(block, "", block.text, owner), None
                 continue
             if found or has_listed:
                 label, has_listed = role if current is owner else None, False
