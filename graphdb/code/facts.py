@@ -18,6 +18,8 @@ Confidence = Literal["compiler", "schema", "derived", "regex"]
 CONFIDENCES: tuple[Confidence, ...] = ("compiler", "schema", "derived", "regex")
 REPOSITORY: Key = "repository"
 EXTERNAL = "external:"
+# What describes an entity in words. The last three are a requirement's.
+PROSE = ["docstring", "description", "user_stories", "acceptance_criteria"]
 STATEMENTS = frozenset({"Statement", "Predicate"})
 
 

@@ -30,7 +30,7 @@ _TYPES = {
         "|events|branches|variables|decorators|chunk_hashes|symbol_(names|classes)|dependency_paths"
         "|(passed|flaky|failed|skipped)_ids|(screen|transition)_hints|named_as"
     ),
-    "float": re.compile("(risk_)?score|bug_frequency|flakiness"),
+    "float": re.compile("(risk_)?score|bug_frequency|flakiness|recent_failure_rate"),
     "datetime": re.compile("started_at"),
     "bytes": re.compile("chunk_data"),
 }

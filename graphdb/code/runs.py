@@ -12,7 +12,7 @@ from typing import NamedTuple
 from graphdb import Environment, Project
 from graphdb.code import ontology, staleness
 from graphdb.code.collecting import without_collection
-from graphdb.code.facts import REPOSITORY, Facts, Key, Problem
+from graphdb.code.facts import PROSE, REPOSITORY, Facts, Key, Problem
 from graphdb.code.layout import layout
 from graphdb.code.outcomes import upkeep
 from graphdb.code.reports import IndexReport, Rename
@@ -138,7 +138,7 @@ class Run:
         if self._modes.prune:
             writer.stats["nodes_deleted"] += staleness.prune(db, self.producer)
         # After the first run's writes, as filling it at once is quicker than keeping it up.
-        db.create_text_index("code_search", ["name", "signature", "docstring"], cls="CodeEntity")
+        db.create_text_index("code_search", ["name", "signature", *PROSE], cls="CodeEntity")
         return IndexReport(
             repository=self._numbers.repository,
             run=token,

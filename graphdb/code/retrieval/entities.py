@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from graphdb.code.answers.question import within
 from graphdb.code.answers.scope import Scope
+from graphdb.code.facts import PROSE
 
 FILES = frozenset({"SourceFile", "IncludeFile"})
 FINDABLE = (
@@ -14,8 +15,6 @@ FINDABLE = (
     "OR n:Screen OR n:Endpoint OR n:DataModel OR n:Requirement) AND n.stale IS NULL"
 )
 IN_SCOPE = f"{FINDABLE} AND {within('n')}"
-# A requirement has these in place of a docstring.
-PROSE = ["docstring", "description", "user_stories", "acceptance_criteria"]
 PROSE_OF_N = f"[{', '.join(f'n.{each}' for each in PROSE)}]"
 
 _ENTITIES = f"""UNWIND $nrefs AS nref MATCH (n) WHERE id(n) = nref AND {IN_SCOPE}

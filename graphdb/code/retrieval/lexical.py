@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections import Counter
 
+from graphdb.code.facts import PROSE
 from graphdb.code.retrieval import mentions, words
-from graphdb.code.retrieval.entities import IN_SCOPE, PROSE, Entities, Entity
+from graphdb.code.retrieval.entities import IN_SCOPE, Entities, Entity
 from graphdb.code.retrieval.sources import Sources
 
 _HITS = f"""CALL db.searchText($words, $attributes, {{limit: $every}}) YIELD node AS n, score

@@ -233,15 +233,15 @@ SELECT * FROM events
 
 def test_requirements_and_questions_agree_on_what_is_test_code(repo):
     paths = "e2e/a.py", "testFixtures/b.py", "AppTests/c.py", "shop/d.py"
-    repo.index(dict.fromkeys(paths, "def cancel_order(): ...") | {"PRD.md": "## Cancel an order"})
+    repo.index(
+        dict.fromkeys(paths, "def cancel_order(): ...") | {"PRD.md": "# Shop\n## Cancel an order"}
+    )
     assert [row["file"] for row in ask(repo.db, "unused")] == ["shop/d.py"]
     assert list(implementing(repo)["Cancel an order"]) == ["shop.d.cancel_order"]
 
 
 def test_code_search_finds_a_requirement_by_any_of_its_text(repo):
-    text = (
-        "## Pay\nBy voucher.\n\nAs a tourist, I want to pay.\n\n- [ ] A receipt is sent.\n## Browse"
-    )
+    text = "## Pay\nBy voucher.\n\nAs a tourist, I want to pay.\n\n- [ ] A receipt.\n## Browse"
     repo.index({"PRD.md": text})
     for word in "voucher", "tourist", "receipts":
         found = [each for each in search(repo.db, word).matches if each.kind == "Requirement"]
