@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 _ONE_LINE_BODY = re.compile(rb"^.*\b(?:class|interface|object)\b.*\{.*\}.*$", re.MULTILINE)
+# The grammar takes these for modifiers even where they are names. `repair` writes `oPEN`.
+_MODIFIERS = "open|final|inline|internal|external|override|public|private|sealed|vararg"
+_MODIFIER_AS_NAME = re.compile(
+    rf"\b(?:(?:{_MODIFIERS})(?=\(| [-+]?= |\??\.\w)|suspend(?= \{{))".encode()
+)
+_RESPELT = re.compile(f"{_MODIFIERS}|suspend".title().swapcase())
+# It also lacks the guards of `when`, and the prefix of `$$"text"`.
+_UNREAD = re.compile(rb"(?<=[\w>]) if (?!\().{1,200}?(?= ->)|(?<=[ (=])\$\$+(?=\")")
 _GIVE_THIS = words("apply run")
 _GIVE_IT = words("let also takeIf takeUnless use")
 _GIVE_ELEMENTS = words("""forEach onEach map mapNotNull flatMap filter filterNot find first
@@ -25,6 +33,11 @@ _PROVIDERS = words(
     "viewModel viewModels activityViewModel activityViewModels navGraphViewModels hiltViewModel "
     "hiltNavGraphViewModels koinViewModel koinInject inject"
 )
+
+
+def as_written(text: str) -> str:
+    """For the text of a node in a tree that may have been repaired."""
+    return _RESPELT.sub(lambda name: name[0].lower(), text)
 
 
 class KotlinWalker(JvmWalker):
@@ -51,6 +64,8 @@ class KotlinWalker(JvmWalker):
     @classmethod
     def repair(cls, source: bytes) -> bytes:
         """The grammar wants a newline or a semicolon after the last member of a class."""
+        source = _MODIFIER_AS_NAME.sub(lambda name: name[0].title().swapcase(), source)
+        source = _UNREAD.sub(lambda match: b" " * len(match[0]), source)
         return _ONE_LINE_BODY.sub(lambda line: re.sub(rb"(?<=[^{;>,]) \}", b";}", line[0]), source)
 
     def start(self) -> None:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _MINIFIED_SIZE = 10_000  # Bytes in all,
 _MINIFIED_LINE = 500  # and in the average line.
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 @cache
@@ -67,10 +68,23 @@ def _first_error(node: Node) -> int | None:
     while stack:
         node = stack.pop()
         if node.is_error or node.is_missing:
-            line = node.start_point[0] + 1
+            line = (_unbalanced(node) or node).start_point[0] + 1
             stack.clear()  # An error that spans much has the true place inside it.
         stack += [one for one in reversed(node.children) if one.has_error]
     return line
+
+
+def _unbalanced(error: Node) -> Node | None:
+    """A parser that gives up puts all that is open in one error. Its brackets tell where."""
+    opened: list[Node] = []
+    for one in error.children:
+        if one.type in _CLOSERS:
+            opened.append(one)
+        elif one.type in _CLOSERS.values() and not (
+            opened and _CLOSERS[opened.pop().type] == one.type
+        ):
+            return one
+    return opened[-1] if opened else None
 
 
 def parse_with(walker: type[Walker], path: str, context: str, data: bytes) -> Outline:
