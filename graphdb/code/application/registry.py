@@ -26,10 +26,14 @@ class Linker(NamedTuple):
 
 
 _IOS = "UIKit|SwiftUI|View\\b|Controller|Observable|@Published|[sS]egue|Storyboard|Route"
-_INFO = "StoryboardFile|CFBundleURLSchemes"
 ROUTE_CODE = (".py", ".kt", ".java", ".swift", ".go", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
 OPENAPI_NAME = r"(?i)(?:^|[/.])(?:openapi|swagger)\.\w+$"
 ANDROID_CODE = r"import androidx?\.|@Composable|NavGraphBuilder|(?:Activity|Fragment)(?:Compat)?\b"
+# By their paths these are Android's, whatever has become of their text.
+ANDROID_XML = (
+    r"(?:^|/)(?:AndroidManifest|res/(?:layout|navigation|menu)(?:-[^/]+)?/[^/]+|values/strings"
+    r"|(?:activity|fragment)_\w+|nav_graph\w*)\.xml$"
+)
 
 READERS: tuple[Reader, ...] = (
     # API schemas
@@ -65,13 +69,14 @@ READERS: tuple[Reader, ...] = (
     Reader(
         "screens.android.resources",
         (".xml",),
-        r"schemas\.android\.com/apk/res|<string\s+name\s*=",
+        r"schemas\.android\.com/apk/res|xmlns:android\b|\sandroid:\w+\s*=|<string\s+name\s*=",
         "xml",
+        path_marker=ANDROID_XML,
     ),
     # iOS
     Reader("screens.ios.storyboards", (".storyboard", ".xib"), "", "interface_builder"),
     Reader("screens.ios.swift", (".swift",), _IOS),
-    Reader("screens.ios.plists", ("info.plist",), _INFO, "plist"),
+    Reader("screens.ios.plists", ("info.plist",), "", "plist"),
     # Documents
     Reader(
         "documents.reading",

@@ -124,6 +124,7 @@ def test_a_client_of_composables(repo):
         "shop.HomeScreen",
     }
     assert state(repo, "HomeScreen") == {
+        "model": "HomeViewModel",
         "model.cart": "MutableState<Int>",
         "items": None,
         "query": "MutableState<String>",
@@ -179,6 +180,35 @@ fun Alone() { Scaffold { Card() } }
 @Composable
 fun Card() {}
 """
+
+
+def test_a_composable_that_nothing_calls_is_a_screen_if_it_holds_state(repo):
+    code = """
+        @Composable fun Checkout() { var total by remember { mutableStateOf(0) } }
+        @Composable fun Profile(model: ProfileViewModel) { Stepper() }
+        @Composable fun Stepper() { var count by remember { mutableStateOf(0) } }
+        @Composable fun Chip(modifier: Modifier) { var on by remember { mutableStateOf(true) } }
+        @Composable fun Price(cents: Int) { Text("$cents") }"""
+    assert set(screens(repo.index({"A.kt": code}))) == {"Checkout", "Profile"}
+
+
+def test_callbacks_that_an_object_holds_lead_from_the_screens_that_use_them(repo):
+    code = """class Actions(nav: NavController) {
+            val pay: () -> Unit = { nav.navigate("pay") }
+            val home: () -> Unit = { nav.navigate("cart") }
+        }
+        @Composable fun App(nav: NavHostController) {
+            val actions = remember(nav) { Actions(nav) }
+            NavHost(nav, "cart") {
+                composable("cart") { CartScreen(actions.pay) }
+                composable("pay") { PayScreen(actions) }
+            }
+        }
+        @Composable fun CartScreen(onPay: () -> Unit) { Button(onClick = onPay) {} }
+        @Composable fun PayScreen(actions: Actions) { Done(actions) }
+        @Composable fun Done(actions: Actions) { Button(onClick = { actions.home() }) {} }"""
+    found = ways(repo.index({"A.kt": code}))
+    assert found == {"CartScreen > PayScreen": "route", "PayScreen > CartScreen": "route"}
 
 
 def test_tabs_from_a_list_and_hosts_within_hosts(repo):

@@ -154,6 +154,7 @@ def test_a_client_of_views(repo):
     assert state(repo, "HomeActivity") == {
         "query": "String?",
         "busy": "Boolean",
+        "model": "HomeViewModel",
         "model.items": "MutableStateFlow<List<Item>>",
         "model.total": "LiveData<Int>",
     }
@@ -187,6 +188,42 @@ def test_a_snippet_needs_no_imports_and_follows_edits(repo):
     assert list(map(str, repo.report.problems)) == [
         "a.xml, line 3: not well-formed XML: mismatched tag"
     ]
+
+
+def test_a_file_is_reported_though_its_damage_took_the_namespace(repo):
+    damaged = {
+        "AndroidManifest.xml": "<manifest>\n<application",
+        "res/layout-land/cart.xml": "<?xml version='1.0'?>\n<LinearLayout xmlns:andr",
+        "res/navigation/main.xml": "<navigation>\n</fragment>",
+        "res/values/strings.xml": "<resources>\n<stri",
+        "row.xml": '<FrameLayout>\n<Button android:id="@+id/a"/></FrameLayout>',
+    }
+    code = "class A : BaseActivity() { fun f() { setContentView(R.layout.a) } }"
+    repo.index(damaged | {"A.kt": code, "res/layout/a.xml": "<Button/>", "layout/web.xml": "<a"})
+    assert {each.path: each.line for each in repo.report.problems} == dict.fromkeys(damaged, 2)
+    assert components(repo, "A") == {"a/Button": "taps"}
+
+
+def test_kotlin_that_the_grammar_stumbles_on_costs_no_screen(repo):
+    code = """class A : BaseActivity() {
+        var open = false
+        val model: Missing by viewModels<MissingViewModel>()
+        override fun onCreate() {
+            open = true
+            val later = suspend { $$"$1" }
+            when (item) {
+                is Cart if item.isFull -> list.forEach { open(B::class.java) }
+            }
+        }
+        private fun open(screen: Class<*>) = startActivity(Intent(this, screen))
+    }
+    class B : Activity()"""
+    broken = "class C : Activity() {\n fun a() {}\n\n fun b( { ]]\n }\n fun c() {}\n}"
+    repo.index({"A.kt": code, "C.kt": broken})
+    assert [(each.path, each.line) for each in repo.report.problems] == [("C.kt", 4)]
+    assert ways(repo) == {"A > B": "intent"}
+    assert state(repo, "A") == {"open": "Boolean", "model": "Missing"}
+    assert ("A.onCreate", "A.open") in repo.links("CALLS")
 
 
 def test_an_entity_is_refused_and_other_frameworks_are_left_alone(repo):

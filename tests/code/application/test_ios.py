@@ -437,6 +437,22 @@ def test_targets_keep_their_own_screens_and_bad_files_cost_only_themselves(repo)
     ]
 
 
+def test_an_initializer_or_a_storyboard_id_alone_names_a_destination(repo):
+    code = """struct Home: View { var body: some View {
+            List { NavigationLink("One", value: 1) }
+              .sheet(isPresented: $on, content: Help.init)
+              .navigationDestination(for: Int.self, destination: Item.init(id:))
+        } }
+        class Start: UIViewController { func go() {
+            show(storyboard!.instantiateViewController(withIdentifier: "Next"), sender: nil) } }
+    """
+    code += views("Help", "Item") + controllers("Next")
+    repo.index({"A.swift": code, "Info.plist": "<plist>\n<dict"})
+    assert ways(repo) == {"Home sheet Help", "Home navigation_link Item", "Start show Next"}
+    assert repo.links("NAVIGATES_TO")["ios:Start", "ios:Next"] == "regex"
+    assert [(each.path, each.line) for each in repo.report.problems] == [("Info.plist", 2)]
+
+
 def test_a_coordinators_callbacks_start_at_the_screen_that_is_given_them(repo):
     code = """
     class AppDelegate: UIResponder, UIApplicationDelegate {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -50,14 +51,13 @@ class Screens:
     def __init__(self, platform: str) -> None:
         self.platform = platform
         self.facts: dict[str, Facts] = {}
+        self.names = Counter[str]()  # The qualified ones that screens have asked for.
 
     def screen(self, name: str, qualified_name: str, place: Place, **values: Any) -> Entity:
         """Its qualified name gets the platform, so that it is not that of its class."""
         values |= {"platform": self.platform}
-        whole = file_key(place.path)
-        return self._entity(
-            "Screen", name, f"{self.platform}:{qualified_name}", whole, place, values
-        )
+        full = f"{self.platform}:{_ranked(qualified_name, self.names)}"
+        return self._entity("Screen", name, full, file_key(place.path), place, values)
 
     def drawn_by(self, screen: Entity, symbol: Key, place: Place) -> None:
         self.link("DRAWS", symbol, screen.key, place)
@@ -94,11 +94,10 @@ class Screens:
     def _components(
         self, frame: Entity, whole: Entity, path: str, widgets: Iterable[Widget]
     ) -> int:
-        count, taken = 0, dict[str, int]()
+        count, taken = 0, Counter[str]()
         for widget in widgets:
             name, place = widget.name or widget.type, widget.place
-            taken[name] = rank = taken.get(name, 0) + 1
-            full = f"{whole.qualified_name}/{name}" + (f"[{rank}]" if rank > 1 else "")
+            full = f"{whole.qualified_name}/{_ranked(name, taken)}"
             values = {
                 "type": widget.type,
                 "label": widget.label,
@@ -131,3 +130,9 @@ class Screens:
 
     def _at(self, path: str) -> Facts:
         return self.facts.setdefault(path, Facts())
+
+
+def _ranked(name: str, taken: Counter[str]) -> str:
+    """The second of a name is `name[2]`."""
+    taken[name] += 1
+    return name if taken[name] == 1 else f"{name}[{taken[name]}]"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -22,6 +21,8 @@ _FRAMEWORK = re.compile(
     r"(AppCompat|Component|Fragment|List|Preference|ActionBar|Tab)?Activity"
     r"|(AppCompatDialog|BottomSheetDialog|Dialog|List|Preference)?Fragment(Compat)?"
 )
+_LIFECYCLE = words("onCreate onCreateView onViewCreated onResume")
+_OF_SCREENS = re.compile(r"(ViewModel|Nav(Host)?Controller|Navigator)\??$")
 _SCREEN_NAME = re.compile(r"\w(Screen|Page)$")
 
 
@@ -47,7 +48,6 @@ class Catalogue:
         self.values, self.program, self.resources, self.out = values, values.program, resources, out
         self.screens: list[Screen] = []
         self.of: dict[Type | Routine | Expr, Screen] = {}  # An `Expr` declares a destination.
-        self._taken = Counter[str]()
         self._without_code: dict[tuple[str, str], Screen] = {}
 
     def find_classes(self) -> None:
@@ -74,7 +74,8 @@ class Catalogue:
                     imports = (*each.unit.imports.values(), *each.unit.wildcards)
                     if (
                         _FRAMEWORK.fullmatch(full)
-                        or self.resources.files["manifest"]
+                        or any(self.resources.files.values())
+                        or type_.members.keys() & _LIFECYCLE
                         or any(one.startswith("android") for one in imports)
                     ):
                         return match[1].lower()
@@ -97,11 +98,8 @@ class Catalogue:
         return self._without_code[key]
 
     def _add(self, name: str, qualified_name: str, kind: str, place: Place) -> Screen:
-        if self._taken[qualified_name]:  # Another module or source set has one too.
+        if qualified_name in self.out.names:  # Another module or source set has one too.
             qualified_name += f"@{place.path}"
-        self._taken[qualified_name] += 1
-        if (rank := self._taken[qualified_name]) > 1:
-            qualified_name += f"[{rank}]"
         screen = Screen(self.out.screen(name, qualified_name, place, type=kind), place.path)
         self.screens.append(screen)
         return screen
@@ -114,8 +112,8 @@ class Catalogue:
                     self._destination(call, content, routine)
         called = {call.name for each in routines for call in each.calls}
         for each in filter(_draws, routines):
-            name, calls = each.declared.name, {call.name for call in each.calls}
-            is_root = name not in called and "Scaffold" in calls and "NavHost" not in calls
+            name = each.declared.name
+            is_root = name not in called and _stands_alone(each)
             if (is_root or _SCREEN_NAME.search(name)) and not _is_wrapper(each):
                 self._of_composable(each)
 
@@ -169,6 +167,20 @@ def _draws(routine: Routine) -> bool:
     declared = routine.declared
     is_unit = declared.type in ("", "Unit") and declared.name[:1].isupper()
     return declared.is_composable and is_unit and not declared.is_preview
+
+
+def _stands_alone(routine: Routine) -> bool:
+    """By convention a component takes a `Modifier`, and leaves its state to its caller."""
+    calls = {call.name for call in routine.calls}
+    types = [each.type for each in routine.declared.parameters]
+    if any(name.endswith("NavHost") for name in calls):
+        return False
+    if "Scaffold" in calls or any(map(_OF_SCREENS.search, types)):
+        return True
+    has_state = any(
+        re.match(r"mutable\w*State|collectAs|(hiltV|v)iewModel", each) for each in calls
+    )
+    return has_state and "Modifier" not in types
 
 
 def _is_wrapper(routine: Routine) -> bool:

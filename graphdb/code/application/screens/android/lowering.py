@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from graphdb.code.application.screens.android.model import Class, Expr, Op, Unit
 from graphdb.code.languages.core.walker import child, children, part
+from graphdb.code.languages.kotlin import as_written
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -18,7 +19,8 @@ _IMPORT = re.compile(r"import\s+(?:static\s+)?([\w.]+?)(\.\*)?(?:\s+as\s+(\w+))?
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace").replace("`", "") if node else ""
+    written = (node and node.text) or b""
+    return as_written(written.decode(errors="replace")).replace("`", "")
 
 
 def line(node: Node) -> int:

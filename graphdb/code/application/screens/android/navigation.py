@@ -26,6 +26,12 @@ class Navigation:
         self._values, self._program = catalogue.values, catalogue.program
         self._routes = Addresses[Screen | Bound]()  # A nested graph stands for its start.
         self._transitions = Transitions(catalogue, entrances, graphs, self._routes)
+        self._held = {  # The names of the properties that are lambdas.
+            held.name
+            for each in self._program.types
+            for held in each.declared.properties
+            if held.value and held.value.op == "lambda"
+        }
         self._leading = self._leading_names()
         self._entered: set[Routine] = set()
         self._seen: set[object] = set()
@@ -43,7 +49,7 @@ class Navigation:
         composables = [each for each in self._catalogue.screens if each.routines]
         shown = [one.declared.name for each in composables for one in each.routines]
         pagers = [t.name for t in self._program.types if t.members.keys() & _PAGES]
-        waiting = ["navigate", "navigation", *DESTINATIONS, *shown, *pagers]
+        waiting = ["navigate", "navigation", *DESTINATIONS, *shown, *pagers, *self._held]
         found = set(waiting)
         while waiting:
             more = callers.get(waiting.pop(), set()) - found
@@ -111,11 +117,13 @@ class Navigation:
         if self._steps > _STEPS or depth > _DEEPEST:
             return
         parts = expr.parts()
+        if expr.op in ("name", "call") and expr.of and expr.name in self._held:
+            self._held_callback(expr, scope, screen, depth)
         if expr.op in ("name", "call") and expr.of is None and expr.name in scope.arguments:
             # A callback runs for the screen that uses it, wherever it was written.
             if (key := (screen, scope, expr.name)) not in self._seen:
                 self._seen.add(key)
-                if _is_callback(scope.arguments[expr.name].expr):
+                if self._is_callback(scope.arguments[expr.name].expr):
                     self._visit(*scope.arguments[expr.name], screen, depth + 1)
         elif expr.op == "call" and expr in self._catalogue.of:
             screen = self._catalogue.of[expr]
@@ -136,6 +144,16 @@ class Navigation:
             if value and value.op in ("lambda", "reference") and key not in self._seen:
                 self._seen.add(key)
                 self._visit(value, scope, screen, depth + 1)
+
+    def _held_callback(self, expr: Expr, scope: Scope, screen: Screen | None, depth: int) -> None:
+        for each in self._values.of(Expr("name", expr.line, expr.name, expr.of), scope):
+            if each.expr.op == "lambda" and (screen, each.expr) not in self._seen:
+                self._seen.add((screen, each.expr))
+                self._visit(*each, screen, depth + 1)
+
+    def _is_callback(self, expr: Expr) -> bool:
+        is_named = expr.op == "name" and (expr.of is None or expr.name in self._held)
+        return is_named or expr.op in ("lambda", "reference")
 
     def _call(
         self, call: Expr, scope: Scope, screen: Screen | None, depth: int
@@ -160,7 +178,7 @@ class Navigation:
             if shown:
                 self.given.setdefault(shown, called)
             self._enter(called, shown or screen, depth)
-            deferred = [each.expr for each in called.arguments.values() if _is_callback(each.expr)]
+            deferred = [e.expr for e in called.arguments.values() if self._is_callback(e.expr)]
             return tuple(each for each in call.parts() if each not in deferred)
         made = self._values.class_of(call, scope) if call.op == "call" else None
         if screen and made and made not in self._catalogue.of and self._is_delegate(made):
@@ -181,7 +199,3 @@ class Navigation:
                     if uri.strip(HOLE):
                         place = its.owner.place(each.line)
                         self._entrances.deep_link(screen, uri.replace(HOLE, "{}"), place)
-
-
-def _is_callback(expr: Expr) -> bool:
-    return expr.op in ("lambda", "reference") or (expr.op == "name" and expr.of is None)

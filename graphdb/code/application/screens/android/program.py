@@ -13,8 +13,9 @@ from graphdb.code.application.screens.android.lowering import bare
 from graphdb.code.application.screens.android.model import Class, Expr, Function, Property, Unit
 from graphdb.code.application.screens.android.modules import nearest
 from graphdb.code.application.screens.builder import Place
+from graphdb.code.application.screens.symbols import Symbols
 from graphdb.code.application.view import Application
-from graphdb.code.facts import Entity, Key
+from graphdb.code.facts import Key
 
 READERS = ("screens.android.code", "screens.android.support")
 _LOOPS = ("forEach", "forEachIndexed", "map", "items")
@@ -146,7 +147,7 @@ class Program:
         self._files: dict[str, list[Type]] = {}  # By the qualified names of their members.
         self._lineages: dict[Type, list[Type]] = {}
         self._resolved: dict[tuple[Type, str], Type | None] = {}
-        self._symbols: dict[str, dict[str, list[Entity]]] = {}
+        self.symbol = Symbols(application).find
         notes = {path: data for each in READERS for path, data in application.notes(each).items()}
         for path in sorted(notes):
             self._add(path, msgpack.decode(notes[path], type=Unit))
@@ -222,17 +223,6 @@ class Program:
                 yield file, own
             if type_ := self.named(whole.removesuffix(".Companion"), path):
                 yield type_, own
-
-    def symbol(self, path: str, name: str, line: int) -> Key | None:
-        """The key of a declaration, which only its analyzer knows."""
-        if path not in self._symbols:
-            named = self._symbols[path] = {}
-            for each in self._application.facts(path).entities:
-                if each.cls in ("Class", "Function", "Method", "Variable"):
-                    named.setdefault(each.name, []).append(each)
-        found = self._symbols[path].get(name, [])
-        spanning = [e for e in found if e.values["line"] <= line <= e.values["end_line"]]
-        return spanning[-1].key if spanning else None
 
     def key(self, routine: Routine) -> Key | None:
         return self.symbol(routine.owner.path, routine.declared.name, routine.declared.line)

@@ -11,6 +11,7 @@ from msgspec import msgpack
 
 from graphdb.code.analysis import Outline
 from graphdb.code.application.markup import Element, MarkupError, parse_xml
+from graphdb.code.application.registry import ANDROID_XML
 from graphdb.code.application.screens.android.lowering import unescaped
 from graphdb.code.application.screens.android.modules import home, is_test, nearest
 from graphdb.code.application.screens.builder import Place
@@ -41,8 +42,8 @@ def parse(path: str, context: str, data: bytes) -> Outline:
         return Outline(Facts(problems=[Problem(path, error.line, error.message)]))
     if root.tag == "resources":
         root.children = root.find("string")
-    is_android = root.children if root.tag == "resources" else _NAMESPACE in as_utf8(data)
-    if not (is_android and _kind(path, root)):
+    is_android = _NAMESPACE in as_utf8(data) or (re.search(ANDROID_XML, path) and "res/" in path)
+    if not (root.children if root.tag == "resources" else is_android and _kind(path, root)):
         return Outline(Facts())
     return Outline(Facts(), msgpack.encode(root))
 

@@ -37,13 +37,13 @@ def add_state(catalogue: Catalogue, screen: Screen) -> None:
     found: dict[str, tuple[Property, Type]] = {}
     for held, scope in _candidates(catalogue, screen):
         model = _view_model(catalogue, held, scope)
+        if model or _is_view_model(held) or _is_state(held, scope.owner):
+            found.setdefault(held.name, (held, scope.owner))
         for owner in catalogue.program.lineage(model) if model else ():
             for each in owner.declared.properties:
                 is_backing = each.name.startswith("_") and each.name[1:] in owner.properties
                 if not is_backing and _is_state(each, owner):
                     found.setdefault(f"{held.name}.{each.name}", (each, owner))
-        if model is None and _is_state(held, scope.owner):
-            found.setdefault(held.name, (held, scope.owner))
     for name, (held, owner) in found.items():
         values = {"data_type": _type(held, owner), "initial_value": _initial(held.value)}
         values["path"] = "" if owner.path == screen.path else owner.path
@@ -80,6 +80,12 @@ def _view_model(catalogue: Catalogue, held: Property, scope: Scope) -> Type | No
     return found if any(name.endswith("ViewModel") for name in names) else None
 
 
+def _is_view_model(held: Property) -> bool:
+    """For one whose class is not in the repository."""
+    made = held.value.name if held.value and held.value.op == "call" else ""
+    return any(re.search(r"[vV]iewModels?\??$", each) for each in (held.type, made))
+
+
 def _maker(value: Expr | None) -> Expr | None:
     """The call that makes the value an observable one."""
     while value is not None:
@@ -113,6 +119,8 @@ def _type(held: Property, owner: Type) -> str:
     value = _maker(backing.value if backing else None) or _maker(held.value) or held.value
     if value is None:
         return ""
+    if _is_view_model(held) and value.types:
+        return value.types[0]
     if value.op == "call" and value.name == "mutableStateOf":
         inner = value.types[0] if value.types else _plain_type(value.args[0]) if value.args else ""
         return f"MutableState<{inner}>" if inner else "MutableState"

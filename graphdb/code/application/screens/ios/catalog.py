@@ -64,7 +64,7 @@ class Catalog:
             one for one in program.types if one.kind == "struct" and "View" in program.bases(one)
         )
         self._steps = 0
-        self.guessed: set[Target] = set()  # Of those last `shown`, by a factory's name alone.
+        self.guessed: set[Target] = set()  # Of those last `shown`, by a name alone.
 
     def _is_controller(self, type_: Type) -> bool:
         """A library's base class is known by its name."""
@@ -130,6 +130,10 @@ class Catalog:
             return self.behind(self.initial(path))
         name = self.program.string(call.argument("withIdentifier", "identifier"), scope)
         scenes = [one for one in self._identified.get(name, ()) if path in ("", one.path)]
+        if not scenes and (namesake := self.program.find(name, scope.path)) in self.controllers:
+            assert namesake
+            self.guessed.add(namesake)
+            return [namesake]
         scenes = nearest(scenes, scope.path, lambda one: one.path)
         return self.behind(scenes[0]) if len(scenes) == 1 else []
 
@@ -179,6 +183,8 @@ class Catalog:
                 return found
         elif expr.kind == "call" and expr.text[:1].isupper():
             return self._made(expr, scope, depth)
+        elif expr.is_initializer and expr.base:
+            return self._made(expr.base, scope, depth)
         if found := self._all(self._values(expr, scope), depth):
             return found
         type_ = self.program.type_of(expr, scope)[1] if expr.text != "self" else None

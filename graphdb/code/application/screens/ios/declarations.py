@@ -12,8 +12,9 @@ from typing import NamedTuple, TypeVar
 from msgspec import msgpack
 
 from graphdb.code.application.screens.ios.notes import Expr, Member, Type, walk
+from graphdb.code.application.screens.symbols import Symbols
 from graphdb.code.application.view import Application
-from graphdb.code.facts import Entity, Key
+from graphdb.code.facts import Key
 
 T = TypeVar("T")
 
@@ -53,11 +54,10 @@ def bare(written: str) -> str:
 
 class Declarations:
     def __init__(self, application: Application) -> None:
-        self._application = application
+        self._symbols = Symbols(application)
         # Each instance has its own caches, which go when it does.
         self.find, self.lineage = cache(self._find), cache(self._lineage)
         self._members = cache(_members)
-        self._symbols = cache(self._symbols_of)
         notes = application.notes("screens.ios.swift").values()
         read = [one for data in notes for one in msgpack.decode(data, type=list[Type])]
         previews = {one.name for one in read if "PreviewProvider" in one.bases}
@@ -126,16 +126,7 @@ class Declarations:
         name = declared.name.rpartition(".")[2]
         if declared.kind == "extension":
             name = f"extension {declared.name}"
-        named = self._symbols(declared.path).get(name, [])
-        spanning = [e for e in named if e.values["line"] <= declared.line <= e.values["end_line"]]
-        return (spanning or named)[-1].key if named else None
-
-    def _symbols_of(self, path: str) -> dict[str, list[Entity]]:
-        found: dict[str, list[Entity]] = {}
-        for entity in self._application.facts(path).entities:
-            if entity.cls in ("Class", "Method", "Function", "Variable"):
-                found.setdefault(entity.name, []).append(entity)
-        return found
+        return self._symbols.find(declared.path, name, declared.line)
 
 
 def _is_preview(type_: Type, previews: set[str]) -> bool:

@@ -85,9 +85,4 @@ def _qualified_names(targets: list[Target]) -> dict[Target, str]:
         if counts[name] > 1:
             name = f"{one.path}:{name}" + ("" if isinstance(one, Type) else f"#{one.id}")
         found[one] = name
-    # `#if` may declare one type twice in a file.
-    taken = Counter[str]()
-    for one, name in found.items():
-        taken[name] += 1
-        found[one] = name + (f"[{taken[name]}]" if taken[name] > 1 else "")
     return found

@@ -89,7 +89,7 @@ class Moves:
         if view := expr.argument("rootView"):
             self.hosted.update(self._catalog.shown(view, scope))
         if expr.text == "navigationDestination" and (kind := expr.argument("for")):
-            for content in expr.closures("", "destination"):
+            if content := expr.argument("", "destination"):
                 destination = _Destination(origin, Value(content, scope))
                 self._destinations.setdefault(self._kind(kind, scope), []).append(destination)
         elif binding := expr.argument("path", "isPresented", "isActive", "item", "selection"):

@@ -40,7 +40,13 @@ class Expr(Struct, array_like=True, gc=False):
         return next((one for one in self.parts if one.label in labels), None)
 
     def closures(self, *labels: str) -> list[Expr]:
-        return [one for one in self.parts if one.kind == "closure" and one.label in labels]
+        """Or initializers that stand for them, as in `content: Cart.init`."""
+        given = (one for one in self.parts if one.label in labels)
+        return [one for one in given if one.kind == "closure" or one.is_initializer]
+
+    @property
+    def is_initializer(self) -> bool:
+        return self.kind == "member" and self.text == "init"
 
 
 class Parameter(Struct, array_like=True):

@@ -8,6 +8,7 @@ from msgspec import Struct, field, msgpack
 
 from graphdb.code.analysis import Outline
 from graphdb.code.application.markup import MarkupError, parse_xml
+from graphdb.code.application.screens.ios.notes import is_library
 from graphdb.code.facts import Facts, Problem
 
 
@@ -17,6 +18,8 @@ class Info(Struct, array_like=True):
 
 
 def parse(path: str, context: str, data: bytes) -> Outline:
+    if is_library(path) or data.startswith(b"bplist"):  # A binary one is a build's product.
+        return Outline(Facts())
     try:
         root = parse_xml(data)
     except MarkupError as error:
@@ -28,4 +31,4 @@ def parse(path: str, context: str, data: bytes) -> Outline:
             info.storyboards.append(value.text.strip())
         elif name == "CFBundleURLSchemes":  # `$(NAME)` is known only to the build.
             info.schemes += [one.text.strip() for one in value.children if "$" not in one.text]
-    return Outline(Facts(), msgpack.encode(info))
+    return Outline(Facts(), msgpack.encode(info) if info != Info() else b"")

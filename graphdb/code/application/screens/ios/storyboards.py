@@ -200,4 +200,4 @@ def _label(element: Element) -> str:
 def _attribute(element: Element, key: str) -> str:
     groups = element.find("userDefinedRuntimeAttributes")
     given = (one for group in groups for one in group.children if one.get("keyPath") == key)
-    return next((one.get("value") for one in given), "")
+    return next((one.get("value") for one in given), element.get(key))
