@@ -17,13 +17,19 @@ if TYPE_CHECKING:
 _TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "non_nullable_type")
 _ONE_LINE_BODY = re.compile(rb"^.*\b(?:class|interface|object)\b.*\{.*\}.*$", re.MULTILINE)
 # The grammar takes these for modifiers even where they are names. `repair` writes `oPEN`.
-_MODIFIERS = "open|final|inline|internal|external|override|public|private|sealed|vararg"
+_MODIFIERS = (
+    "open|final|abstract|sealed|inline|infix|external|override|vararg|dynamic"
+    "|public|protected|private|internal"
+)
 _MODIFIER_AS_NAME = re.compile(
-    rf"\b(?:(?:{_MODIFIERS})(?=\(| [-+]?= |\??\.\w)|suspend(?= \{{))".encode()
+    rf"\b(?:(?:{_MODIFIERS})(?= ?[-+=.?!(<\[{{])|suspend(?= \{{))".encode()
 )
 _RESPELT = re.compile(f"{_MODIFIERS}|suspend".title().swapcase())
-# It also lacks the guards of `when`, and the prefix of `$$"text"`.
-_UNREAD = re.compile(rb"(?<=[\w>]) if (?!\().{1,200}?(?= ->)|(?<=[ (=])\$\$+(?=\")")
+# It also lacks the guards of `when`, the prefix of `$$"text"`, and context parameters.
+_UNREAD = re.compile(
+    rb'(?<=[\w>]) if (?!\().{1,200}?(?= ->)|(?<=[ (=])\$\$+(?=")|^[ \t]*context\([\w :,.<>]+\)$',
+    re.MULTILINE,
+)
 _GIVE_THIS = words("apply run")
 _GIVE_IT = words("let also takeIf takeUnless use")
 _GIVE_ELEMENTS = words("""forEach onEach map mapNotNull flatMap filter filterNot find first

@@ -19,8 +19,8 @@ _OPERATIONS = words("""additive_expression multiplicative_expression comparison_
     try_expression await_expression""")
 # What the grammar stumbles on, and nothing here needs.
 _UNREAD = re.compile(
-    rb"^[ \t]*#(?:if|elseif|else|endif)\b.*|@_\w+(?:\(.*?\))?|(?<=[\[ (])~(?=\w)"
-    rb"|\bnonisolated\(unsafe\)",
+    rb"^[ \t]*#(?:if|elseif|else|endif|warning)\b.*|@_\w+(?:\(.*?\))?|(?<=[\[ (])~(?=\w)"
+    rb"|\bnonisolated\(unsafe\)|(?<=\w\()\(\)(?=\))",
     re.MULTILINE,
 )
 

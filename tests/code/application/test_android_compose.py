@@ -192,6 +192,16 @@ def test_a_composable_that_nothing_calls_is_a_screen_if_it_holds_state(repo):
     assert set(screens(repo.index({"A.kt": code}))) == {"Checkout", "Profile"}
 
 
+def test_a_gesture_detector_has_handlers_in_a_strict_project_and_after_a_wipe(env, repo):
+    env.project(strict=True)
+    code = """fun zoom() {}
+        @Composable fun MapScreen() {
+            Box(Modifier.pointerInput(Unit) { detectTapGestures(onTap = { zoom() }) })
+        }"""
+    repo.index({"A.kt": code}).index(wipe=True)
+    assert components(repo, "MapScreen") == {"MapScreen/Box": "taps click:zoom"}
+
+
 def test_callbacks_that_an_object_holds_lead_from_the_screens_that_use_them(repo):
     code = """class Actions(nav: NavController) {
             val pay: () -> Unit = { nav.navigate("pay") }

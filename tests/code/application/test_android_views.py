@@ -215,6 +215,7 @@ def test_kotlin_that_the_grammar_stumbles_on_costs_no_screen(repo):
                 is Cart if item.isFull -> list.forEach { open(B::class.java) }
             }
         }
+        context(log: Log)
         private fun open(screen: Class<*>) = startActivity(Intent(this, screen))
     }
     class B : Activity()"""

@@ -453,6 +453,15 @@ def test_an_initializer_or_a_storyboard_id_alone_names_a_destination(repo):
     assert [(each.path, each.line) for each in repo.report.problems] == [("Info.plist", 2)]
 
 
+def test_swift_that_the_grammar_stumbles_on_costs_no_screen(repo):
+    code = """class Pay: UIViewController {
+        #warning("later")
+        func pay() { done(.success(())); show(Thanks(), sender: nil) }
+    }\n"""
+    repo.index({"A.swift": code + controllers("Thanks")})
+    assert (ways(repo), repo.report.problems) == ({"Pay show Thanks"}, [])
+
+
 def test_a_coordinators_callbacks_start_at_the_screen_that_is_given_them(repo):
     code = """
     class AppDelegate: UIResponder, UIApplicationDelegate {

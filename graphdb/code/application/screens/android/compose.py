@@ -27,6 +27,7 @@ _GESTURES = {
     "selectable": "onClick",
     "toggleable": "onValueChange",
 }
+_TAPS = {"onTap": "onClick", "onLongPress": "onLongClick", "onDoubleTap": "onDoubleClick"}
 _EFFECTS = words("LaunchedEffect DisposableEffect SideEffect BackHandler remember rememberSaveable")
 
 
@@ -155,6 +156,13 @@ class Composition:
                 if is_last or (_EVENT.match(each.label) and not each.label.endswith("Label")):
                     event = _GESTURES[call.name] if is_last else each.label
                     self._handle(widget, event, Bound(each, scope))
+        elif call.name == "pointerInput":
+            for each in (one for argument in call.args for one in argument.walk()):
+                is_detector = each.op == "call" and each.name.startswith("detect")
+                widget.interactive |= is_detector
+                for one in each.args if is_detector else ():
+                    if _EVENT.match(one.label):
+                        self._handle(widget, _TAPS.get(one.label, one.label), Bound(one, scope))
         elif call.name == "testTag":
             widget.name = self._text(call.argument("tag", 0), scope)
         elif call.name in ("semantics", "clearAndSetSemantics"):
