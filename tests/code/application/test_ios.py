@@ -462,6 +462,37 @@ def test_swift_that_the_grammar_stumbles_on_costs_no_screen(repo):
     assert (ways(repo), repo.report.problems) == ({"Pay show Thanks"}, [])
 
 
+def test_the_applications_own_modifiers_hide_no_destination(repo):
+    code = """enum Sheet { case edit, share }
+        @Observable class Router { var sheet: Sheet? }
+        extension View {
+          func routed() -> some View { navigationDestination(for: Int.self) { _ in Tags() } }
+          func sheets(_ shown: Binding<Sheet?>) -> some View {
+            sheet(item: shown) { one in
+              switch one {
+              case .edit: Edit()
+              case .share: Share()
+              } } }
+          func styled() -> some View { padding() }
+        }
+        struct Home: View {
+          @State var router = Router()
+          var body: some View { NavigationStack { Feed().routed().sheets($router.sheet) } } }
+        struct Feed: View { var body: some View { NavigationLink("a") { Post().styled() } } }
+        struct Post: View {
+          @Environment(Router.self) var router
+          var body: some View { Button("Edit") { router.sheet = .edit } } }
+    """
+    assert ways(repo.index({"A.swift": code + views("Tags", "Edit", "Share")})) == {
+        "Home embed Feed",
+        "Home navigation_link Tags",
+        "Home sheet Edit",
+        "Home sheet Share",
+        "Feed navigation_link Post",
+        "Post sheet Edit",
+    }
+
+
 def test_a_coordinators_callbacks_start_at_the_screen_that_is_given_them(repo):
     code = """
     class AppDelegate: UIResponder, UIApplicationDelegate {

@@ -93,7 +93,8 @@ class Moves:
                 destination = _Destination(origin, Value(content, scope))
                 self._destinations.setdefault(self._kind(kind, scope), []).append(destination)
         elif binding := expr.argument("path", "isPresented", "isActive", "item", "selection"):
-            held = program.target(binding, scope)
+            passed = program.local(binding, scope) or [Value(binding, scope)]
+            held = program.target(*passed[0])
             if held and expr.text == "NavigationStack":
                 self._paths.add(held.member)
             elif held and expr.text in _VERBS:

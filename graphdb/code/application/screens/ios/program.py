@@ -47,8 +47,12 @@ class Program(Declarations):
         if expr.base:
             written = self.type_of(expr.base, scope, depth + 1)
             owner = written[1] or self._foreign.get(bare(written[0]))
-            if not owner and expr.kind == expr.base.kind == "call":  # It may be a modifier.
-                owner = self._foreign.get("View")
+            modifiers = self._foreign.get("View")  # Their code is not that of the view they follow.
+            if not owner and expr.kind == expr.base.kind == "call":
+                owner = modifiers
+            elif owner and modifiers and expr.base.text != "self":
+                named = self.members(owner, expr.text)
+                owner = modifiers if named and named[0] in modifiers.members else owner
         else:
             is_free = expr.kind == "member" or self.local(expr, scope) is not None
             owner = None if is_free else scope.owner
