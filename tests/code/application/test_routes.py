@@ -532,3 +532,18 @@ service Stock { rpc Get (M) returns (M) { option (google.api.http) = { get: "/st
     code = "import s_grpc\nclass Impl(s_grpc.StockServicer):\n  def Get(self, request): pass"
     repo.index({"s.proto": proto, "impl.py": code})
     assert found(repo, "SERVES") == {"Get>RPC /Stock/Get", "Get>GET /stock"}
+
+
+def test_older_clients_and_singletons(repo):
+    files = {
+        "x.js": """function a() { const r = new XMLHttpRequest(); r.open("POST", "/orders"); }
+function none() { window.open("/orders", "GET"); }""",
+        "v.kt": """
+fun b() = StringRequest(Request.Method.DELETE, "http://localhost/orders/1", ok, no)
+fun c() = ApiClient.getInstance().get("/orders")""",
+        "s.swift": """func d() { APIClient.shared.post("/orders") }
+func e() { try? Data(contentsOf: URL(string: "http://localhost/orders")!) }
+func none() { Cache.shared.get("/orders"); Data(contentsOf: URL(fileURLWithPath: "/orders")) }""",
+    }
+    expected = {"a>add", "b>drop", "c>all:regex", "d>add:regex", "e>all"}
+    assert found(repo.index(schema() | files), "CALLS_ENDPOINT") == expected

@@ -23,6 +23,7 @@ _LIBRARY = re.compile(
 )
 _CLIENT_NAME = re.compile(r"(?i)(?:api|client|http|session|requests?|axios|agent|service|backend)$")
 _OTHER_NAME = re.compile(r"(?i)redis|cache|mock|etcd|zk|s3|vault|ftp")
+_SINGLETONS = ("shared", "instance", "INSTANCE", "getInstance")
 _TEMPLATE_CALLS = {
     f"{verb}For{what}": verb.upper()
     for verb in ("get", "post", "patch")
@@ -57,6 +58,9 @@ class Clients:
             ("NewRequest", "NewRequestWithContext"): self._go,
             ("Builder", "newBuilder"): self._builder,
             ("openConnection", "openStream", "readText", "readBytes"): self._connection,
+            ("StringRequest", "JsonObjectRequest", "JsonArrayRequest"): self._volley,
+            ("open",): self._xml_http_request,
+            ("Data", "String"): self._contents,
             ("uri",): self._web_client,
             ("urlopen", "Request"): self._urllib,
         }
@@ -81,7 +85,10 @@ class Clients:
         """
         groups: dict[tuple[str, str], list[Expr]] = {}
         for call in self._program.calls(*_VERB_OF):
-            name = call.receiver.name
+            client = call.receiver
+            if client.name in _SINGLETONS:
+                client = client.receiver or client.of
+            name = client.name
             if not _CLIENT_NAME.search(name) or _OTHER_NAME.search(name):
                 continue
             # Given a function, it may as well be a router or a mock.
@@ -240,6 +247,19 @@ class Clients:
             given, output = _set_after(call, "requestMethod"), _set_after(call, "doOutput")
         for method in map(self._verb, given) if given else ["POST" if output else "GET"]:
             yield method, self._text(made)
+
+    def _volley(self, call: Expr) -> _Found:
+        if call.file.path.endswith((".java", ".kt")) and (method := self._verb(call.argument(0))):
+            yield method, self._text(call.argument(1))
+
+    def _xml_http_request(self, call: Expr) -> _Found:
+        if call.argument(1) and self._program.origin(call.receiver).endswith("XMLHttpRequest"):
+            yield self._verb(call.argument(0)), self._text(call.argument(1))
+
+    def _contents(self, call: Expr) -> _Found:
+        """Foundation reads files this way too."""
+        if (url := self._text(call.argument("contentsOf"))).startswith(("http://", "https://")):
+            yield "GET", url
 
     def _web_client(self, call: Expr) -> _Found:
         """Spring's `client.get().uri(...)`."""
