@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, ClassVar
 
 from graphdb.code.languages.core.model import UNKNOWN, Kind, Parameter
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 CONSTRUCTOR = "<init>"
+_FACTORY = re.compile(r"(?i)retrofit|client|service|\.build\(\)$")
 
 
 class JvmWalker(Walker):
@@ -24,6 +26,12 @@ class JvmWalker(Walker):
     def dotted(self, node: Node | None) -> str:
         name = child(node, "identifier", "scoped_identifier", "qualified_identifier")
         return "".join(self.text(name).replace("`", "").split())
+
+    def is_factory(self, receiver: Node | None, method: str) -> bool:
+        """Whether it makes what its class literal names, as Retrofit's `create` does."""
+        if method == "get" and receiver is not None:
+            return self.text(part(receiver, 0)) == "ViewModelProvider"
+        return method == "create" and bool(_FACTORY.search(self.text(receiver)))
 
     def imported(self, node: Node, alias: Node | None) -> None:
         name = self.dotted(node)
@@ -206,10 +214,22 @@ class JavaWalker(JvmWalker):
         self.visit_rest(node, scope, *children(node, "identifier"))
 
     def on_method_invocation(self, node: Node, scope: Scope) -> None:
-        self.site("call", self.term(node, scope), part(node, "name") or node, scope)
+        made = self.later(self._invocation, node, scope) if self._made(node) else None
+        self.site("call", made or self.term(node, scope), part(node, "name") or node, scope)
         self.visit_rest(node, scope, part(node, "name"))
 
     def term_method_invocation(self, node: Node, scope: Scope) -> int:
+        type_ = self._made(node)
+        return self.typed(type_, scope) if type_ else self._invocation(node, scope)
+
+    def _made(self, call: Node) -> Node | None:
+        """The `Api` of `retrofit.create(Api.class)`."""
+        if not self.is_factory(part(call, "object"), self.text(part(call, "name"))):
+            return None
+        given = children(part(call, "arguments"))
+        return part(given[0], 0) if [one.type for one in given] == ["class_literal"] else None
+
+    def _invocation(self, node: Node, scope: Scope) -> int:
         name, whole = self.text(part(node, "name")), part(node, "object")
         callee = self.make("name", name, scope.frame)  # No variable hides a method.
         if whole is not None:

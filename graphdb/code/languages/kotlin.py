@@ -62,7 +62,6 @@ class KotlinWalker(JvmWalker):
         "type_projection": -1,
     }
     CASTS: ClassVar = {"as_expression": "right"}
-    ELEMENTS: ClassVar = {"index_expression": 0}
     LITERALS: ClassVar = {"number_literal": "Int", "character_literal": "Char"}
     STRINGS = words("string_literal multiline_string_literal")
     HOLES = words("interpolation")
@@ -290,7 +289,8 @@ class KotlinWalker(JvmWalker):
 
     def on_call_expression(self, node: Node, scope: Scope) -> None:
         callee, arguments, closure = self._parts(node)
-        self.callee(self.term(node, scope), callee, node, scope)
+        made = self.later(self._invocation, node, scope) if self._made(node) else None
+        self.callee(made or self.term(node, scope), callee, node, scope)
         self.visit(scope, arguments, child(node, "type_arguments"))
         self.visit(scope, child(part(node, 0), "type_arguments"))
         if closure is None:
@@ -308,6 +308,32 @@ class KotlinWalker(JvmWalker):
             self.on_lambda_literal(closure, scope, subject if name in _GIVE_IT else UNKNOWN)
 
     def term_call_expression(self, node: Node, scope: Scope) -> int:
+        type_ = self._made(node)
+        return self.typed(type_, scope) if type_ else self._invocation(node, scope)
+
+    def _made(self, call: Node) -> Node | None:
+        """The `Api` of `retrofit.create(Api::class.java)` or `retrofit.create<Api>()`."""
+        callee, arguments, _ = self._parts(call)
+        if callee is None or callee.type not in self.MEMBERS:
+            return None
+        if not self.is_factory(part(callee, 0), self.text(part(callee, -1))):
+            return None
+        given = children(arguments)
+        if not given:
+            return child(part(child(call, "type_arguments"), 0), *_TYPES)
+        return self._class_named(part(given[0], -1)) if len(given) == 1 else None
+
+    def _class_named(self, literal: Node | None) -> Node | None:
+        named = part(part(literal, 0), 0)
+        return named if self.text(literal) == f"{self.text(named)}::class.java" else None
+
+    def term_index_expression(self, node: Node, scope: Scope) -> int:
+        whole = part(node, 0)
+        if self.is_factory(whole, "get") and (type_ := self._class_named(part(node, 1))):
+            return self.typed(type_, scope)
+        return self.make("element", of=self.term(whole, scope))
+
+    def _invocation(self, node: Node, scope: Scope) -> int:
         callee, arguments, closure = self._parts(node)
         dotted = callee is not None and callee.type in self.MEMBERS
         if closure and dotted and self.text(part(callee, -1)) in _RETURN_RECEIVER:

@@ -183,3 +183,35 @@ function node() { new p.Stock(address, grpc.credentials.createInsecure()).getLev
         "s.level",
     }
     assert {start.split(".")[-1] for start, _ in calling} == {"python", "java", "golang", "node"}
+
+
+def test_a_screen_calls_through_what_retrofit_or_a_provider_makes(repo):
+    uses = {
+        "Field": "Net.api.orders()",
+        "Lazy": "Net.late.orders()",
+        "Local": "val api = retrofit.create(Api::class.java)\n api.orders()",
+        "Reified": "retrofit.create<Api>().orders()",
+        "Got": "ViewModelProvider(this).get(Model::class.java).load()",
+        "Indexed": "val model = ViewModelProvider(this)[Model::class.java]\n model.load()",
+        "Other": "Key.create(Api::class.java).orders()",
+    }
+    files = {
+        f"{name}.kt": f"class {name} : Activity() {{\n fun show() {{\n {use}\n }}\n}}"
+        for name, use in uses.items()
+    }
+    files["Net.kt"] = """interface Api {
+  @GET("/orders") fun orders()
+}
+object Net {
+  val api = Retrofit.Builder().build().create(Api::class.java)
+  val late by lazy { retrofit.create(Api::class.java) }
+}
+class Model {
+  fun load() = Net.api.orders()
+}"""
+    files["J.java"] = "class J extends Activity { void a() { client.create(Api.class).orders(); } }"
+    files["K.java"] = """class K extends Activity {
+  void a() { new ViewModelProvider(this).get(Model.class).load(); } }"""
+    files["api.yaml"] = "openapi: 3.1.0\npaths: {/orders: {get: {}}}"
+    rows = repo.index(files).db.query("MATCH (s:Screen)-[:CALLS_ENDPOINT]->() RETURN s.name")
+    assert {name for (name,) in rows} == {*uses, "J", "K"} - {"Other"}
