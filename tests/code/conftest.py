@@ -1,11 +1,13 @@
 """A repository on disk, and its graph."""
 
 from collections import Counter
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
 
 import pytest
 
 import graphdb
-from graphdb.code import index, workers
+from graphdb.code import index, ontology, workers
 from graphdb.code.application.registry import READERS
 from graphdb.code.registry import LANGUAGES
 
@@ -39,8 +41,8 @@ def _frozen(values):
 class Repo:
     """`files` are text or bytes by path, and None deletes one."""
 
-    def __init__(self, db, root):
-        self.db, self.root, self.report = db, root, None
+    def __init__(self, db, root, another=graphdb.temporary):
+        self.db, self.root, self.report, self._another = db, root, None, another
         root.mkdir(parents=True, exist_ok=True)
 
     def write(self, files):
@@ -63,7 +65,7 @@ class Repo:
     def edit(self, files):
         """Change the files, and check that an incremental run gives what a fresh one does."""
         self.index(files, prune=True)
-        with graphdb.temporary() as env:
+        with self._another() as env:
             fresh = index(env, self.root)
             expected = facts_of(env.project())
         found = self.facts()
@@ -115,7 +117,30 @@ def _few_files_need_no_workers(monkeypatch):
     monkeypatch.setattr(workers, "IN_PROCESS", analyzers | readers)
 
 
+@pytest.fixture(scope="session")
+def another_env():
+    """Makes databases that have the ontology of code: copying it is quicker than declaring it."""
+
+    @contextmanager
+    def copy():
+        with TemporaryDirectory() as directory:
+            original.backup(directory)
+            with graphdb.open(directory, sync=False) as env:
+                yield env
+
+    with graphdb.temporary() as original:
+        ontology.declare(original.project())
+        original.drop_project("default")
+        yield copy
+
+
 @pytest.fixture
-def repo(db, tmp_path):
+def env(another_env):
+    with another_env() as environment:
+        yield environment
+
+
+@pytest.fixture
+def repo(db, tmp_path, another_env):
     """An empty repository named `repo`: `repo.index({"a.py": "..."}).links("CALLS")`."""
-    return Repo(db, tmp_path / "repo")
+    return Repo(db, tmp_path / "repo", another_env)

@@ -8,6 +8,13 @@ from graphdb.code import index
 FILES = {"pkg/a.py": "class A:\n    def m(self, x): x.y()\n", "s.sql": "CREATE TABLE t (a INT);"}
 
 
+@pytest.fixture
+def env():
+    """Unlike that of the other tests of code, it starts without the ontology."""
+    with graphdb.temporary() as environment:
+        yield environment
+
+
 def outline(env):
     return [list(env.query(f"SHOW {what}")) for what in ("CLASSES", "ATTRIBUTES", "RELATIONSHIPS")]
 
