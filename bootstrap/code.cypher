@@ -189,6 +189,10 @@ CREATE CLASS FileVersion EXTENDS CodeEntity
 CREATE ATTRIBUTE chunk_hash INHERIT CLASS;
 CREATE ATTRIBUTE chunk_data INHERIT CLASS;
 CREATE CLASS FileChunk EXTENDS CodeEntity HAS chunk_hash, chunk_data;
+CREATE ATTRIBUTE summary_text INHERIT CLASS;
+CREATE ATTRIBUTE summary_model INHERIT CLASS;
+CREATE CLASS FileSummary EXTENDS CodeEntity
+  HAS content_hash, summary_text, summary_model, started_at;
 CREATE ATTRIBUTE archived INHERIT CLASS;
 CREATE ATTRIBUTE former_class INHERIT CLASS;
 CREATE ATTRIBUTE renamed_to INHERIT CLASS;

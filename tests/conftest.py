@@ -1,5 +1,7 @@
 """What all tests share: a throwaway database, and runs that repeat exactly."""
 
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -14,6 +16,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("graphdb")
+
+# No test may reach the language model of whoever runs it.
+for _name in [name for name in os.environ if name.startswith("GRAPHDB_MODEL")]:
+    del os.environ[_name]
 
 
 @pytest.fixture

@@ -97,7 +97,12 @@ def held(db: Project) -> set[str]:
 
 
 def free(db: Project) -> int:
-    """Delete the chunks that no version uses, and count them."""
+    """Delete the chunks that no version uses, and count them. Summaries go with their contents."""
+    query(
+        db,
+        "MATCH (s:FileSummary) WHERE NOT EXISTS { (:FileVersion {content_hash: s.content_hash}) } "
+        "DETACH DELETE s",
+    )
     used = query(db, "MATCH (v:FileVersion) UNWIND v.chunk_hashes AS h RETURN toString(h)")
     unused = held(db) - {hash_ for (hash_,) in used}
     return query(db, f"{_BY_HASH} DETACH DELETE c", hashes=list(unused)).stats["nodes_deleted"]

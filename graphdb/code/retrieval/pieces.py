@@ -65,13 +65,17 @@ def rendered(piece: Piece, with_repository: bool) -> str:
             name += f": {signature}"
         return f"- {_span(name)}{place and ' ' + _span(place)}, {reason}\n"
     place += f"-{piece.end_line}" if piece.end_line != piece.line else ""
-    fence = "`" * max(3, _longest_run(piece.code) + 1)
     language = piece.language if piece.language and piece.language.isalnum() else ""
     return (
         f"## {_span(piece.qualified_name)}\n"
         f"{_span(place)}, {reason}{', truncated' * piece.truncated}\n"
-        f"{fence}{language}\n{_escaped(piece.code)}\n{fence}\n\n"
+        f"{fenced(piece.code, language)}\n\n"
     )
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max(3, _longest_run(code) + 1)
+    return f"{fence}{language}\n{_escaped(code)}\n{fence}"
 
 
 def size(text: str) -> int:

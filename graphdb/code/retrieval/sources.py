@@ -28,7 +28,7 @@ class Sources(dict[File, list[str] | None]):
     def text(self, file: File) -> str | None:
         """It is not kept, as a scan reads every file."""
         data = _content(self._db, file)
-        return None if data is None else _decoded(data, file.language)
+        return None if data is None else decoded(data, file.language)
 
 
 def _content(db: Project, file: File) -> bytes | None:
@@ -51,7 +51,7 @@ def _content(db: Project, file: File) -> bytes | None:
     return None
 
 
-def _decoded(data: bytes, language: str) -> str:
+def decoded(data: bytes, language: str) -> str:
     """With a line feed wherever the language's parser ends a line: a form feed ends none."""
     encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     if language == "python":
