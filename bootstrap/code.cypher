@@ -198,7 +198,18 @@ CREATE ATTRIBUTE former_class INHERIT CLASS;
 CREATE ATTRIBUTE renamed_to INHERIT CLASS;
 CREATE CLASS ArchivedEntity EXTENDS CodeEntity
   HAS archived, former_class, renamed_to, repository, sync_id, line, end_line, signature, docstring;
-CREATE CLASS Schedule EXTENDS CodeEntity;
+
+// Schedules. See docs/code-watch.md.
+CREATE ATTRIBUTE interval_seconds INHERIT CLASS;
+CREATE ATTRIBUTE last_run_at INHERIT CLASS;
+CREATE ATTRIBUTE next_run_at INHERIT CLASS;
+CREATE ATTRIBUTE keep_count INHERIT CLASS;
+CREATE ATTRIBUTE prunes INHERIT CLASS;
+CREATE ATTRIBUTE _idle_sync_id INHERIT CLASS;
+CREATE ATTRIBUTE _failed_sync_id INHERIT CLASS;
+CREATE CLASS Schedule EXTENDS CodeEntity
+  HAS repository, interval_seconds, last_run_at, next_run_at, failure, keep_count, prunes,
+    _idle_sync_id, _failed_sync_id;
 
 // Test history. See docs/code-results.md.
 CREATE ATTRIBUTE passed_ids INHERIT CLASS;

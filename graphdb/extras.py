@@ -8,6 +8,7 @@ from graphdb.errors import NotFoundError
 
 _EXTRA_OF = {
     "huggingface_hub": "embeddings",
+    "mcp": "mcp",
     "networkx": "networkx",
     "onnxruntime": "embeddings",
     "openpyxl": "xlsx",
@@ -25,6 +26,7 @@ _EXTRA_OF = {
     "tree_sitter_kotlin": "code",
     "tree_sitter_swift": "code",
     "tree_sitter_typescript": "code",
+    "watchfiles": "watch",
 }
 
 

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from graphdb.code.retrieval.embedding import EmbedReport, embed
     from graphdb.code.retrieval.pieces import Piece
     from graphdb.code.retrieval.searching import Match, Matches, search
+    from graphdb.code.scheduling.records import Schedule, drop_schedule, schedule, schedules
+    from graphdb.code.scheduling.watching import WatchEvent, watch
 
 __all__ = [
     "AmbiguousNameError",
@@ -53,14 +55,17 @@ __all__ = [
     "Question",
     "Rename",
     "ResultsReport",
+    "Schedule",
     "Slice",
     "Stale",
     "Sync",
+    "WatchEvent",
     "ask",
     "cat",
     "context",
     "diff",
     "drop_results",
+    "drop_schedule",
     "drop_syncs",
     "embed",
     "impact",
@@ -68,10 +73,13 @@ __all__ = [
     "load",
     "questions",
     "results",
+    "schedule",
+    "schedules",
     "search",
     "slice",
     "snapshot",
     "syncs",
+    "watch",
 ]
 
 # Each is imported at its first use, so that a question doesn't wait for the indexer.
@@ -95,14 +103,17 @@ _HOMES = {
     "Question": "answers.question",
     "Rename": "reports",
     "ResultsReport": "outcomes.loading",
+    "Schedule": "scheduling.records",
     "Slice": "flow.slicing",
     "Stale": "reports",
     "Sync": "history.records",
+    "WatchEvent": "scheduling.watching",
     "ask": "answers.asking",
     "cat": "history.reading",
     "context": "retrieval.contexts",
     "diff": "history.reading",
     "drop_results": "outcomes.loading",
+    "drop_schedule": "scheduling.records",
     "drop_syncs": "history.dropping",
     "embed": "retrieval.embedding",
     "impact": "answers.reach",
@@ -110,10 +121,13 @@ _HOMES = {
     "load": "loading.loader",
     "questions": "answers.asking",
     "results": "outcomes.loading",
+    "schedule": "scheduling.records",
+    "schedules": "scheduling.records",
     "search": "retrieval.searching",
     "slice": "flow.slicing",
     "snapshot": "history.reading",
     "syncs": "history.reading",
+    "watch": "scheduling.watching",
 }
 
 

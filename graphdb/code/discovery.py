@@ -67,6 +67,7 @@ class WorkingTree:
     def __init__(self, root: str) -> None:
         self.name = storable(os.path.basename(root))
         self.problems: list[Problem] = []
+        self.folders: list[str] = []  # On the disk: those that were listed.
         self._locations: dict[str, str] = {}  # On the disk, by path.
         self._links: set[str] = set()
         self._statuses: dict[str, Status] = {}
@@ -118,6 +119,7 @@ class WorkingTree:
             return []
         if len(folder) > cut and not VIRTUALENV.isdisjoint(entries):
             return []
+        self.folders.append(folder[:-1] or "/")
         if "environment" in entries and os.path.exists(f"{folder}environment/data.mdb"):
             del entries["environment"]
             entries.pop("projects", None)

@@ -18,10 +18,12 @@ _RELATIONSHIP = re.compile(r"CREATE RELATIONSHIP (\w+) RECIPROCAL (\w+) IN (\w+)
 
 # A type that a user has declared may stay if it is that of our values. The rest are strings.
 _TYPES = {
-    "integer": re.compile(r"(\w+_)?(line|count|sync_id|case_id)|_key|_producer|field_number"),
+    "integer": re.compile(
+        r"(\w+_)?(line|count|sync_id|case_id)|_key|_producer|field_number|interval_seconds"
+    ),
     "boolean": re.compile(
         "stale|dispatch|mandatory|unique|primary|interactive|scrollable|declared|view"
-        "|has_statements|archived|is_entry"
+        "|has_statements|archived|is_entry|prunes"
     ),
     "list": re.compile(
         r"(\w+_)?lines|unresolved_calls|file_types|fields|variables_\w+|_callers"
@@ -31,7 +33,7 @@ _TYPES = {
         "|(passed|flaky|failed|skipped)_ids|(screen|transition)_hints|named_as"
     ),
     "float": re.compile("(risk_)?score|bug_frequency|flakiness|recent_failure_rate"),
-    "datetime": re.compile("started_at"),
+    "datetime": re.compile("started_at|(last|next)_run_at"),
     "bytes": re.compile("chunk_data"),
 }
 

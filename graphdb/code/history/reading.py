@@ -61,7 +61,7 @@ class Change(Struct, frozen=True):
 
 def syncs(db: Project | Environment, *, repository: str | None = None) -> list[Sync]:
     """The indexing runs of one repository or of all, the oldest first."""
-    with _reading(db) as view:
+    with viewing(db) as view:
         return of_repository(records.all_syncs(view), repository)
 
 
@@ -80,7 +80,7 @@ def cat(
         name = None
     if not isinstance(name, str):
         raise ValidationError("path must be the path of a file in the repository")
-    with _reading(db) as view:
+    with viewing(db) as view:
         known = of_repository(records.all_syncs(view), repository)
         chosen = _latest(known) if sync is None else _complete(known, [sync], repository)[0]
         at = chosen.sync_id
@@ -97,7 +97,7 @@ def snapshot(db: Project | Environment, *sync_ids: int) -> MergedSyncs:
     """Merge syncs of one repository. The latest is the one that ran last, in any order given."""
     if not sync_ids:
         raise ValidationError("give at least one sync")
-    with _reading(db) as view:
+    with viewing(db) as view:
         repository = _complete(records.all_syncs(view), sync_ids)[0].repository
         ids = sorted(set(sync_ids))
         found: dict[str, dict[int, Version]] = {}
@@ -111,7 +111,7 @@ def snapshot(db: Project | Environment, *sync_ids: int) -> MergedSyncs:
 
 def diff(db: Project | Environment, before: int, after: int) -> list[Change]:
     """The files that differ between two syncs, by path, each followed by its symbols that do."""
-    with _reading(db) as view:
+    with viewing(db) as view:
         repository = _complete(records.all_syncs(view), [before, after])[0].repository
         found = records.versions(view, repository, min(before, after), max(before, after))
         old, new = ({v.file_path: v for v in found if v.is_in(at)} for at in (before, after))
@@ -144,7 +144,7 @@ def by_ids(known: list[Sync], sync_ids: Iterable[int], repository: str | None) -
 
 
 @contextmanager
-def _reading(db: Project | Environment) -> Iterator[Project]:
+def viewing(db: Project | Environment) -> Iterator[Project]:
     db = db.project(create=False) if isinstance(db, Environment) else db
     if not isinstance(db, Project):
         raise ValidationError(f"expected a project or an environment, got {db!r:.60}")
