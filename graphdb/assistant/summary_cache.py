@@ -46,21 +46,20 @@ def read(db: Project, content_hash: str) -> Entry | None:
     return max(found, key=lambda each: each.started_at, default=None)
 
 
-def write(db: Project, content_hash: str, entry: Entry) -> str | None:
-    """Returns where it went: "graph", a file's path, or None if nothing could be written."""
+def write(db: Project, content_hash: str, entry: Entry) -> None:
+    """To the first place that takes it. If none does, the caller still has its summary."""
     if not isinstance(db, Snapshot):
         with suppress(BusyError, ImmutableError, StorageError, ValidationError):
             ontology.declare(db)
             given = {"text": entry.text, "model": entry.model, "at": entry.started_at}
             db.query(_WRITE, {"hash": content_hash, **given})
-            return "graph"
+            return
     for path in _paths(db, content_hash):
         with suppress(OSError):
             _replace(path, msgspec.json.encode(entry))
-            return str(path)
+            return
     if logger := log.heard("graphdb.assistant"):
         logger.warning("a summary was not cached, as there is nowhere to write it")
-    return None
 
 
 def _paths(db: Project, content_hash: str) -> list[Path]:

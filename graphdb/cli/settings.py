@@ -43,6 +43,11 @@ def _read_file() -> dict[str, str]:
     except tomllib.TOMLDecodeError as error:
         raise ValidationError(f"{FILE}: {error}") from None
     for key, value in table.items():
+        if key.lower().removeprefix("graphdb_").startswith("model"):
+            raise ValidationError(
+                f"{FILE}: a language model is set only from environment variables, such as "
+                "GRAPHDB_MODEL_URL, since this file may have come with somebody else's code"
+            )
         if key not in Settings._fields:
             known = Settings._fields
             hint = did_you_mean(key, known) or f"; the settings are {', '.join(known)}"

@@ -11,13 +11,14 @@ from graphdb.cli.code.index import index
 from graphdb.cli.code.load import load
 from graphdb.cli.code.results import drop_results, results
 from graphdb.cli.code.slice import slice_
+from graphdb.cli.code.summary import summary
 from graphdb.cli.code.watching import schedule, watch
 from graphdb.cli.options import help_option
 
 
 @click.group(
     commands=[
-        *(index, load, ask, impact, search, embed, context, slice_),
+        *(index, load, ask, impact, search, embed, context, slice_, summary),
         *(syncs, cat, snapshot, diff, drop_syncs, results, drop_results),
         *(schedule, watch),
     ]
