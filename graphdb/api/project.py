@@ -114,16 +114,26 @@ class Project(Naming, TableImport, GraphExchange, RuleChecking, RuleLearning, Se
             graph.ontology = catalog.committed()
         return Snapshot(self._handle, self.name, Frozen(graph))
 
-    def stream(self, text: str | ParsedQuery, params: Mapping[str, Any] | None = None) -> Stream:
+    def stream(
+        self,
+        text: str | ParsedQuery,
+        params: Mapping[str, Any] | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> Stream:
         """Run a query and compute its rows as they are read, all from one snapshot.
 
-        A query that writes, or one inside a transaction, runs to its end first.
+        A query that writes, or one inside a transaction, runs to its end first. `timeout` counts
+        from this call, the reader's pauses included; a row that is asked for later raises
+        `LimitError`.
         """
         query = prepare(text, self._handle.library)
         view = None if query.writes or query._checked.command else self._access.for_streaming()
         if view is None:
-            return Stream.of(self.query(query, params))
-        return engine.stream(view.reading, view.release, query, params, self._handle.library)
+            return Stream.of(self.query(query, params, timeout=timeout))
+        return engine.stream(
+            view.reading, view.release, query, params, self._handle.library, timeout
+        )
 
     # Instances
 

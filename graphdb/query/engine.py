@@ -64,11 +64,13 @@ def stream(
     query: ParsedQuery,
     given: Parameters,
     library: Library,
+    timeout: float | None = None,
 ) -> Stream:
     """`reading` lends a snapshot for each row, and `end` gives it up."""
     try:
+        timeout = None if timeout is None else seconds(timeout)
         with reading() as graph:
-            context = Context(graph, _parameters(graph, query, given), None, library)
+            context = Context(graph, _parameters(graph, query, given), timeout, library)
             program = _program(query, context)
             rows = _rows(program, query, context)
     except BaseException:
@@ -79,7 +81,8 @@ def stream(
         while True:
             with reading():
                 try:
-                    row = next(rows, None)
+                    if (row := next(rows, None)) is not None:
+                        context.tick()  # Sorted rows come from no loop that looks at the clock.
                 except _FAILURES as error:
                     raise _reported(error, query, program, context) from error.__cause__
             if row is None:

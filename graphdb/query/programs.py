@@ -84,6 +84,7 @@ class Program:
                 profile=checked.profile,
                 in_environment=not graph.home.project,
                 arrays=arrays,
+                watched=bool(context.budget),
             )
             self.code = compile_plan(plan, source)
         self._tuning = tuning
@@ -107,11 +108,12 @@ class Program:
 def program_for(query: ParsedQuery, context: Context) -> Program:
     graph, checked = context.graph, query._checked
     kept, dirty = graph.tx.store.programs, graph.tx.dirty
+    watched = context.budget is not None
     if checked.explain or checked.profile:
         # Show the plan that the statement itself has come to.
-        known = kept.get((query.text[checked.query.offset :], checked.library, dirty))
+        known = kept.get((query.text[checked.query.offset :], checked.library, dirty, watched))
         return Program(query, context, known)
-    key = query.text, checked.library, dirty
+    key = query.text, checked.library, dirty, watched
     program: Program | None = kept.get(key)
     if program is None or not program.suits(graph):
         if len(kept) >= _KEPT:

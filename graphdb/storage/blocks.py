@@ -43,6 +43,14 @@ def iterate(txn: Txn, key: bytes) -> Iterator[bytes]:
         yield head
 
 
+def iterate_from(txn: Txn, key: bytes, *entry: int) -> Iterator[bytes]:
+    """The same from the block in which an entry belongs."""
+    if not len(txn.get(key, b"")) & 1:
+        return iterate(txn, key)
+    start = _find_block(txn, key, key + sortable(*entry))[0]
+    return (block[: len(block) & ~1] for _, block in scan(txn, key, start))
+
+
 def lists(txn: Txn, prefix: bytes, start: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
     """The key and the entries of every list under the prefix, from the list `start` on."""
     for list_keys, entries in batches(txn, prefix, start):

@@ -10,6 +10,7 @@ import sys
 from typing import Any
 
 from graphdb.errors import LimitError
+from graphdb.values import budget
 from graphdb.values.special import Vector
 
 MAX_REPEATED_ITEMS = 50_000_000
@@ -22,8 +23,13 @@ _ITEM_CHARACTERS = 10  # So many count as one item.
 def check_sharing(value: Any, levels: int = sys.maxsize, *, encoding: bool = False) -> None:
     """Takes time in proportion to the value's size in memory. It looks only `levels` deep.
 
-    `encoding` counts strings too, since that writes out each of their repeats.
+    `encoding` counts strings too, since that writes out each of their repeats. So does a budget,
+    under which even comparing them must be quick.
     """
+    most = MAX_REPEATED_ITEMS
+    if applied := budget.current():
+        applied.check()
+        most, encoding = budget.MAX_REPEATED_ITEMS, True
     counted = _ENCODED if encoding else _CONTAINERS
     if type(value) not in _CONTAINERS or counted.isdisjoint(map(type, _items(value))):
         return
@@ -47,10 +53,10 @@ def check_sharing(value: Any, levels: int = sys.maxsize, *, encoding: bool = Fal
         return total
 
     size(value, levels)
-    if repeated > MAX_REPEATED_ITEMS:
+    if repeated > most:
         raise LimitError(
             "a value holds the same lists, maps or strings so often that their repeats are over "
-            f"the limit of {MAX_REPEATED_ITEMS:,} items"
+            f"the limit of {most:,} items"
         )
 
 

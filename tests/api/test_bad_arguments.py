@@ -140,7 +140,7 @@ PROJECT = {
     "resolve_value": {"instance": VAN, "attribute": SEATS},
     "explain_value": {"instance": VAN, "attribute": SEATS},
     "query": QUERY | QUERY_OPTIONS,
-    "stream": QUERY,
+    "stream": QUERY | {"timeout": QUERY_OPTIONS["timeout"]},
     "set_name": {"node": VAN, **NAMING},
     "name_of": {"node": VAN, **LANGUAGE},
     "names_of": {"node": VAN},

@@ -8,7 +8,7 @@ import pytest
 import graphdb
 from graphdb.query import programs
 from graphdb.query.programs import Tuning
-from graphdb.query.runtime import arithmetic, failures
+from graphdb.query.runtime import failures
 from graphdb.values import sharing
 from tests.soak.fuzz_campaign import seeds, watched
 from tests.soak.fuzz_cypher import statement
@@ -28,8 +28,7 @@ def small_values(monkeypatch):
     """Values near the real limits take gigabytes, which would hide runaway memory."""
     monkeypatch.setattr(failures, "MAX_LIST_LENGTH", 20_000)
     monkeypatch.setattr(sharing, "MAX_REPEATED_ITEMS", 20_000)
-    for module in failures, arithmetic:
-        monkeypatch.setattr(module, "MAX_STRING_LENGTH", 200_000)
+    monkeypatch.setattr(failures, "MAX_STRING_LENGTH", 200_000)
 
 
 def accepted(run, *arguments, **options):

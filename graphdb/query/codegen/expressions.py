@@ -51,6 +51,8 @@ _QUANTIFIERS = {
     "single": operators.single_of,
 }
 _ALWAYS_BOOLEAN = (tree.Comparison, tree.Logical, tree.HasLabels, tree.Quantifier)
+# Their time or memory grows with their operands.
+_COSTLY = (tree.Call, tree.Slice, tree.Arithmetic, tree.Comparison, tree.MapProjection)
 _LONGEST_NESTED = 8  # Python's compiler recurses, so longer chains are written flat.
 
 
@@ -102,6 +104,12 @@ class ExpressionWriter:
         return f"{source.bound('context.seeker.seek')}({attribute}, {find.kind!r}, {operands})"
 
     def value(self, node: Expression) -> str:
+        code = self._value(node)
+        if self._source.watched and isinstance(node, _COSTLY):
+            return f"{self._source.bound('context.watched')}({code})"
+        return code
+
+    def _value(self, node: Expression) -> str:
         source, call, value = self._source, self._source.call, self.value
         match node:
             case tree.Literal(constant):

@@ -58,12 +58,14 @@ class Source:
         profile: bool,
         in_environment: bool,
         arrays: Literal["auto", "always", "never"],
+        watched: bool,
     ) -> None:
         self.tick = tick  # Raises once the query's time is up.
         self.library = library
         self.profile = profile
         self.ontology = ontology
         self.writes = writes
+        self.watched = watched  # It runs under a budget.
         self.in_environment = in_environment  # Where the engine's own links lead to classes.
         self.forms: dict[str, Form] = {}
         self.instances: set[str] = set()  # The node variables that can't hold a class.

@@ -7,7 +7,13 @@ from collections.abc import Callable, Hashable
 from typing import Any, Protocol, TypeVar
 
 from graphdb.query.runtime.arithmetic import add, divide
-from graphdb.query.runtime.failures import argument_error, overflow, type_error, wrong_argument
+from graphdb.query.runtime.failures import (
+    argument_error,
+    check_gathered,
+    overflow,
+    type_error,
+    wrong_argument,
+)
 from graphdb.query.runtime.ordering import group_key, sort_key
 from graphdb.query.runtime.signatures import Function, Type
 from graphdb.values.temporal import Duration
@@ -84,6 +90,7 @@ class Collect:
             self._values.append(value)
 
     def result(self) -> list[Any]:
+        check_gathered(len(self._values))
         return self._values
 
 
@@ -249,6 +256,7 @@ class _Percentile:
         self._values.append(value)
 
     def _sorted(self) -> list[float]:
+        check_gathered(len(self._values))
         numbers = sorted([value for value in self._values if value == value])
         return numbers + [math.nan] * (len(self._values) - len(numbers))
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from graphdb.errors import QueryError, ValidationError
 from graphdb.query.runtime.failures import (
-    MAX_STRING_LENGTH,
+    SMALL,
     arithmetic_error,
     check_list_length,
     check_string_length,
@@ -53,7 +53,7 @@ def add(left: Any, right: Any) -> Any:
         raise overflow(f"{left} + {right}")
     if type(left) in NUMBERS and type(right) in NUMBERS:
         return left + right
-    if type(left) is str and type(right) is str and len(left) + len(right) <= MAX_STRING_LENGTH:
+    if type(left) is str and type(right) is str and len(left) + len(right) <= SMALL:
         return left + right
     if left is None or right is None:
         return None

@@ -6,8 +6,9 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from graphdb.query.runtime.failures import type_error, type_name
+from graphdb.query.runtime.failures import SMALL, type_error, type_name
 from graphdb.query.runtime.ordering import sort_key
+from graphdb.values.budget import check_compared
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
@@ -116,6 +117,8 @@ def is_in(item: Any, items: Any) -> bool | None:
             return None
         raise type_error(f"IN needs a list on its right, not {type_name(items)}")
     kind = type(item)
+    if (kind is str or kind is bytes) and len(item) > SMALL:
+        check_compared(len(item) * len(items))
     # Python's own search would take 1 for true, and NaN for itself.
     if kind is str or kind is NodeRef or kind is EdgeRef or (kind is int and not 0 <= item <= 1):
         return True if item in items else None if None in items else False

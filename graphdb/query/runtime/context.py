@@ -21,6 +21,7 @@ from graphdb.query.runtime.operators import type_error, type_name
 from graphdb.query.runtime.seeks import Seeker
 from graphdb.query.runtime.signatures import Library
 from graphdb.storage.keys import FIRST_ROW
+from graphdb.values import budget
 from graphdb.values.refs import EdgeRef, NodeRef
 
 T = TypeVar("T")
@@ -48,8 +49,9 @@ class Context:
         self.warnings: list[str] = []
         self._timeout = timeout
         self._deadline = None if timeout is None else time.monotonic() + timeout
+        self.budget = budget.current()
         # Wraps what a loop runs over, so that the loop stops at the timeout.
-        self.paced: Pace = iter if timeout is None else self._ticking
+        self.paced: Pace = iter if timeout is None and not self.budget else self._ticking
 
     @cached_property
     def now(self) -> int:
@@ -88,8 +90,15 @@ class Context:
         return None if self._deadline is None else max(0.0, self._deadline - time.monotonic())
 
     def tick(self) -> None:
+        if self.budget:
+            self.budget.check()
         if self._deadline is not None and time.monotonic() >= self._deadline:
             raise LimitError(f"the query was stopped at its timeout of {self._timeout:g} s")
+
+    def watched(self, value: T) -> T:
+        """Under a budget, each operation's result passes through here."""
+        self.tick()
+        return value
 
     def _ticking(self, items: Iterable[T]) -> Iterator[T]:
         for item in items:

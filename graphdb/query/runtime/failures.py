@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from graphdb.errors import LimitError, QueryError, ValidationError
+from graphdb.values import budget
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.special import Vector
 
 # Checked before a value is built, so that a slip in a query can't take all the memory.
 MAX_LIST_LENGTH = 50_000_000
 MAX_STRING_LENGTH = 500_000_000
+SMALL = 1000  # Items or characters that need no check.
 
 # The temporal classes go by their own names.
 _TYPE_NAMES = {
@@ -56,12 +58,22 @@ def overflow(expression: str) -> QueryError:
 
 
 def check_list_length(length: int) -> None:
-    if length > MAX_LIST_LENGTH:
-        raise LimitError(f"a list of {length:,} items is over the limit of {MAX_LIST_LENGTH:,}")
+    if length > SMALL and length > (most := _limit(MAX_LIST_LENGTH, budget.MAX_LIST_LENGTH)):
+        raise LimitError(f"a list of {length:,} items is over the limit of {most:,}")
+
+
+def check_gathered(length: int) -> None:
+    """What an aggregate holds is limited only under a budget."""
+    if length > SMALL and budget.current():
+        check_list_length(length)
 
 
 def check_string_length(length: int) -> None:
-    if length > MAX_STRING_LENGTH:
-        raise LimitError(
-            f"a string of {length:,} characters is over the limit of {MAX_STRING_LENGTH:,}"
-        )
+    if length > SMALL and length > (most := _limit(MAX_STRING_LENGTH, budget.MAX_STRING_LENGTH)):
+        raise LimitError(f"a string of {length:,} characters is over the limit of {most:,}")
+
+
+def _limit(usual: int, tight: int) -> int:
+    if applied := budget.current():
+        applied.check()
+    return tight if applied else usual

@@ -10,8 +10,9 @@ import functools
 from collections.abc import Hashable
 from typing import Any
 
-from graphdb.query.runtime.failures import type_error, type_name
+from graphdb.query.runtime.failures import SMALL, type_error, type_name
 from graphdb.storage.keys import TEXT_LIMIT
+from graphdb.values import budget
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.sharing import check_sharing
 from graphdb.values.special import Vector
@@ -46,6 +47,8 @@ def sort_key(value: Any) -> Key:
     if kind is int:
         return _NUMBER, value
     if kind is str:
+        if len(value) > SMALL and (applied := budget.current()):
+            applied.add_sorted(len(value))
         return _STRING, value
     if kind is float:
         return (_NUMBER, value) if value == value else (_NAN,)

@@ -13,11 +13,13 @@ from graphdb.errors import QueryError
 from graphdb.instances.paths import nodes_along
 from graphdb.query.runtime.operators import elements, equal, truth, type_error, type_name
 from graphdb.query.runtime.ordering import index_stem
+from graphdb.values import budget
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
 from graphdb.values.special import UNKNOWN, Vector
 
 _FIRST = itemgetter(0)
 _SLACK = 4096  # Rows that a top-k holds beyond its due before it sorts.
+_RUN = 10_000  # Rows that are sorted at once under a budget.
 
 Row = tuple[Any, ...]
 Pace = Callable[[Iterable[Any]], Iterable[Any]]
@@ -94,6 +96,8 @@ def sliced(rows: Iterable[Row], skip: int, limit: int | None) -> Iterator[Row]:
 
 def ordered(rows: Iterable[Row], keep: int | None) -> list[Row]:
     """The rows by their first item; only the first `keep`, if that is given."""
+    if (applied := budget.current()) and (keep is None or 4 * keep > _RUN):
+        return _merged_runs(iter(rows), keep, applied.check)
     if keep is None or keep > 1 << 20:
         return sorted(rows, key=_FIRST)
     rows = iter(rows)
@@ -101,6 +105,18 @@ def ordered(rows: Iterable[Row], keep: int | None) -> list[Row]:
     if len(some) < 4 * keep + 16:  # A heap, which is Python code, pays only for more.
         return sorted(some, key=_FIRST)[:keep]
     return heapq.nsmallest(keep, chain(some, rows), key=_FIRST)
+
+
+def _merged_runs(rows: Iterator[Row], keep: int | None, check: Callable[[], None]) -> list[Row]:
+    """One long sort could not be stopped, and would hold up every other thread."""
+    runs, merged = [], []
+    while run := sorted(islice(rows, _RUN), key=_FIRST):
+        check()
+        runs.append(run)
+    for row in sliced(heapq.merge(*runs, key=_FIRST), 0, keep):
+        check()
+        merged.append(row)
+    return merged
 
 
 def first_of_presorted(rows: Iterable[Row], keep: int) -> list[Row]:

@@ -14,8 +14,10 @@ from graphdb.query.runtime.failures import (
     wrong_argument,
 )
 from graphdb.query.runtime.signatures import Type, function
+from graphdb.values.budget import check_compared
 from graphdb.values.types import INT64_MAX
 
+_SEARCH_COST = 20  # Searching a character takes as long as comparing so many.
 NORMAL_FORMS = ("NFC", "NFD", "NFKC", "NFKD")
 
 _NOT_GIVEN: Any = object()
@@ -122,6 +124,7 @@ def split(text: Any, delimiter: Any) -> Any:
         return None
     if not text or not delimiters:
         return [text]
+    check_compared(_SEARCH_COST * len(text) * len(delimiters))
     check_list_length(sum(map(text.count, delimiters)))
     if len(delimiters) == 1:
         return text.split(delimiters[0]) if delimiters[0] else list(text)

@@ -1,0 +1,1 @@
+"""Bounded, read-only views of one project, which the services and `ask` share."""
