@@ -39,7 +39,7 @@ def accumulator(
                 lambda state: f"{if_present} {state}.add({item})",
                 lambda state: source.call(len, state),
             )
-        case "collect", False:
+        case "collect", False if not source.watched:
             return Accumulator("[]", lambda state: f"{if_present} {state}.append({item})")
     fresh = source.call(AGGREGATES[call.name].call)
     return Accumulator(

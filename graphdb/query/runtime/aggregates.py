@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 from graphdb.query.runtime.arithmetic import add, divide
 from graphdb.query.runtime.failures import (
     argument_error,
-    check_gathered,
+    gathered,
     overflow,
     type_error,
     wrong_argument,
@@ -90,8 +90,7 @@ class Collect:
             self._values.append(value)
 
     def result(self) -> list[Any]:
-        check_gathered(len(self._values))
-        return self._values
+        return gathered(self._values)
 
 
 @_aggregate("sum", _SUMMABLE, returns=_SUMMABLE)
@@ -256,8 +255,7 @@ class _Percentile:
         self._values.append(value)
 
     def _sorted(self) -> list[float]:
-        check_gathered(len(self._values))
-        numbers = sorted([value for value in self._values if value == value])
+        numbers = sorted([value for value in gathered(self._values) if value == value])
         return numbers + [math.nan] * (len(self._values) - len(numbers))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from graphdb.errors import LimitError, QueryError, ValidationError
 from graphdb.values import budget
 from graphdb.values.refs import EdgeRef, NodeRef, PathRef
@@ -58,18 +60,19 @@ def overflow(expression: str) -> QueryError:
 
 
 def check_list_length(length: int) -> None:
-    if length > SMALL and length > (most := _limit(MAX_LIST_LENGTH, budget.MAX_LIST_LENGTH)):
+    if length > (most := _limit(MAX_LIST_LENGTH, budget.MAX_LIST_LENGTH)):
         raise LimitError(f"a list of {length:,} items is over the limit of {most:,}")
 
 
-def check_gathered(length: int) -> None:
-    """What an aggregate holds is limited only under a budget."""
-    if length > SMALL and budget.current():
-        check_list_length(length)
+def gathered(values: list[Any]) -> list[Any]:
+    """What an aggregate holds, which is limited only under a budget."""
+    if len(values) > SMALL and budget.current():
+        check_list_length(len(values))
+    return values
 
 
 def check_string_length(length: int) -> None:
-    if length > SMALL and length > (most := _limit(MAX_STRING_LENGTH, budget.MAX_STRING_LENGTH)):
+    if length > (most := _limit(MAX_STRING_LENGTH, budget.MAX_STRING_LENGTH)):
         raise LimitError(f"a string of {length:,} characters is over the limit of {most:,}")
 
 
