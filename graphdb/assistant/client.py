@@ -101,6 +101,7 @@ class ChatModel:
         reply = replies.parsed(response.body)
         if response.status != 200 or not replies.is_completion(reply):
             raise self._failure(response, reply)
+        replies.check_read_whole(reply, " ".join(str(each.get("content")) for each in messages))
         return replies.answer(reply, max_tokens)
 
     def _post(self, request: dict[str, Any], deadline: float) -> transport.Response:

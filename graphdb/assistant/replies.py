@@ -24,6 +24,8 @@ _OVERFLOW = re.compile(
 # A refusal to serve may count tokens too, and a shorter prompt would not help.
 _NOT_OF_SIZE = frozenset({401, 403, 429})
 _TOO_LARGE = 413
+_LEAST_CONTEXT = 1000  # A lower count may be of only what the server's cache lacked.
+_WORD = re.compile(r"[A-Za-z0-9]+")
 
 _OPENING = re.compile(r"\s*<(think|thinking)>")
 # Some templates open the block in the prompt, so the reply has only its end.
@@ -59,6 +61,16 @@ def is_completion(reply: Any) -> bool:
         case {"choices": [{"message": dict()}, *_]}:
             return True
     return False
+
+
+def check_read_whole(reply: dict[str, Any], prompt: str) -> None:
+    """Ollama cuts a prompt to its context unasked. Fewer tokens than words give that away."""
+    match reply.get("usage"):
+        case {"prompt_tokens": int(count)} if count >= _LEAST_CONTEXT:
+            if count < (words := len(_WORD.findall(prompt))):
+                raise ContextOverflowError(
+                    f"the model's server cut a prompt of {words:,} words to {count:,} tokens"
+                )
 
 
 def answer(reply: dict[str, Any], max_tokens: int) -> str:

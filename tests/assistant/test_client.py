@@ -201,6 +201,17 @@ def test_the_timeout_bounds_the_whole_reply_and_hangs_up(server, start):
     assert over.wait(10)
 
 
+def test_a_prompt_that_the_server_cut_is_an_overflow(server):
+    def read(tokens):
+        server.will(completion("hi", usage={"prompt_tokens": tokens}))
+        prompt = [{"role": "user", "content": "word " * 3000}]
+        return server.model().complete(prompt, temperature=0, max_tokens=9)
+
+    assert read(3000) == read(1) == read(None) == "hi"
+    with pytest.raises(ContextOverflowError, match="3,000 words to 2,050 tokens"):
+        read(2050)
+
+
 def test_a_refused_connection():
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))

@@ -4,12 +4,11 @@ import json
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import graphdb
 from graphdb import NotFoundError, ValidationError
@@ -115,14 +114,11 @@ def test_overflows_halve_the_budget_twice(db, server):
     assert len(server.requests) == 3
 
 
-_TEXTS = st.builds(str.__mul__, st.text("a`\n é😀\x1b", max_size=4), st.integers(0, 2000))
-
-
-@settings(max_examples=30)
-@given(_TEXTS, _TEXTS, _TEXTS, st.integers(250, 3000))
-def test_no_prompt_is_over_its_budget(path, text, other, budget):
-    sent = messages(path, text, [Neighbour(path, other, [other] * 8)] * 10, budget)
-    assert sum(len(each["content"].encode()) for each in sent) <= 4 * budget
+def test_no_prompt_is_over_its_budget():
+    texts = "", "a.py", "`" * 5000, "é😀" * 2000, "\x1b\udce9" * 3000, "a\n" * 3000
+    for path, text, budget in product(texts[1::2], texts, (250, 1000)):
+        sent = messages(path, text, [Neighbour(path, text[:600], [text] * 8)] * 3, budget)
+        assert sum(len(each["content"].encode()) for each in sent) <= 4 * budget
 
 
 def test_force_renews_and_a_failure_keeps_the_old_one(db, server):
