@@ -7,6 +7,7 @@ import importlib
 from graphdb.errors import NotFoundError
 
 _EXTRA_OF = {
+    "fastapi": "server",
     "huggingface_hub": "embeddings",
     "mcp": "mcp",
     "networkx": "networkx",
@@ -26,6 +27,7 @@ _EXTRA_OF = {
     "tree_sitter_kotlin": "code",
     "tree_sitter_swift": "code",
     "tree_sitter_typescript": "code",
+    "uvicorn": "server",
     "watchfiles": "watch",
 }
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from typing import Any
 
@@ -23,10 +22,12 @@ from graphdb.cli.options import (
     param_option,
     project_option,
     report,
+    seconds,
     start,
 )
 from graphdb.cli.output import write_rows
 from graphdb.cli.rules import rules
+from graphdb.cli.serve import serve
 from graphdb.cli.shell import shell
 from graphdb.cli.terminal import say
 from graphdb.errors import ValidationError
@@ -62,12 +63,6 @@ def init(db: str | None, bootstrap: str | None) -> None:
         )
 
 
-def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> float | None:
-    if seconds is not None and not 0 < seconds < math.inf:
-        raise click.BadParameter("expected a number of seconds above zero")
-    return seconds
-
-
 @click.command()
 @click.argument("text")
 @db_option
@@ -78,7 +73,7 @@ def _seconds(_: click.Context, __: click.Parameter, seconds: float | None) -> fl
     "--timeout",
     metavar="SECONDS",
     type=float,
-    callback=_seconds,
+    callback=seconds,
     help="Stop the query, and undo its writes, after this long.",
 )
 @import_dir_option
@@ -132,6 +127,7 @@ commands: list[click.Command] = [
     export,
     rules,
     code,
+    serve,
     check,
     backup,
     dump,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import click
@@ -30,6 +31,12 @@ def _parameters(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -
                 "a string needs double quotes, as in --param 'code=\"AUS\"'"
             ) from None
     return parameters
+
+
+def seconds(_: click.Context, __: click.Parameter, given: float | None) -> float | None:
+    if given is not None and not 0 < given < math.inf:
+        raise click.BadParameter("expected a number of seconds above zero")
+    return given
 
 
 db_option = click.option(

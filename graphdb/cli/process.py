@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import gc
+import os
+import sys
 
 _is_ours = False
 
@@ -16,3 +18,10 @@ def stop_collecting() -> None:
     """For a command whose objects last nearly to its end. The system frees them much faster."""
     if _is_ours:
         gc.disable()
+
+
+def leave() -> None:
+    """End at once. An ordinary exit would wait for each thread that is still in a query."""
+    if _is_ours:
+        sys.stderr.flush()
+        os._exit(0)
