@@ -12,6 +12,7 @@ from graphdb.browsing.elements import label, node_id
 from graphdb.browsing.reading import is_bookkeeping
 from graphdb.browsing.sizes import cut
 from graphdb.instances.graph import Graph
+from graphdb.instances.inheritance import Found
 from graphdb.instances.routes import ANY_CONNECTION
 from graphdb.ontology import scaffold
 from graphdb.ontology.model import Depth
@@ -40,20 +41,26 @@ class Value(Struct, frozen=True):
 
 def values(graph: Graph, node: int, longest: int) -> list[Value]:
     """The name is first, and bookkeeping last. Each inherits as far as `n.x` does."""
+    ontology, shown = graph.ontology, []
+    for attribute, (held, level, source) in found(graph, node).items():
+        value, is_cut = cut(held, longest)
+        via = next(_connections(graph, node, source)) if level == "connected" else None
+        origin = Origin(level, node_id(source), label(graph, source), via)
+        shown.append(Value(ontology.name(attribute), value, origin, is_cut))
+    first = ontology.name(scaffold.NAME)
+    return sorted(shown, key=lambda v: (v.name != first, is_bookkeeping(v.name), v.name))
+
+
+def found(graph: Graph, node: int) -> dict[int, Found]:
+    """By attribute."""
     ontology, record = graph.ontology, graph.record(node)
     classes = (-node,) if record.kind == "class" else record.classes
     borrowed = ontology.borrowed_attributes() if node > 0 else []
-    shown = []
+    winners = {}
     for attribute in {*record.values, *ontology.bound_values(classes), *borrowed}:
-        if found := _source(graph, node, classes, attribute):
-            level, source = found
-            held = graph.lenders.own(graph.record(source), attribute)
-            value, is_cut = cut(held, longest)
-            via = next(_connections(graph, node, source)) if level == "connected" else None
-            origin = Origin(level, node_id(source), label(graph, source), via)
-            shown.append(Value(ontology.name(attribute), value, origin, is_cut))
-    first = ontology.name(scaffold.NAME)
-    return sorted(shown, key=lambda v: (v.name != first, is_bookkeeping(v.name), v.name))
+        if place := _source(graph, node, classes, attribute):
+            winners[attribute] = Found(graph.lenders.own(graph.record(place[1]), attribute), *place)
+    return winners
 
 
 def seen_as(graph: Graph, first_label: int, row: int) -> str:

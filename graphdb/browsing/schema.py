@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from graphdb import UNKNOWN, Project
+from graphdb.browsing import origins
 from graphdb.browsing.elements import node_id
 from graphdb.browsing.reading import is_bookkeeping, reading
 from graphdb.instances.graph import Graph
@@ -152,7 +153,7 @@ def _samples(graph: Graph, members: dict[int, list[int]]) -> Samples:
         nodes.update(islice(graph.tx.holders(attribute), _FEW))
     samples: Samples = defaultdict(list)
     for node in sorted(nodes):
-        values = graph.inheritance.resolved(node)
+        values = {attribute: each.value for attribute, each in origins.found(graph, node).items()}
         for cls in graph.record(node).classes or [None]:
             samples[cls].append(values)
     return samples

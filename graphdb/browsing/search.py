@@ -11,12 +11,12 @@ from graphdb import Project, code
 from graphdb.browsing.elements import shortened, summary
 from graphdb.browsing.queries import Limits
 from graphdb.browsing.reading import check_count, frozen, is_bookkeeping, reading
-from graphdb.errors import ValidationError
+from graphdb.errors import LimitError, ValidationError
 from graphdb.instances.graph import Graph
 from graphdb.ontology import scaffold
 from graphdb.storage import paging, text_indexes, translations
 from graphdb.storage.keys import Count
-from graphdb.values.budget import Budget, OutOfTime
+from graphdb.values.budget import Budget
 from graphdb.values.types import TYPE_CODES, brief, check_text
 
 MAX_LIMIT = 1000
@@ -60,7 +60,7 @@ def search(db: Project, text: str, limit: int = 20, *, seconds: float = SECONDS)
         try:
             hunt.run(view)
             is_cut = len(hunt.hits) > limit
-        except OutOfTime:
+        except LimitError:
             is_cut = True
         items = []
         for node, (score, detail) in sorted(hunt.hits.items(), key=_best_first)[:limit]:

@@ -20,6 +20,8 @@ from graphdb.errors import LimitError
 MAX_LIST_LENGTH = 1_000_000
 MAX_STRING_LENGTH = 10_000_000
 MAX_REPEATED_ITEMS = 2_000_000
+MAX_SEARCH_LENGTH = 10_000  # Characters of a text to search for.
+MAX_PATTERN_SIZE = 2_000  # Compiled patterns are kept, 256 at a time.
 MAX_COMPARED = 2_000_000_000  # Characters, in one step that nothing can interrupt.
 
 _LOOK_EVERY = 0.005  # Seconds.

@@ -6,6 +6,7 @@ import pytest
 from graphdb import ImmutableError, LimitError, QueryError, ValidationError
 from graphdb.browsing import nodes
 from graphdb.browsing.queries import Limits, run
+from graphdb.query import programs
 from graphdb.values import budget
 
 ENDLESS = "UNWIND range(1, 9999) AS a UNWIND range(1, 9999) AS b UNWIND range(1, 9999) AS c "
@@ -48,7 +49,7 @@ def test_one_huge_value_gives_no_row(fleet):
     [
         ENDLESS + "RETURN sum(a + b + c)",
         ENDLESS + "RETURN c ORDER BY c",
-        TEXT + "RETURN " + " + ".join(["size(toUpper(s))"] * 900),
+        TEXT + "RETURN " + " + ".join(["size(toUpper(s))"] * 200),
         "RETURN 'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!' =~ '(a|aa)+(a|aa)+\\\\1b'",
     ],
     ids=["sum", "sort", "no loop", "pattern"],
@@ -74,6 +75,10 @@ def test_rows_found_in_time_are_kept(fleet):
         (TEXT + "UNWIND range(1, 999) AS i RETURN i ORDER BY s", "too much long text"),
         (TEXT + "WITH [i IN range(1, 99) | s] AS l RETURN l = l", "repeats"),
         ("RETURN reduce(l = [1], i IN range(1, 22) | [l, l])", "repeats"),
+        (TEXT + "RETURN toFloatList([i IN range(1, 99) | s])", "repeats"),
+        (TEXT + "CALL db.searchText(s, 'name') YIELD node RETURN node", "than 10,000 characters"),
+        (TEXT + "RETURN 'x' =~ '[' + s + ']'", "than 10,000 characters"),
+        ("RETURN 'x' =~ 'x{2001}'", "limit of 2,000 items"),
         ("RETURN 1" + " " * 20_000, "more than 20,000 characters"),
     ],
     ids=lambda value: value[-30:].strip(),
@@ -91,6 +96,18 @@ def test_large_aggregates_are_refused(fleet, monkeypatch, runtime, aggregate):
     with pytest.raises(LimitError, match="3,000 items"):
         run(fleet, query)
     assert fleet.query(query).scalar() in (3000, 750)
+
+
+def test_the_limits_hold_on_arrays(db, monkeypatch):
+    with db.bulk() as bulk:
+        bulk.create_instances(["N"] * 3000, {"n": list(range(3000))})
+    monkeypatch.setattr(programs, "tuning", programs.Tuning(arrays="always"))
+    # Each of the column's values is looked for in the whole list.
+    query, lists = "MATCH (n:N) WHERE n.n IN $l OR n.n < 0 RETURN count(*)", {"l": [[]] * 100_000}
+    assert run(db, query, lists, Limits(seconds=0.3)).truncated_by == "time"
+    monkeypatch.setattr(budget, "MAX_LIST_LENGTH", 2000)
+    with pytest.raises(LimitError, match="3,000 items"):
+        run(db, "MATCH (n:N) RETURN size(collect(n.n))")
 
 
 def test_a_long_sort_keeps_its_order(fleet):

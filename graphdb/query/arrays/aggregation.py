@@ -20,6 +20,7 @@ from graphdb.query.arrays.grouping import (
 from graphdb.query.arrays.run import Run
 from graphdb.query.arrays.vectors import Coded, Frame, Numbers, Vector
 from graphdb.query.runtime.aggregates import AGGREGATES, Subtotal, checked_sum, mean
+from graphdb.query.runtime.failures import gathered
 from graphdb.storage.arrays import Ints
 
 SUBTOTAL = "subtotal"
@@ -152,4 +153,4 @@ def _extreme(vector: Vector, groups: Groups, rows: Ints | None, *, greatest: boo
 def _lists(vector: Vector, groups: Groups, rows: Ints | None) -> Vector:
     values = vector.take(_owners(groups, rows).argsort(kind="stable")).tolist()
     bounds = pairwise([0, *groups.totals(None, rows).cumsum().tolist()])
-    return Coded.of([values[start:stop] for start, stop in bounds])
+    return Coded.of([gathered(values[start:stop]) for start, stop in bounds])

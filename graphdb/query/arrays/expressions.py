@@ -70,8 +70,9 @@ class ArrayCompiler:
             function, text = node.name, self.evaluate(node.arguments[0])
 
         def computed(run: Run, frame: Frame) -> Vector:
+            run.context.tick()
             if text and (vector := kernels.of_strings(function, text(run, frame), frame.size)):
-                return vector
+                return run.context.watched(vector)
             if calculate and isinstance(found := calculate(run, frame), np.ndarray):
                 return Numbers(found)
             codes, results = outcomes(run, frame)
@@ -220,7 +221,7 @@ class ArrayCompiler:
 
         def select(run: Run, frame: Frame) -> Ints:
             mask = operands[0](run, frame).copy()
-            for operand in operands[1:]:
+            for operand in run.context.paced(operands[1:]):
                 rows = (mask != settling).nonzero()[0]
                 if len(rows) == frame.size:
                     mask = operand(run, frame).copy()
@@ -244,7 +245,8 @@ class ArrayCompiler:
                 value = run.functions[constant]()
                 if sign == "IN" and type(value) is not list:
                     return None  # The error belongs to the expression's own line.
-                return kernels.against_constant(leaf(run, frame), frame.size, sign, value)
+                vector, paced = leaf(run, frame), run.context.paced
+                return kernels.against_constant(vector, frame.size, sign, value, paced)
 
             return against_constant
         if sign in ("=", "<>") and self._is_node(left) and self._is_node(right):
@@ -270,7 +272,7 @@ class ArrayCompiler:
 
         def calculate(run: Run, frame: Frame) -> kernels.Operand:
             result = first(run, frame)
-            for sign, step in steps:
+            for sign, step in run.context.paced(steps):
                 if result is not None:
                     result = kernels.calculate(result, sign, step(run, frame))
             return result

@@ -14,6 +14,7 @@ import numpy as np
 from graphdb.query.arrays import books, vectors
 from graphdb.query.arrays.vectors import Coded, Numbers, Vector
 from graphdb.query.codegen.expressions import BINARY
+from graphdb.query.runtime.context import Pace
 from graphdb.storage.arrays import Ints
 from graphdb.storage.codebook import Codebook
 
@@ -44,7 +45,7 @@ _FEW_CODES = 4
 Operand = Any
 
 
-def against_constant(vector: Vector, size: int, sign: str, value: Any) -> Ints | None:
+def against_constant(vector: Vector, size: int, sign: str, value: Any, paced: Pace) -> Ints | None:
     """Where `vector sign value` is true."""
     if not isinstance(vector, Coded):
         return compare(vectors.numbers(vector), sign, value)
@@ -65,7 +66,8 @@ def against_constant(vector: Vector, size: int, sign: str, value: Any) -> Ints |
         if count > 2 * size + 16:
             return None
         if test is None:
-            table = _flags(map(operator.truth, map(BINARY[sign], values[:count], repeat(value))))
+            answers = map(BINARY[sign], paced(values[:count]), repeat(value))
+            table = _flags(map(operator.truth, answers))
         else:
             table = _flags(chain([False], map(test, islice(values, 1, count), repeat(value))))
         return _listed(vector.codes, table)

@@ -107,7 +107,7 @@ class Grouping(Struct):
             groups, unique = group(keys, frame.size, exact=False), _only(self.keys)
             keys = one_of_each(keys, groups, exact=False)
         columns = dict(zip(self.keys, keys, strict=True))
-        for each in aggregations:
+        for each in run.context.paced(aggregations):
             columns[each.variable] = each.result(run, frame, groups)
         return Frame(groups.count, columns, None, unique)
 

@@ -36,6 +36,7 @@ class Run:
         self._cached_books: set[Codebook] = set()
 
     def values(self, nodes: Nodes, size: int, attribute: int) -> Coded:
+        self.context.tick()
         column = self.arrays.column(attribute, 0)
         if column := column or self.arrays.column(attribute, _distinct(nodes, size)):
             return self._picked(nodes, column)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from graphdb.errors import NotFoundError, ValidationError
+from graphdb.errors import LimitError, NotFoundError, ValidationError
 from graphdb.query.procedures.config import Options, shown
 from graphdb.query.runtime.failures import argument_error
 from graphdb.query.runtime.signatures import Field, Type, procedure
 from graphdb.storage.mapping import require_room_for_numpy
+from graphdb.values.budget import MAX_SEARCH_LENGTH
 from graphdb.values.refs import NodeRef
 
 if TYPE_CHECKING:
@@ -99,6 +100,8 @@ def _by_text(
     cls: int | None,
     limit: int | None,
 ) -> Hits:
+    if context.budget and text and len(text) > MAX_SEARCH_LENGTH:
+        raise LimitError(f"the text to search for has more than {MAX_SEARCH_LENGTH:,} characters")
     require_room_for_numpy()
     from graphdb.instances.search import bm25
 

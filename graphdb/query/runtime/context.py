@@ -96,7 +96,7 @@ class Context:
             raise LimitError(f"the query was stopped at its timeout of {self._timeout:g} s")
 
     def watched(self, value: T) -> T:
-        """Under a budget, each operation's result passes through here."""
+        """Look at the limits after an operation. Under a budget, each one's result comes here."""
         self.tick()
         return value
 

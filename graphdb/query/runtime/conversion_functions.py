@@ -13,6 +13,7 @@ from graphdb.query.runtime.failures import overflow, wrong_argument
 from graphdb.query.runtime.list_functions import list_argument
 from graphdb.query.runtime.signatures import Type, function
 from graphdb.query.runtime.text import as_text
+from graphdb.values.sharing import check_sharing
 from graphdb.values.types import INT64_MAX, INT64_MIN
 
 # Python's own readers also take underscores, other scripts' digits, "inf" and "nan".
@@ -85,6 +86,7 @@ def _register_lenient_forms(name: str, convert: Callable[[object], Any], returns
     @function(f"{name}List", Type.LIST, returns=Type.LIST)
     def each(value: object) -> list[Any] | None:
         items = list_argument(f"{name}List", value)
+        check_sharing(items, 1)
         return None if items is None else list(map(or_null, items))
 
 

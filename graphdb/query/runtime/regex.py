@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from graphdb.errors import LimitError
 from graphdb.query.runtime.failures import argument_error
+from graphdb.values import budget
 
 if TYPE_CHECKING:
     import regex
@@ -49,7 +50,7 @@ _IN_CLASS = {"--": r"\-\-", "|": r"\|", "~": r"\~", ":": r"\:"}
 
 
 def full_match(text: str, pattern: str, context: Context | None) -> bool:
-    compiled = _compile(pattern)
+    compiled = _compile(pattern, bool(context and context.budget))
     while context is not None and (seconds := context.remaining()) is not None:
         try:
             return compiled.fullmatch(text, timeout=max(seconds, 0)) is not None
@@ -61,12 +62,15 @@ def full_match(text: str, pattern: str, context: Context | None) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _compile(pattern: str) -> regex.Pattern[str]:
+def _compile(pattern: str, is_budgeted: bool = False) -> regex.Pattern[str]:
     import regex
 
+    most = budget.MAX_PATTERN_SIZE if is_budgeted else MAX_PATTERN_SIZE
+    if is_budgeted and len(pattern) > 5 * most:  # A character class is one item, however long.
+        raise LimitError(f"the regular expression has more than {5 * most:,} characters")
     try:
         # Version 1 has nested sets and Java's scope for flags. Java does not fold "ß" to "ss".
-        return regex.compile("(?-f)" + _translate(pattern), regex.VERSION1)
+        return regex.compile("(?-f)" + _translate(pattern, most), regex.VERSION1)
     except (regex.error, OverflowError, RecursionError, ValueError) as error:
         cause = getattr(error, "msg", error)  # Without its position, which is in the rewrite.
         raise argument_error(f"invalid regular expression {pattern!r:.100}: {cause}") from None
@@ -109,7 +113,7 @@ class _Size:
         self.verbose = (self.verbose or "x" in on) and "x" not in off
 
 
-def _translate(pattern: str) -> str:
+def _translate(pattern: str, most: int) -> str:
     output, size = [], _Size()
     position = depth = 0  # The depth is that of character classes.
     plain = 0  # Tokens since the last that was no literal.
@@ -129,10 +133,10 @@ def _translate(pattern: str) -> str:
                 output.append(_BREAK)
                 plain = 0
             token = _translate_token(token)
-        if size.total > MAX_PATTERN_SIZE:
+        if size.total > most:
             raise LimitError(
                 f"the regular expression {pattern!r:.100} is over the limit of "
-                f"{MAX_PATTERN_SIZE:,} items, with its repeats written out"
+                f"{most:,} items, with its repeats written out"
             )
         if match[0][0] == "\\":
             token = _translate_escape(token)
