@@ -59,7 +59,9 @@ def test_time_cuts_a_result(fleet, query):
 
 
 def test_rows_found_in_time_are_kept(fleet):
-    result = run(fleet, ENDLESS + "WITH * WHERE a + b + c = 3 RETURN c", limits=Limits(0.3))
+    query = ENDLESS + "WITH * WHERE a + b + c = 3 RETURN c"
+    run(fleet, query + " LIMIT 1")  # Imports would count towards the limit.
+    result = run(fleet, query, limits=Limits(0.5))
     assert (result.rows, result.truncated_by) == ([[1]], "time")
 
 

@@ -50,7 +50,7 @@ _IN_CLASS = {"--": r"\-\-", "|": r"\|", "~": r"\~", ":": r"\:"}
 
 
 def full_match(text: str, pattern: str, context: Context | None) -> bool:
-    compiled = _compile(pattern, bool(context and context.budget))
+    compiled = _compile(pattern, budget.current() is not None)
     while context is not None and (seconds := context.remaining()) is not None:
         try:
             return compiled.fullmatch(text, timeout=max(seconds, 0)) is not None
@@ -62,7 +62,7 @@ def full_match(text: str, pattern: str, context: Context | None) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _compile(pattern: str, is_budgeted: bool = False) -> regex.Pattern[str]:
+def _compile(pattern: str, is_budgeted: bool) -> regex.Pattern[str]:
     import regex
 
     most = budget.MAX_PATTERN_SIZE if is_budgeted else MAX_PATTERN_SIZE
