@@ -161,7 +161,7 @@ def _packed(db: Project, scores: dict[int, float], budget: int) -> list[code.Pie
     with reading(db, None, "regex") as scope:
         entities = Entities(scope)
         entities.read(each.nref for each in ranked)
-        return pack(entities, Sources(scope.db), ranked, budget)
+        return pack(entities, Sources(scope.db), ranked, budget)[0]
 
 
 def score(task: Task, method: Method, budget: int) -> Score:

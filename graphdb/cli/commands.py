@@ -14,6 +14,7 @@ from graphdb.cli.code import code
 from graphdb.cli.copies import backup, dump, restore
 from graphdb.cli.export import export
 from graphdb.cli.importing import import_
+from graphdb.cli.mcp import mcp
 from graphdb.cli.options import (
     db_option,
     format_option,
@@ -128,6 +129,7 @@ commands: list[click.Command] = [
     rules,
     code,
     serve,
+    mcp,
     check,
     backup,
     dump,

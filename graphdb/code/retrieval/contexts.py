@@ -27,12 +27,16 @@ _MOST_NAMED = 3
 
 
 class Context(Struct):
-    """`pieces` has the best first. `tokens` is the size of their `markdown`, at 4 bytes each."""
+    """`pieces` has the best first. `tokens` is the size of their `markdown`, at 4 bytes each.
+
+    `truncated` says that a larger budget would show more.
+    """
 
     pieces: list[Piece]
     markdown: str
     tokens: int
     warnings: list[str]
+    truncated: bool = False
 
     def __repr__(self) -> str:
         return f"<Context: pieces={len(self.pieces)}, tokens={self.tokens}>"
@@ -63,7 +67,7 @@ def context(
         entities, sources = Entities(scope), Sources(scope.db)
         scores, warnings = relevance(entities, sources, task, mode, model, limit)
         ranked = spread(entities, scores, types, hops, limit)
-        found = pack(entities, sources, ranked, min(budget, 1 << 40))
+        found, truncated = pack(entities, sources, ranked, min(budget, 1 << 40))
         files = {file for each in found if (file := entities[each.nref].file)}
         lost = sorted(file.path for file in files if sources[file] is None)
     if lost:
@@ -75,7 +79,9 @@ def context(
     if ranked and not found:
         warnings.append(f"nothing that was found fits a budget of {budget:,}")
     text = pieces.markdown(found, entities.has_several_repositories)
-    return Context(found, text, -(-pieces.size(text) // pieces.BYTES_PER_TOKEN), warnings)
+    return Context(
+        found, text, -(-pieces.size(text) // pieces.BYTES_PER_TOKEN), warnings, truncated
+    )
 
 
 def _types(given: Collection[str] | None) -> list[str]:

@@ -21,8 +21,13 @@ _LONGEST_SIGNATURE = 120
 _LEAST_CUT = 600  # Bytes.
 
 
-def pack(entities: Entities, sources: Sources, ranked: list[Ranked], budget: int) -> list[Piece]:
-    """In the order of `ranked`. Their Markdown is within the budget, and has no line twice."""
+def pack(
+    entities: Entities, sources: Sources, ranked: list[Ranked], budget: int
+) -> tuple[list[Piece], bool]:
+    """In the order of `ranked`. Their Markdown is within the budget, and has no line twice.
+
+    Also returns whether a larger budget would show more.
+    """
     room = budget * BYTES_PER_TOKEN - size(LIST_HEADING)
     classes = [each.nref for each in ranked if entities[each.nref].kind == "Class"]
     members = dict(map(tuple, entities.scope.query(_FIRST_MEMBERS, nrefs=classes)))
@@ -44,12 +49,14 @@ def pack(entities: Entities, sources: Sources, ranked: list[Ranked], budget: int
         chosen.add(_cut(piece, most, cost), room)
     for piece in rest:
         chosen.add(piece, int(room * _CODE_SHARE))
+    chosen.lacks_room = False  # What was refused so far gets another try.
     for piece in listed:
         if piece.nref not in chosen.pieces:
             chosen.add(piece, room)
     for piece in whole:
         chosen.add(piece, room)
-    return [chosen.pieces[each.nref] for each in ranked if each.nref in chosen.pieces]
+    found = [chosen.pieces[each.nref] for each in ranked if each.nref in chosen.pieces]
+    return found, chosen.lacks_room
 
 
 class _Chosen:
@@ -58,6 +65,7 @@ class _Chosen:
         self.pieces: dict[int, Piece] = {}
         self._sizes: dict[int, int] = {}
         self.used = 0
+        self.lacks_room = False
 
     def add(self, piece: Piece, room: int) -> None:
         """If it fits and is not shown yet. It replaces its own listing, and all that it holds."""
@@ -75,6 +83,7 @@ class _Chosen:
                     return
         cost = self._cost(piece)
         used = self.used + cost - sum(self._sizes[nref] for nref in replaced)
+        self.lacks_room |= used > room
         if used <= room:
             for nref in replaced:
                 del self.pieces[nref]
