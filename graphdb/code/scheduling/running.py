@@ -15,9 +15,10 @@ from graphdb.code.indexer import index
 from graphdb.code.reports import IndexReport
 from graphdb.code.scheduling import records
 from graphdb.code.scheduling.records import Schedule
-from graphdb.errors import NotFoundError
+from graphdb.errors import NotFoundError, ValidationError
 
 _ESCAPE = re.compile(r"\\x([89a-f][0-9a-f])")
+_BARE = ("HEAD", "objects/info", "refs/heads")
 _UNADORNED = """MATCH (s:Sync {sync_id: $id})
 WHERE size(labels(s)) = 1 AND all(key IN keys(s) WHERE key IN $values)
   AND NOT (s)--() AND NOT (s)-[:Parent|Child]->() RETURN 1"""
@@ -43,6 +44,8 @@ def run(db: Project, schedule: Schedule, jobs: int | None) -> IndexReport:
             f"{schedule.root} is missing or empty; if it has moved, index it where it is now "
             f"with --repository {name!r}"
         )
+    if all(os.path.exists(os.path.join(root, each)) for each in _BARE):
+        raise ValidationError(f"{schedule.root} is a bare git repository; watch a checkout of it")
     return index(db, root, repository=name, prune=schedule.prunes, jobs=jobs)
 
 

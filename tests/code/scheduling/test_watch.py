@@ -120,6 +120,26 @@ def test_failures_are_reported_and_leave_one_sync(drive, db, monkeypatch):
     assert "no longer in the project" in driver.events[0].error
 
 
+def test_one_repository_fails_and_the_next_is_indexed(drive, db, tmp_path):
+    for name in "bare", os.fsdecode(b"caf\xe9"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "b.py").write_text("")
+        index(db, tmp_path / name)
+        schedule(db, tmp_path / name, "1h")
+    for path in "HEAD", "objects/info", "refs/heads":
+        (tmp_path / "bare" / path).mkdir(parents=True)
+    events = {each.repository: each for each in drive().watcher.tick() if each.cause == "start"}
+    assert "bare git repository" in events["bare"].error
+    assert events["caf\\xe9"].report.files == events["repo"].report.files == 1
+
+
+def test_only_following_needs_the_extra(drive, db, monkeypatch):
+    monkeypatch.setitem(sys.modules, "watchfiles", None)
+    with pytest.raises(graphdb.NotFoundError, match=r"graphdb-engine\[watch\]"):
+        watch(db)
+    assert [each.error for each in watch(db, once=True)] == [None]
+
+
 @pytest.mark.parametrize("by_folder", [True, False])
 def test_changes_are_followed(drive, repo, monkeypatch, by_folder):
     monkeypatch.setattr(following, "_BY_FOLDER", by_folder)
