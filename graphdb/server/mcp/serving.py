@@ -11,6 +11,10 @@ from contextlib import contextmanager, suppress
 from importlib import metadata
 from typing import Any
 
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.tools import Tool
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from msgspec import json
 
 import graphdb
@@ -19,10 +23,6 @@ from graphdb.browsing.queries import Limits
 from graphdb.errors import GraphDBError, did_you_mean
 from graphdb.server.mcp.answers import Answer, json_schema
 from graphdb.server.mcp.tools import Tools
-from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.server.mcpserver.tools import Tool
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 _INSTRUCTIONS = """\
 Read-only access to a graph database, which may hold indexed source code. For any graph: `schema` \
