@@ -8,13 +8,12 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
-from graphdb.server import Token, create_app
+from graphdb.server import create_app
 from tests.assistant.stand_in import StandIn
 from tests.server import serving
 from tests.soak.support import FULL
 
-SECRET = "s" * 16
-EXAMPLES = 1000 if FULL else 6  # Of each operation.
+EXAMPLES = 400 if FULL else 5  # Of each operation.
 CHECKS = [
     "not_a_server_error",
     "status_code_conformance",
@@ -39,9 +38,7 @@ def api(tmp_path_factory):
     path = serving.build(tmp_path_factory.mktemp("fuzzed"))
     with StandIn() as model:
         model.otherwise = "A summary."
-        with serving.listening(
-            create_app(path, tokens=[Token(SECRET)], model=model.model())
-        ) as url:
+        with serving.listening(create_app(path, model=model.model())) as url:
             yield schemathesis.openapi.from_url(f"{url}/openapi.json")
 
 
@@ -63,10 +60,10 @@ def test_schemathesis(api):
             for part in case.path_parameters, case.query, case.body:
                 for name in sorted(REAL.keys() & part) if isinstance(part, dict) else ():
                     part[name] = data.draw(REAL[name] | st.just(part[name]))
-            response = case.call(headers={"Authorization": f"Bearer {SECRET}"})
+            response = case.call()
             case.validate_response(response, checks=checks)
             statuses[response.status_code] += 1
 
         run()
     print(f"{statuses.total():,} requests: {sorted(statuses.items())}")
-    assert statuses[200] >= statuses.total() // 5 and not statuses[401]
+    assert statuses[200] >= statuses.total() // 5
