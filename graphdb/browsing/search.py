@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from graphdb import Project, code
-from graphdb.browsing.elements import shortened, summary
+from graphdb.browsing.elements import label, shortened, summary
 from graphdb.browsing.queries import Limits
 from graphdb.browsing.reading import check_count, frozen, is_bookkeeping, reading
 from graphdb.errors import LimitError, ValidationError
@@ -62,22 +63,23 @@ def search(db: Project, text: str, limit: int = 20, *, seconds: float = SECONDS)
             is_cut = len(hunt.hits) > limit
         except LimitError:
             is_cut = True
-        items = []
-        for node, (score, detail) in sorted(hunt.hits.items(), key=_best_first)[:limit]:
-            shown = summary(graph, node)
-            items.append(Item(shown.id, shown.label, shown.classes, detail, round(score, 4)))
-        return Found(items, is_cut)
+        return Found([hunt.item(node) for node in hunt.ranked()[:limit]], is_cut)
 
 
-def _best_first(hit: tuple[int, tuple[float, str | None]]) -> tuple[float, int]:
-    return -hit[1][0], hit[0]
+class _Hit(NamedTuple):
+    score: float
+    detail: str | None
+
+
+_NO_HIT = _Hit(0, None)
 
 
 class _Search:
     """The cheap ways go first, so that a search that runs out of time has the best hits."""
 
     def __init__(self, graph: Graph, text: str, wanted: int, budget: Budget) -> None:
-        self.hits: dict[int, tuple[float, str | None]] = {}
+        self.hits: dict[int, _Hit] = {}
+        self._as_code: dict[int, _Hit] = {}
         self._graph, self._text, self._wanted, self._budget = graph, text, wanted, budget
         self._folded = text.casefold()
         self._words = self._folded.split()
@@ -110,6 +112,20 @@ class _Search:
             if attribute == scaffold.NAME or self._count_from(_INSIDE) < self._wanted:
                 self._scan(attribute)
 
+    def ranked(self) -> list[int]:
+        """Code search tells apart the many things of one name."""
+        as_code = self._as_code.get
+        return sorted(self.hits, key=lambda n: (-self.hits[n].score, -as_code(n, _NO_HIT).score, n))
+
+    def item(self, node: int) -> Item:
+        graph, (score, detail) = self._graph, self.hits[node]
+        detail = self._as_code.get(node, _NO_HIT).detail or detail
+        if not detail and (whole := graph.parent(node)):
+            detail = f"in {label(graph, whole)}"
+        shown = summary(graph, node)
+        line = shortened(" ".join(detail.split()), _LONGEST_DETAIL) if detail else None
+        return Item(shown.id, shown.label, shown.classes, line, round(score, 4))
+
     def _text_attributes(self) -> list[int]:
         """The name is first, as its nref is the lowest."""
         tx, name = self._graph.tx, self._graph.ontology.name
@@ -122,11 +138,8 @@ class _Search:
     def _add(self, node: int, score: float, detail: str | None) -> bool:
         if self._stale and self._graph.local(node, self._stale) is not None:
             return False
-        old, old_detail = self.hits.get(node, (0, None))
-        detail = detail and shortened(" ".join(detail.split()), _LONGEST_DETAIL)
-        self.hits[node] = (
-            (score, detail or old_detail) if score > old else (old, old_detail or detail)
-        )
+        if node not in self.hits or score > self.hits[node].score:
+            self.hits[node] = _Hit(score, detail)
         return True
 
     def _score(self, value: object) -> float:
@@ -182,6 +195,7 @@ class _Search:
         for each in matches:
             place = f"{each.file}:{each.line}" if each.file and each.line else each.file
             detail = " in ".join(filter(None, [each.qualified_name, place]))
+            self._as_code[each.nref] = _Hit(each.score, detail)
             self._add(each.nref, _CODE * each.score, detail)
 
     def _full_text(self) -> None:
@@ -194,7 +208,7 @@ class _Search:
                 graph, self._text, attributes, None, self._wanted, self._budget.check
             )
             for node, score in ranked:
-                if not (self._has_code and node in self.hits):  # Code search has judged it better.
+                if node not in self._as_code:
                     self._add(node, _INDEXED * score / ranked[0][1], self._match(node, attributes))
 
     def _match(self, node: int, attributes: list[int]) -> str | None:

@@ -30,6 +30,7 @@ def test_a_hit_says_which_value_matched(fleet, ids):
     (item,) = search(fleet, "fog").items
     assert (item.id, item.classes) == (ids["rear door"], ["Door"])
     assert item.detail == "note: Squeaks in Ärmelkanal fog"
+    assert search(fleet, "rear").items[0].detail == "in Van 7"
 
 
 def test_a_cut_result_says_so(fleet):
@@ -64,6 +65,7 @@ def test_code_is_searched_as_code(db, tmp_path):
     other = db.create_instance("Parsing guide", "Book")
     best = search(db, "parseHeader").items[0]
     assert (best.label, best.detail) == ("parse_header", "a.parse_header in a.py:1")
+    assert search(db, "parse_header").items[0].detail == best.detail
     found = labels(db, "pars")
     assert "Parsing guide" in found and "parse_old" not in found
     assert [details(db, each).has_file for each in (best.id, other)] == [True, False]
