@@ -7,7 +7,7 @@ BENCH_PYTHON ?= $(shell for python in $(PYTHON) python3.12 python3.13 python3.14
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 12))' 2>/dev/null \
 		&& echo $$python && exit; done; echo $(PYTHON))
 
-.PHONY: demo test soak lint tables docs bench bench-code spark clean
+.PHONY: demo test soak lint tables docs screenshot bench bench-code spark clean
 .PRECIOUS: .venv-%/installed
 
 demo: .venv-demo/installed
@@ -33,6 +33,10 @@ tables: .venv-test/installed
 # The command reference, after a change to a command's help.
 docs: .venv-test/installed
 	.venv-test/bin/python -m tests.cli.reference
+
+# The explorer's picture in the README. It needs Chromium.
+screenshot: .venv-test/installed
+	.venv-test/bin/python -m tests.explorer.screenshot
 
 bench: .venv-bench/installed
 	.venv-bench/bin/python -m benchmarks $(ARGS)
