@@ -32,6 +32,12 @@ class Health(Struct):
     status: Literal["ok"]
 
 
+class Projects(Page[str]):
+    """`default` is the project of a request that names none."""
+
+    default: str
+
+
 class QueryResult(Struct, omit_defaults=True):
     """The first rows, each whole. `truncated_by` names the limit that ended them."""
 
@@ -49,12 +55,16 @@ async def health() -> Response:
     return as_response(Health("ok"))
 
 
-@router.get("/api/projects", summary="The names of the projects", **answers(Page[str]))
+@router.get("/api/projects", summary="The names of the projects", **answers(Projects))
 async def projects(caller: Admitted, cursor: Cursor = None, limit: PageSize = 1000) -> Response:
     """Those that the token opens, in order."""
-    return await caller.service.turns.run(
-        lambda: as_response(page("projects", caller.projects(), lambda n: (n, 0), cursor, limit))
-    )
+
+    def work() -> Response:
+        names = page("projects", caller.projects(), lambda name: (name, 0), cursor, limit)
+        default = caller.only or caller.service.project
+        return as_response(Projects(names.items, names.next_cursor, default))
+
+    return await caller.service.turns.run(work)
 
 
 @router.post(

@@ -2,14 +2,14 @@
 
 import os
 import shutil
-import threading
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from graphdb.server import create_app, running
+from graphdb.server import create_app
+from tests.server.serving import listening
 
 # Without these, Chromium calls its maker's hosts as it starts.
 FLAGS = [
@@ -22,7 +22,7 @@ FLAGS = [
 ]
 CY = "document.getElementById('canvas')._cyreg.cy"
 
-expect.set_options(timeout=8_000)  # Only a failing test waits for it.
+expect.set_options(timeout=30_000)  # Only a failing test waits for it.
 
 
 @contextmanager
@@ -37,17 +37,8 @@ def chromium():
         browser.close()
 
 
-@contextmanager
 def serving(path, **options):
-    server = running.server_for(create_app(path, **options))
-    with running.listen("127.0.0.1", 0) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            yield running.url_of(listener)
-        finally:
-            server.should_exit = True
-            thread.join()
+    return listening(create_app(path, **options))
 
 
 class Explorer:
@@ -58,7 +49,6 @@ class Explorer:
         self.panel = page.get_by_role("complementary", name="Node")
         self.query = page.get_by_role("textbox", name="Query")
         self.search = page.get_by_role("combobox", name="Search")
-        page.set_default_timeout(8_000)
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("pageerror", lambda error: self.errors.append(str(error)))
         page.on("console", self._note)

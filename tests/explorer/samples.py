@@ -1,12 +1,11 @@
 """The projects that the explorer is shown."""
 
-from examples.fleet import demo
-
 import graphdb
+from examples.fleet import demo
 
 # Each would do something as HTML, as a Cytoscape selector or as Cypher.
 MARKUP = '<img src=x onerror="document.title=1"></td><b>\'&amp;'
-CLASS = "<b>K</b>`) RETURN 1 //\\u0060 \"#a, [x]"
+CLASS = '<b>K</b>`) RETURN 1 //\\u0060 "#a, [x]'
 TYPE = "<i>R</i>`]->() //'"
 KEY = '<u>k</u>"`'
 

@@ -42,7 +42,7 @@ def model():
 
 @pytest.fixture(scope="module")
 def url(path, model):
-    with serving(path, limits=Limits(rows=600), model=model.model()) as url:
+    with serving(path, project="depot", limits=Limits(rows=600), model=model.model()) as url:
         yield url
 
 
@@ -69,7 +69,8 @@ def ui(watched):
 
 
 def test_the_first_view_the_tree_and_the_projects(ui, url):
-    ui.open(url, "depot")
+    ui.page.goto(url)
+    ui.settle()
     assert {"Van 7", "Harbour", "Northfield Works"} <= set(ui.drawn())
     expect(ui.query).to_have_value(re.compile("^MATCH"))
 
@@ -241,7 +242,7 @@ def test_files_of_syncs_their_text_and_summary(ui, url, model):
 HOLD = """() => {
     const real = window.fetch, held = [];
     const gate = new Promise(open => window.release = () => { open(); return Promise.all(held); });
-    window.resume = () => { window.fetch = real; return Promise.all(held).then(all => all.length); };
+    window.resume = () => { window.fetch = real; return Promise.all(held); };
     window.fetch = (url, options) => {
         const text = real(url, {...options, signal: null}).then(answer => answer.text());
         held.push(text);
@@ -254,7 +255,7 @@ def test_a_late_answer_never_replaces_a_newer_one(ui, url):
     def overtake(slow, quick):
         ui.page.evaluate(HOLD)
         slow()
-        assert ui.page.evaluate("resume()") > 0
+        assert ui.page.evaluate("resume()") != []
         quick()
         ui.page.evaluate("release().then(() => new Promise(requestAnimationFrame))")
 

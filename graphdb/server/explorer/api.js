@@ -53,7 +53,7 @@ export function getNode(id, part, options, signal) {
 /** The items of every page. */
 export async function getAll(path, options, signal) {
   const items = [];
-  let cursor = null;
+  let { cursor } = options;
   do {
     const page = await get(path, { ...options, cursor }, signal);
     items.push(...page.items);

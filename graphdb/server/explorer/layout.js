@@ -55,7 +55,8 @@ function relax(nodes, aspect) {
 
   // Forces leave it sparse and at any angle. Turned and shrunk, it fits with legible captions.
   const lengths = edges.map((edge) => distance(edge.source().position(), edge.target().position()));
-  const scale = EDGE_LENGTH / (lengths.sort((a, b) => a - b)[lengths.length >> 1] || 1);
+  const length = EDGE_LENGTH * (1 + 2.5 / Math.max(nodes.length, 6)); // A few have room for names.
+  const scale = length / (lengths.sort((a, b) => a - b)[lengths.length >> 1] || 1);
   const turn = (aspect < 1 ? Math.PI / 2 : 0) - longAxis(nodes.map((node) => node.position()));
   const [cos, sin] = [scale * Math.cos(turn), scale * Math.sin(turn)];
   const taken = [];

@@ -49,14 +49,16 @@ async function fillSidebar() {
 }
 
 async function listProjects(signal) {
-  const names = await getAll("projects", {}, signal);
+  const first = await get("projects", {}, signal);
+  const cursor = first.next_cursor;
+  const names = first.items.concat(cursor ? await getAll("projects", { cursor }, signal) : []);
   fill(
     chooser,
     names.map((name) => element("option", { value: name }, name)),
   ).hidden = !names.length;
   const wanted = new URLSearchParams(location.search).get("project");
   if (!names.length) draw([], [], "This database has no project yet.");
-  else if (wanted === null) openProject(names.includes("default") ? "default" : names[0]);
+  else if (wanted === null) openProject(names.includes(first.default) ? first.default : names[0]);
   else if (names.includes(wanted)) openProject(wanted);
   else {
     chooser.selectedIndex = -1;
