@@ -9,6 +9,7 @@ import click
 
 import graphdb
 from graphdb.cli import databases, statements
+from graphdb.cli.ask import ask
 from graphdb.cli.check import check
 from graphdb.cli.code import code
 from graphdb.cli.copies import backup, dump, restore
@@ -123,6 +124,7 @@ def _read_stdin() -> str:
 commands: list[click.Command] = [
     init,
     query,
+    ask,
     shell,
     import_,
     export,
