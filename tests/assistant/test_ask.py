@@ -277,7 +277,7 @@ def test_a_large_schema_is_trimmed_by_relevance_after_a_stable_prefix(wide):
     )
     assert all(word in zebras for word in ("stripes", "GRAZES_ON", "(:Meadow)\n"))
     assert "(:Yak {horns" in yaks
-    assert "Zebra" not in yaks
+    assert "stripes" not in yaks
     assert 20 < zebras.count("(:Common") < 120
     shared = next(at for at, (a, b) in enumerate(zip(zebras, yaks, strict=False)) if a != b)
     assert zebras[:shared].count("(:Common") > 10

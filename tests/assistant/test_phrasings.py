@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 
 from graphdb import code
@@ -108,3 +111,12 @@ def test_every_built_in_question_is_phrased():
 )
 def test_a_question_that_only_resembles_one_is_not_taken_for_it(question):
     assert recognise(question) is None
+
+
+def test_the_phrasings_in_the_docs_are_recognised():
+    page = (Path(__file__).parents[2] / "docs/models.md").read_text()
+    table = page.partition("### Phrasings")[2].partition("###")[0]
+    rows = re.findall(r"^\| `(\w+)` \| (.*) \|$", table, re.MULTILINE)
+    assert len(rows) == len(code.questions()) + 1
+    for name, phrasings in rows:
+        assert {recognise(each).name for each in phrasings.split("; ")} == {name}
