@@ -89,10 +89,10 @@ class Guard:
 
 
 def _is_from_elsewhere(headers: Headers) -> bool:
-    # Another port of this machine is "same-site". A prefetch is "none", whichever page asked.
-    if headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
-        return True
-    if "sec-purpose" in headers:
+    # Another port of this machine is "same-site". "none" is the user's own act, or a prefetch
+    # that any page may have asked for.
+    site = headers.get("sec-fetch-site", "none")
+    if site != "same-origin" and (site != "none" or "sec-purpose" in headers):
         return True
     source = headers.get("origin", headers.get("referer"))
     if source is None:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-import msgspec
 from msgspec import Struct
 
 from graphdb import Project, code
-from graphdb.browsing import queries
 from graphdb.browsing.elements import Edge, edge_id, node_id, summary
-from graphdb.browsing.queries import Limits
 from graphdb.browsing.reading import reading
 from graphdb.code.history.reading import by_ids
 from graphdb.code.history.records import COMPLETE, query
+from graphdb.instances.graph import Graph as Instances
+from graphdb.ontology import scaffold
+from graphdb.ontology.usage import connection_labels
+from graphdb.storage.keys import FIRST_ROW
 
 _EDGES_PER_NODE = 5
 
@@ -71,7 +73,7 @@ class Stats(Struct):
     latest_sync_id: int | None
 
 
-def graph(db: Project, sync_ids: Sequence[int], limit: int, limits: Limits) -> Graph:
+def graph(db: Project, sync_ids: Sequence[int], limit: int) -> Graph:
     """Each repository's syncs are merged. With none chosen, each gives its latest."""
     known = code.syncs(db)
     latest = {each.repository: each for each in known if each.status == COMPLETE}
@@ -79,7 +81,7 @@ def graph(db: Project, sync_ids: Sequence[int], limit: int, limits: Limits) -> G
     for sync in by_ids(known, sync_ids, None) if sync_ids else latest.values():
         chosen[sync.repository].append(sync.sync_id)
     if not chosen:
-        return _instances(db, limit, limits)
+        return _instances(db, limit)
     whole = Elements([], [])
     for _, ids in sorted(chosen.items()):
         _add_files(whole, db, code.snapshot(db, *ids))
@@ -166,27 +168,25 @@ def _most_telling(whole: Elements, limit: int) -> Elements:
     return Elements([n for n in whole.nodes if n.data.id in kept], edges[: limit * _EDGES_PER_NODE])
 
 
-def _instances(db: Project, limit: int, limits: Limits) -> Graph:
-    """The first instances, with the connections and part-of pairs among them."""
-    few = msgspec.structs.replace(limits, rows=limit)
-    first = queries.run(db, "MATCH (n) RETURN id(n)", None, few)
-    nrefs = [nref for (nref,) in first.rows]
-    shown, edges, is_cut = Elements([], []), limit * _EDGES_PER_NODE, first.truncated
+def _instances(db: Project, limit: int) -> Graph:
+    """The first instances, with the part-of pairs and connections among them."""
+    nrefs = [int(nref) for (nref,) in query(db, "MATCH (n) RETURN id(n) LIMIT $n", n=limit + 1)]
+    kept, most = nrefs[:limit], limit * _EDGES_PER_NODE
     with reading(db) as view:
-        for nref in nrefs:
-            node = summary(view, nref)
-            shown.nodes.append(NodeElement(NodeData(node.id, node.label, node.classes)))
-    for kind in ":Child", "":
-        rows = queries.run(
-            db,
-            f"CYPHER runtime=slotted UNWIND $nrefs AS nref MATCH (a)-[r{kind}]->(b) "
-            "WHERE id(a) = nref AND id(b) IN $nrefs RETURN id(r), id(a), id(b), type(r)",
-            {"nrefs": nrefs},
-            msgspec.structs.replace(limits, rows=edges - len(shown.edges)),
-        )
-        is_cut |= rows.truncated
-        shown.edges += (
-            EdgeElement(Edge(edge_id(pair), node_id(start), node_id(end), name))
-            for pair, start, end, name in rows.rows
-        )
-    return Graph(shown, [], None, is_cut)
+        summaries = (summary(view, nref) for nref in kept)
+        nodes = [NodeElement(NodeData(each.id, each.label, each.classes)) for each in summaries]
+        edges = [EdgeElement(each) for each in islice(_among(view, kept), most + 1)]
+    return Graph(Elements(nodes, edges[:most]), [], None, len(nrefs) > limit or len(edges) > most)
+
+
+def _among(view: Instances, nrefs: list[int]) -> Iterator[Edge]:
+    """A node's rows are in the order of their far ends, so a hub's are read only so far."""
+    kept, last = set(nrefs), max(nrefs, default=0)
+    for label in scaffold.CHILD, *connection_labels(view.tx):
+        name = view.ontology.name(label)
+        for start in nrefs:
+            for end, pair in view.tx.rows(label, FIRST_ROW, start):
+                if end > last:
+                    break
+                if end in kept:
+                    yield Edge(edge_id(pair), node_id(start), node_id(end), name)

@@ -104,8 +104,7 @@ async def graph(
     limit: Annotated[int, Query(ge=1, le=20_000, description="The most nodes to give.")] = 1000,
 ) -> Response:
     """The files of those syncs and their dependencies. With no code, the first instances."""
-    limits = caller.service.limits
-    return await caller.answer(project, lambda db: overview.graph(db, sync_ids, limit, limits))
+    return await caller.answer(project, lambda db: overview.graph(db, sync_ids, limit))
 
 
 @router.get("/api/graph/stats", summary="Counts", **answers(overview.Stats))

@@ -81,6 +81,7 @@ def test_another_site_can_use_no_route(client, headers):
 def test_our_own_page_and_a_link_to_it_work(client):
     own = {"Origin": "http://localhost", "Sec-Fetch-Site": "same-origin"}
     assert ask(client, "RETURN 1", own).status_code == 200
+    assert ask(client, "RETURN 1", {**own, "Sec-Purpose": "prefetch;prerender"}).status_code == 200
     for destination, status in ("document", 200), ("iframe", 403):
         link = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": destination}
         assert client.get("/docs", headers=link).status_code == status

@@ -195,6 +195,21 @@ def test_a_project_without_code_shows_its_instances(client):
     assert (len(cut["elements"]["nodes"]), len(edges(cut)), cut["truncated"]) == (2, 1, True)
 
 
+def test_an_instance_with_the_nref_of_a_class_gets_none_of_its_edges(tmp_path):
+    with graphdb.open(tmp_path, sync=False) as env, client_of(tmp_path) as client:
+        db, cls = env.project(), env.create_class("Van")
+        env.create_relationship_attribute("LIKES", "LIKED_BY", "class")
+        with db.bulk() as bulk:
+            first = bulk.create_instances(["Van"] * int(cls))[0]
+        db.add_relationship(first, "LIKES", cls)
+        db.query("MATCH (n) WHERE 1 < id(n) < $cls DELETE n", {"cls": int(cls)})
+        graph = got(client, "/api/graph")
+        assert (len(graph["elements"]["nodes"]), edges(graph)) == (2, [])
+        db.query("MATCH (a), (b), (c), (d) CREATE (a)-[:TOWS]->(b)")
+        graph = got(client, "/api/graph", limit=2)
+        assert (len(edges(graph)), graph["truncated"]) == (10, True)
+
+
 def test_a_file_comes_from_history(client):
     url = "/api/graph/nodes/{}/file".format(id_of(client, "(n:Function {name: 'net'})"))
     now, before = got(client, url), got(client, url, sync_id=1)
