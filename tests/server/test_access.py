@@ -102,6 +102,20 @@ def test_every_response_has_the_policy(client, url):
     assert (headers["X-Content-Type-Options"], headers["Cache-Control"]) == ("nosniff", "no-store")
 
 
+def test_only_the_explorers_folder_is_served(served_path, tmp_path, monkeypatch):
+    (folder := tmp_path / "explorer").mkdir()
+    for file in folder / "index.html", folder / "main.js", tmp_path / "outside.js":
+        file.write_text(file.name)
+    monkeypatch.setattr("graphdb.server.app._EXPLORER", folder)
+    with client_of(served_path, tokens=TOKENS) as client:
+        assert [client.get(url).text for url in ("/", "/static/main.js")] == [
+            "index.html",
+            "main.js",
+        ]
+        for name in "%2e%2e/outside.js", "..%2foutside.js", "%00", "a" * 300:
+            assert client.get(f"/static/{name}").status_code == 404
+
+
 @pytest.mark.parametrize(
     "headers",
     [

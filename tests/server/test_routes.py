@@ -195,14 +195,12 @@ def test_a_project_without_code_shows_its_instances(client):
     assert (len(cut["elements"]["nodes"]), len(edges(cut)), cut["truncated"]) == (2, 1, True)
 
 
-def test_an_instance_with_the_nref_of_a_class_gets_none_of_its_edges(tmp_path):
+def test_an_instance_with_the_nref_of_a_category_gets_none_of_its_edges(tmp_path):
     with graphdb.open(tmp_path, sync=False) as env, client_of(tmp_path) as client:
-        db, cls = env.project(), env.create_class("Van")
-        env.create_relationship_attribute("LIKES", "LIKED_BY", "class")
-        with db.bulk() as bulk:
-            first = bulk.create_instances(["Van"] * int(cls))[0]
-        db.add_relationship(first, "LIKES", cls)
-        db.query("MATCH (n) WHERE 1 < id(n) < $cls DELETE n", {"cls": int(cls)})
+        db = env.project()
+        env.create_relationship_attribute("FILED_IN", "FILES", "category")
+        db.query("CREATE (), ()")
+        db.add_relationship(1, "FILED_IN", env.get_node(2))
         graph = got(client, "/api/graph")
         assert (len(graph["elements"]["nodes"]), edges(graph)) == (2, [])
         db.query("MATCH (a), (b), (c), (d) CREATE (a)-[:TOWS]->(b)")
