@@ -14,11 +14,15 @@ IMPACT = "impact"
 
 
 class Phrased(NamedTuple):
-    """`kinds`, if there are any, are the only ones that were asked for."""
+    """`kinds`, if there are any, are the only ones that were asked for.
+
+    `nouns` say what a parameter names, as in "the orders table".
+    """
 
     name: str
     parameters: dict[str, Any]
-    kinds: tuple[str, ...] = ()
+    kinds: tuple[str, ...]
+    nouns: dict[str, str]
 
 
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -53,7 +57,10 @@ _TAIL = re.compile(
 
 
 def _named(parameter: str, nouns: str = "function|method|class|file|symbol|module") -> str:
-    return rf"(?:the )?(?:(?:{nouns}) )?(?P<{parameter}>{_NAME})(?: (?:{nouns}))?"
+    return (
+        rf"(?:the )?(?:(?P<{parameter}__before>{nouns}) )?(?P<{parameter}>{_NAME})"
+        rf"(?: (?P<{parameter}__after>{nouns}))?"
+    )
 
 
 def _those(nouns: str) -> str:
@@ -211,8 +218,11 @@ def _compiled() -> list[tuple[str, re.Pattern[str]]]:
 def _phrased(name: str, words: dict[str, str]) -> Phrased:
     kinds = _KINDS.get(words.pop("kinds", "").lower(), ())
     parameters: dict[str, Any] = {}
+    nouns = {}
     for key, word in words.items():
-        if key == "above":
+        if "__" in key:
+            nouns[key.partition("__")[0]] = word.lower()
+        elif key == "above":
             parameters["least"] = _count(word) + 1
         elif key in ("depth", "least", "limit"):
             parameters[key] = _count(word)
@@ -220,7 +230,7 @@ def _phrased(name: str, words: dict[str, str]) -> Phrased:
             parameters[key] = float(word)
         else:
             parameters[key] = (word[1:-1] if word[0] in "`'\"" else word).removesuffix("()")
-    return Phrased(name, parameters, kinds)
+    return Phrased(name, parameters, kinds, nouns)
 
 
 def _count(word: str) -> int:

@@ -25,6 +25,7 @@ PRICES = """def net(gross):
 def total(prices): return sum(net(each) for each in prices)
 def bill(): return total([1])
 def twin(): pass
+def orders(): pass
 class Spare:
     def twin(self): pass
 """
@@ -35,6 +36,7 @@ def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("ask")
     (home / "shop").mkdir()
     (home / "shop/prices.py").write_text(PRICES)
+    (home / "shop/schema.sql").write_text("CREATE TABLE orders (id INT);")
     with graphdb.open(home / "db", sync=False) as env:
         db = env.project()
         db.query("CREATE ABSTRACT CLASS Vehicle {wheels: 4}")
@@ -110,6 +112,14 @@ def test_phrasings_give_only_parameters_that_their_questions_take():
 def test_an_ambiguous_name_is_left_to_the_user(shop):
     with pytest.raises(code.AmbiguousNameError):
         ask(shop, "who calls twin")
+
+
+def test_a_noun_says_what_is_meant(shop):
+    assert ask(shop, "impact of the orders table").parameters == {"name": "shop:orders"}
+    assert ask(shop, "impact of function orders").parameters == {"name": "prices.orders"}
+    answer = ask(shop, "impact of the net table")
+    assert answer.source == "search"
+    assert "expected a table, but found prices.net" in answer.warnings[0]
 
 
 def test_an_unknown_name_goes_on_with_a_hint(shop):
