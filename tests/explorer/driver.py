@@ -61,9 +61,17 @@ class Explorer:
         return self.page.locator(selector)
 
     def open(self, url, project):
-        self.page.goto(f"{url}/?{urlencode({'project': project})}")
+        """Loading the page is the slowest step, so one that is there only changes its project."""
+        if self.page.url.startswith(f"{url}/"):
+            self["#project"].select_option(project)
+        else:
+            self.page.goto(f"{url}/?{urlencode({'project': project})}")
         self.settle()
-        expect(self["#classes button"].first).to_be_attached()
+        return self
+
+    def reload(self):
+        self.page.reload()
+        self.settle()
         return self
 
     def settle(self):

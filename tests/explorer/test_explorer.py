@@ -62,7 +62,6 @@ def ui(watched):
     watched.requests.clear()
     watched.errors.clear()
     yield watched
-    watched.page.evaluate("localStorage.clear()")
     origin = re.match(r"http://127\.0\.0\.1:\d+/", watched.page.url)[0]
     assert [each for each in watched.requests if not each.startswith(origin)] == []
     assert watched.errors == []
@@ -148,7 +147,7 @@ def test_the_editor(ui, url):
     ui.press("Show more (500 left)")
     assert ui.rows() == [[str(n)] for n in range(1, 201)]
 
-    ui.open(url, "depot")["#history"].select_option(index=6)
+    ui.reload()["#history"].select_option(index=6)
     expect(ui.query).to_have_value(numbers)
     expect(ui["#params"]).to_have_value(params)
 
@@ -236,6 +235,8 @@ def test_files_of_syncs_their_text_and_summary(ui, url, model):
     ui.click_node(ui.drawn()[0])
     ui.press("Show text")
     expect(ui["dialog mark"]).to_have_text(["def total():", "return prices.net(1)"])
+    ui.press("Close")
+    expect(ui["dialog.file"]).to_have_count(0)
 
 
 # Holds back the answers to requests made meanwhile, complete, so that no abort can stop them.
@@ -292,7 +293,7 @@ def test_a_late_answer_never_replaces_a_newer_one(ui, url):
 
 def test_the_keyboard_the_theme_and_a_narrow_window(ui, url):
     keys = ui.open(url, "depot").page.keyboard
-    keys.press("/")
+    ui["#canvas"].press("/")
     expect(ui.search).to_be_focused()
     ui.run("MATCH (n:Van) RETURN n")
     ui["#canvas"].press("ArrowRight")
@@ -314,7 +315,7 @@ def test_the_keyboard_the_theme_and_a_narrow_window(ui, url):
     ui.press("Dark theme")
     dark = colours()
     assert light[0] == light[1] != dark[0] == dark[1]
-    ui.open(url, "depot")
+    ui.reload()
     assert colours() == dark
 
     ui.page.set_viewport_size({"width": 360, "height": 700})
@@ -332,7 +333,7 @@ def test_a_token_is_asked_for_until_it_is_right(ui, path):
             ui["#token"].press("Enter")
         ui.settle()
         expect(ui["#project option"]).to_have_text(["depot"])
-        assert "Van 7" in ui.open(url, "depot").drawn()
+        assert "Van 7" in ui.reload().drawn()
         assert not any(SECRET in each for each in ui.requests)
         assert SECRET not in ui.page.evaluate("JSON.stringify(localStorage)")
         ui.expect_refusals(401)
