@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -91,6 +92,16 @@ def run(
         except RecursionError:
             raise LimitError("a value of the result is nested too deeply") from None
     return result
+
+
+@contextmanager
+def within(limits: Limits, remedy: str) -> Iterator[None]:
+    """For an answer of which a part would mislead, so that it fails at the limits instead."""
+    try:
+        with budget.Budget(limits.seconds, limits.memory).applied():
+            yield
+    except budget.OutOfTime:
+        raise LimitError(f"it took more than {limits.seconds:g} s; {remedy}") from None
 
 
 def checked(db: Project, text: str) -> ParsedQuery:

@@ -9,7 +9,7 @@ import click
 
 from graphdb import extras
 from graphdb.cli import databases
-from graphdb.cli.options import db_option, help_option, project_option, start
+from graphdb.cli.options import db_option, help_option, project_option, seconds, start
 
 
 @click.command()
@@ -18,7 +18,8 @@ from graphdb.cli.options import db_option, help_option, project_option, start
 @click.option(
     "--timeout",
     metavar="SECONDS",
-    type=click.FloatRange(min=0, min_open=True),
+    type=float,
+    callback=seconds,
     default=10.0,
     show_default=True,
     help="How long a call may take.",
@@ -55,9 +56,10 @@ def mcp(db: str | None, project: str, timeout: float, max_rows: int, max_bytes: 
     settings, limits = start(db), Limits(timeout, max_rows, max_bytes)
     with databases.reading(settings, project):  # What is missing is told before the client waits.
         extras.require("mcp", "serving MCP")
-    from graphdb.server.mcp.serving import Database, Server
+    from graphdb.server.database import Database
+    from graphdb.server.mcp.serving import Server
 
     # Ctrl-C would wait for the thread that reads the input, and a reader has nothing to undo.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with closing(Database(settings.data_path, project)) as database:
-        Server(database, limits).run("stdio")
+    with closing(Database(settings.data_path)) as database:
+        Server(database, project, limits).run("stdio")

@@ -15,8 +15,9 @@ from fastapi.staticfiles import StaticFiles
 from graphdb.browsing.queries import Limits
 from graphdb.errors import ValidationError
 from graphdb.server import failures, hosts, openapi, reference, routes
+from graphdb.server.database import Database
 from graphdb.server.guard import Guard
-from graphdb.server.service import Database, Service, Turns
+from graphdb.server.service import Service, Turns
 from graphdb.server.tokens import Keyring, Token
 
 if TYPE_CHECKING:

@@ -18,6 +18,7 @@ from graphdb.instances.graph import Graph as Instances
 from graphdb.ontology import scaffold
 from graphdb.ontology.usage import connection_labels
 from graphdb.storage.keys import FIRST_ROW
+from graphdb.values.budget import paced
 
 _EDGES_PER_NODE = 5
 
@@ -107,7 +108,7 @@ def stats(db: Project) -> Stats:
 
 def _add_files(elements: Elements, db: Project, merged: code.MergedSyncs) -> None:
     nodes = _nodes_by_path(db, merged)
-    for path, file in merged.files.items():
+    for path, file in paced(merged.files.items()):
         nref, classes = nodes[path]
         data = NodeData(
             id=node_id(nref),
@@ -127,7 +128,7 @@ def _add_files(elements: Elements, db: Project, merged: code.MergedSyncs) -> Non
     text = "UNWIND $nrefs AS nref MATCH (a)-[r:DEPENDS_ON]->(b) WHERE id(a) = nref "
     rows = query(db, text + "RETURN nref, id(b), id(r)", nrefs=[n for n, _ in nodes.values()])
     pairs = {(start, int(end)): edge_id(pair) for start, end, pair in rows}
-    for path, other in merged.dependencies:
+    for path, other in paced(merged.dependencies):
         if other in nodes:
             start, end = nodes[path][0], nodes[other][0]
             key = pairs.get((start, end), f"d{start}-{end}")
@@ -173,7 +174,7 @@ def _instances(db: Project, limit: int) -> Graph:
     nrefs = [int(nref) for (nref,) in query(db, "MATCH (n) RETURN id(n) LIMIT $n", n=limit + 1)]
     kept, most = nrefs[:limit], limit * _EDGES_PER_NODE
     with reading(db) as view:
-        summaries = (summary(view, nref) for nref in kept)
+        summaries = (summary(view, nref) for nref in paced(kept))
         nodes = [NodeElement(NodeData(each.id, each.label, each.classes)) for each in summaries]
         edges = [EdgeElement(each) for each in islice(_among(view, kept), most + 1)]
     return Graph(Elements(nodes, edges[:most]), [], None, len(nrefs) > limit or len(edges) > most)
@@ -184,7 +185,7 @@ def _among(view: Instances, nrefs: list[int]) -> Iterator[Edge]:
     kept, last = set(nrefs), max(nrefs, default=0)
     for label in scaffold.CHILD, *connection_labels(view.tx):
         name = view.ontology.name(label)
-        for start in nrefs:
+        for start in paced(nrefs):
             for end, pair in view.tx.rows(label, FIRST_ROW, start):
                 if end > last:
                     break

@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 import msgspec
 from fastapi import Depends, HTTPException, Path, Query, Request
+from pydantic import BeforeValidator
 from starlette.requests import ClientDisconnect
 
+from graphdb.errors import did_you_mean
 from graphdb.server.service import Caller, Service
 from graphdb.server.tokens import Token
 
@@ -27,7 +29,20 @@ async def _caller(request: Request) -> Caller:
     if service.needs_token and token is None:
         wanted = "send a right token, as `Authorization: Bearer TOKEN`"
         raise HTTPException(401, wanted, {"WWW-Authenticate": "Bearer"})
+    _check_names(request)
     return Caller(service, token.project if token else None)
+
+
+def _check_names(request: Request) -> None:
+    """FastAPI passes over an unknown parameter, and `?sync_id=1` would give another sync."""
+    known = {"project", *(each.alias for each in request.scope["route"].dependant.query_params)}
+    for given in sorted(request.query_params.keys() - known):
+        hint = did_you_mean(given, known) or f"; it takes {', '.join(sorted(known))}"
+        raise HTTPException(422, f"this route has no parameter {given!r:.60}{hint}")
+
+
+def _split(given: list[str]) -> list[str]:
+    return [part for each in given for part in str(each).split(",")]
 
 
 Admitted = Annotated[Caller, Depends(_caller)]
@@ -37,6 +52,14 @@ ProjectName = Annotated[
 NodeId = Annotated[str, Path(description="An id from any other answer.", examples=["11"])]
 Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
 PageSize = Annotated[int, Query(ge=1, le=1000, description="The most to give.")]
+SyncIds = Annotated[
+    tuple[int, ...],
+    Query(
+        max_length=100,
+        description="Repeat it, or use commas. By default each repository's latest.",
+    ),
+    BeforeValidator(_split),
+]
 
 
 async def read_query(request: Request, most_bytes: int) -> QueryRequest:

@@ -21,6 +21,7 @@ from graphdb.server.requests import (
     PageSize,
     ProjectName,
     QueryRequest,
+    SyncIds,
     read_query,
 )
 from graphdb.server.service import as_response
@@ -49,6 +50,7 @@ class QueryResult(Struct, omit_defaults=True):
     elements: overview.Elements | None = None
 
 
+@router.head("/health", include_in_schema=False)
 @router.get("/health", summary="Whether the server is up", **answers(Health, 403, 421, usual=False))
 async def health() -> Response:
     """It needs no token, and never waits behind a query."""
@@ -97,14 +99,16 @@ async def ontology(caller: Admitted, project: ProjectName = None) -> Response:
 async def graph(
     caller: Admitted,
     project: ProjectName = None,
-    sync_ids: Annotated[
-        tuple[int, ...],
-        Query(max_length=100, description="Repeat it. By default each repository's latest."),
-    ] = (),
+    sync_ids: SyncIds = (),
     limit: Annotated[int, Query(ge=1, le=20_000, description="The most nodes to give.")] = 1000,
 ) -> Response:
     """The files of those syncs and their dependencies. With no code, the first instances."""
-    return await caller.answer(project, lambda db: overview.graph(db, sync_ids, limit))
+
+    def read(db: Project) -> overview.Graph:
+        with queries.within(caller.service.limits, "choose fewer syncs with `sync_ids`"):
+            return overview.graph(db, sync_ids, limit)
+
+    return await caller.answer(project, read)
 
 
 @router.get("/api/graph/stats", summary="Counts", **answers(overview.Stats))

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,54 +12,15 @@ from typing import TYPE_CHECKING
 import msgspec
 from fastapi import HTTPException, Response
 
-import graphdb
 from graphdb import Environment, Project
 from graphdb.browsing.queries import Limits
 from graphdb.errors import NotFoundError, did_you_mean
+from graphdb.server.database import Database
 
 if TYPE_CHECKING:
     from graphdb.assistant import ChatModel
 
 REVISION = "Graphdb-Revision"
-
-
-class Database:
-    """A read-only handle, which opens when it is needed and is never closed under a reader."""
-
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._env: Environment | None = graphdb.open(path, readonly=True)
-        self._path = os.path.abspath(path)
-        self._lock = threading.Lock()
-        self._readers = 0
-        self._closing = False
-
-    @contextmanager
-    def opened(self) -> Iterator[Environment]:
-        with self._lock:
-            if self._env is None:
-                self._env, self._closing = graphdb.open(self._path, readonly=True), False
-            env = self._env
-            self._readers += 1
-        try:
-            yield env
-        finally:
-            with self._lock:
-                self._readers -= 1
-                self._close_if_due()
-
-    @property
-    def is_being_read(self) -> bool:
-        return self._readers > 0
-
-    def close(self) -> None:
-        with self._lock:
-            self._closing = True
-            self._close_if_due()
-
-    def _close_if_due(self) -> None:
-        if self._closing and self._env is not None and not self._readers:
-            self._env.close()
-            self._env = None
 
 
 class Turns:
@@ -106,7 +65,7 @@ class Caller:
 
     def projects(self) -> list[str]:
         with self.service.database.opened() as env:
-            return [name for name in env.projects() if self.only in (None, name)]
+            return self._visible(env)
 
     async def answer(self, project: str | None, read: Callable[[Project], object]) -> Response:
         """All that `read` sees is one snapshot, which is closed before the answer is sent."""
@@ -124,9 +83,12 @@ class Caller:
         with self.service.database.opened() as env:
             yield self._project(env, name)
 
+    def _visible(self, env: Environment) -> list[str]:
+        return [name for name in env.projects() if self.only in (None, name)]
+
     def _project(self, env: Environment, name: str | None) -> Project:
         name = (self.only or self.service.project) if name is None else name
-        visible = self.projects()
+        visible = self._visible(env)
         if name in visible or (name == "default" and self.only in (None, name)):
             try:
                 return env.project(name)

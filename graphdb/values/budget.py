@@ -10,9 +10,10 @@ import os
 import resource
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 from graphdb.errors import LimitError
 
@@ -25,6 +26,8 @@ MAX_PATTERN_SIZE = 2_000  # Compiled patterns are kept, 256 at a time.
 MAX_COMPARED = 2_000_000_000  # Characters, in one step that nothing can interrupt.
 
 _LOOK_EVERY = 0.005  # Seconds.
+
+T = TypeVar("T")
 
 _applied: ContextVar[Budget | None] = ContextVar("budget", default=None)
 current = _applied.get
@@ -70,6 +73,15 @@ class Budget:
         """Count a long key of a sort, which compares each a dozen times without a pause."""
         self._sorted += characters
         check_compared(12 * self._sorted)
+
+
+def paced(items: Iterable[T]) -> Iterator[T]:
+    """For a long loop outside a query, which then looks at the budget too, if there is one."""
+    applied = current()
+    for item in items:
+        if applied:
+            applied.check()
+        yield item
 
 
 def check_compared(characters: int) -> None:

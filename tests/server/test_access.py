@@ -148,7 +148,7 @@ def test_another_project_looks_like_none(locked):
             response = locked.request(
                 method,
                 url,
-                params={"project": name, "q": "van"},
+                params={"project": name, **({"q": "van"} if "search" in url else {})},
                 json={"query": "RETURN 1"},
                 headers=bearer(DEPOT),
             )

@@ -15,7 +15,8 @@ from mcp import Client, StdioServerParameters
 import graphdb
 from graphdb.browsing.queries import Limits
 from graphdb.cli import main
-from graphdb.server.mcp.serving import Database, Server
+from graphdb.server.database import Database
+from graphdb.server.mcp.serving import Server
 
 ROOT = Path(graphdb.__file__).parent.parent
 FILES = {
@@ -67,8 +68,8 @@ def connected(server):
 @contextmanager
 def in_process(path, project="default", **limits):
     with (
-        closing(Database(path, project)) as database,
-        connected(Server(database, Limits(**limits))) as agent,
+        closing(Database(path)) as database,
+        connected(Server(database, project, Limits(**limits))) as agent,
     ):
         yield agent
 
@@ -251,11 +252,11 @@ def test_a_database_that_is_made_again(tmp_path):
 
 
 def test_what_is_missing_is_told_at_the_start(place, tmp_path):
-    for arguments, cause in [
-        (["--db", str(tmp_path / "none")], "no database"),
-        (["--db", str(place / "db"), "--project", "peple"], "peple"),
-        (["--db", str(place / "db"), "--timeout", "nan"], "seconds"),
+    for arguments, status, cause in [
+        (["--db", str(tmp_path / "none")], 1, "no database"),
+        (["--db", str(place / "db"), "--project", "peple"], 1, "peple"),
+        (["--db", str(place / "db"), "--timeout", "nan"], 2, "seconds"),
     ]:
         result = CliRunner().invoke(main, ["mcp", *arguments])
-        assert (result.exit_code, result.stdout) == (1, "") and cause in result.stderr
+        assert (result.exit_code, result.stdout) == (status, "") and cause in result.stderr
     assert not (tmp_path / "none").exists()

@@ -2,11 +2,14 @@
 
 import re
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 import graphdb
+from graphdb.code.history import records
 from graphdb.server import Limits
+from graphdb.values import budget
 from tests.assistant.stand_in import StandIn, error
 from tests.server.serving import ENDLESS, HIDDEN, PRICES, ask, client_of, got, id_of
 
@@ -171,6 +174,26 @@ def test_merged_syncs_give_ids_that_lead_to_each_file(client):
         assert file["binary"] == (path == "logo.bin")
 
 
+def test_syncs_may_be_listed_with_commas(client):
+    assert got(client, "/api/graph", sync_ids=["1,2", 3])["loaded_sync_ids"] == [1, 2, 3]
+
+
+def test_a_merge_stops_at_the_time_limit(served_path, monkeypatch):
+    now, versions = [0.0], records.versions
+
+    def slowly(*arguments):
+        found = versions(*arguments)
+        now[0] += 11
+        return found
+
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(records, "versions", slowly)
+    with client_of(served_path) as client:
+        response = client.get("/api/graph")
+    assert response.status_code == 400
+    assert response.json()["detail"].startswith("it took more than 10 s; choose fewer syncs")
+
+
 def test_an_old_sync_alone_leads_to_its_own_version(client):
     for data in files(got(client, "/api/graph", sync_ids=1)).values():
         file = got(client, f"/api/graph/nodes/{data['id']}/file", sync_id=data["latest_sync_id"])
@@ -221,6 +244,10 @@ def test_a_file_comes_from_history(client):
     [
         ("/api/graph?sync_ids=99", 404, "no sync 99"),
         ("/api/graph?sync_ids=x", 422, "sync_ids: "),
+        ("/api/graph?sync_ids=1,", 422, "sync_ids: "),
+        pytest.param("/api/graph?sync_ids=1" + ",1" * 100, 422, "at most 100", id="many syncs"),
+        ("/api/graph?sync_id=1", 422, "no parameter 'sync_id'; did you mean 'sync_ids'?"),
+        ("/api/syncs?page=2", 422, "it takes cursor, limit, project, repository"),
         ("/api/graph?limit=0", 422, "limit: "),
         ("/api/graph?project=depo", 404, "did you mean 'depot'"),
         ("/api/graph/search", 422, "q: "),
@@ -300,6 +327,28 @@ def test_it_follows_a_writer_and_creates_nothing(tmp_path):
         env.drop_project("b")
         assert got(client, "/api/projects", cursor=cursor)["items"] == ["c"]
         assert ask(client, "RETURN 1", project="b").status_code == 404
+
+
+def test_a_database_that_is_made_again(tmp_path):
+    def make(name):
+        with graphdb.open(tmp_path / "db", sync=False) as env:
+            env.project().create_instance(name, None)
+
+    make("old")
+    with client_of(tmp_path / "db") as client:
+        assert ask(client, "MATCH (n) RETURN n.name").json()["rows"] == [["old"]]
+        with client.app.state.service.database.opened() as env, env.project().snapshot() as db:
+            shutil.rmtree(tmp_path / "db")
+            assert ask(client, "RETURN 1").status_code == 429
+            assert db.query("MATCH (n) RETURN n.name").scalar() == "old"
+        gone = ask(client, "RETURN 1")
+        assert gone.status_code == 503 and str(tmp_path) not in gone.text
+        make("new")
+        assert ask(client, "MATCH (n) RETURN n.name").json()["rows"] == [["new"]]
+
+
+def test_health(client):
+    assert (got(client, "/health"), client.head("/health").status_code) == ({"status": "ok"}, 200)
 
 
 def test_every_route_is_typed_and_on_the_docs_page(client):

@@ -1,10 +1,9 @@
-"""The server: one read-only handle, and the tools as the protocol has them."""
+"""The server: the tools as the protocol has them."""
 
 from __future__ import annotations
 
 import functools
 import inspect
-import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -17,10 +16,10 @@ from mcp.server.mcpserver.tools import Tool
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from msgspec import json
 
-import graphdb
 from graphdb import Project
 from graphdb.browsing.queries import Limits
 from graphdb.errors import GraphDBError, did_you_mean
+from graphdb.server.database import Database
 from graphdb.server.mcp.answers import Answer, json_schema
 from graphdb.server.mcp.tools import Tools
 
@@ -36,41 +35,10 @@ _READ_ONLY = ToolAnnotations(
 _LONGEST_ERROR = 4000
 
 
-class Database:
-    """Calls take turns, as the limits on time and memory are those of the process."""
-
-    def __init__(self, path: str, project: str) -> None:
-        self._path, self._project = os.path.abspath(path), project
-        self._lock = threading.Lock()
-        self._identity = self._on_disk()
-        self._env = graphdb.open(self._path, readonly=True)
-
-    @contextmanager
-    def snapshot(self) -> Iterator[Project]:
-        with self._lock:
-            # An agent's session may outlast the database: deleted, and indexed afresh.
-            if (identity := self._on_disk()) != self._identity or identity is None:
-                self._env.close()
-                self._identity = None
-                self._env, self._identity = graphdb.open(self._path, readonly=True), identity
-            with self._env.project(self._project, create=False).snapshot() as view:
-                yield view
-
-    def close(self) -> None:
-        with self._lock:
-            self._env.close()
-
-    def _on_disk(self) -> tuple[int, int] | None:
-        try:
-            found = os.stat(os.path.join(self._path, "environment", "data.mdb"))
-        except OSError:
-            return None
-        return found.st_dev, found.st_ino
-
-
 class Server(MCPServer):
-    def __init__(self, database: Database, limits: Limits) -> None:
-        tools, version = Tools(database.snapshot, limits), ""
+    def __init__(self, database: Database, project: str, limits: Limits) -> None:
+        self._database, self._project, self._turn = database, project, threading.Lock()
+        tools, version = Tools(self._snapshot, limits), ""
         self._tools = {name: _tool(getattr(tools, name)) for name in Tools.NAMES}
         with suppress(metadata.PackageNotFoundError):
             version = metadata.version("graphdb-engine")
@@ -89,6 +57,16 @@ class Server(MCPServer):
             hint = did_you_mean(given, known) or f"; it takes {', '.join(known)}"
             raise ToolError(f"{name} has no argument {given!r:.60}{hint}")
         return await super().call_tool(name, arguments, context)
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[Project]:
+        """Calls take turns, as the limits on time and memory are those of the process."""
+        with (
+            self._turn,
+            self._database.opened() as env,
+            env.project(self._project, create=False).snapshot() as view,
+        ):
+            yield view
 
 
 def _tool(function: Callable[..., Answer]) -> Tool:

@@ -11,7 +11,6 @@ from graphdb import Project, code
 from graphdb.browsing import queries
 from graphdb.browsing.queries import Limits
 from graphdb.browsing.search import search
-from graphdb.errors import LimitError
 from graphdb.server.mcp import answers
 from graphdb.server.mcp.answers import (
     ContextAnswer,
@@ -24,7 +23,6 @@ from graphdb.server.mcp.answers import (
     fitted,
 )
 from graphdb.server.mcp.overview import overview
-from graphdb.values.budget import Budget, OutOfTime
 
 Repository = Annotated[
     str | None, Field(description="Only this repository, if the project has several.")
@@ -213,12 +211,8 @@ class Tools:
 
     @contextmanager
     def _timed(self, remedy: str) -> Iterator[Project]:
-        seconds = self._limits.seconds
-        try:
-            with self._snapshot() as db, Budget(seconds, self._limits.memory).applied():
-                yield db
-        except OutOfTime:
-            raise LimitError(f"it took more than {seconds:g} s; {remedy}") from None
+        with self._snapshot() as db, queries.within(self._limits, remedy):
+            yield db
 
 
 def _place(entity: Any) -> tuple[str, str, str | None, int | None]:
