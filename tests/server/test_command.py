@@ -16,6 +16,14 @@ from graphdb.server import running
 from tests.server.serving import ENDLESS
 
 SECRET = "s" * 16
+# The command, with less time for requests to finish after Ctrl-C.
+IMPATIENT = """
+import runpy
+from graphdb.server import running
+assert running._GRACE == 2
+running._GRACE = 0.1
+runpy.run_module("graphdb", run_name="__main__")
+"""
 
 
 @pytest.fixture
@@ -82,7 +90,7 @@ def test_a_busy_port(serve):
 
 
 def test_it_serves_until_ctrl_c_even_in_a_long_query(served_path, pytestconfig):
-    command = [sys.executable, "-m", "graphdb", "serve", "--db", served_path, "--port", "0"]
+    command = [sys.executable, "-c", IMPATIENT, "serve", "--db", served_path, "--port", "0"]
     command += ["--max-rows", "2", "--timeout", "600"]
     with subprocess.Popen(
         command, cwd=pytestconfig.rootpath, stderr=subprocess.PIPE, text=True

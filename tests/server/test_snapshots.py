@@ -9,6 +9,7 @@ from contextlib import nullcontext
 import httpx2
 import pytest
 
+import graphdb
 from graphdb import Project, code
 from graphdb.server import create_app
 from tests.server.serving import ask, client_of, got, listening
@@ -30,6 +31,7 @@ for n, _ in enumerate(sys.stdin, 1):
 @pytest.fixture(scope="module")
 def indexer(tmp_path_factory, pytestconfig):
     folder = tmp_path_factory.mktemp("indexed")
+    graphdb.open(folder / "db", sync=False).close()  # A new process would parse the bootstrap.
     command, pipe = [sys.executable, "-c", INDEXER, folder], subprocess.PIPE
     with subprocess.Popen(
         command, cwd=pytestconfig.rootpath, stdin=pipe, stdout=pipe, bufsize=0
