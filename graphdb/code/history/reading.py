@@ -14,7 +14,6 @@ from graphdb.code.discovery import storable
 from graphdb.code.history import chunks, records
 from graphdb.code.history.records import COMPLETE, Sync, Version
 from graphdb.errors import NotFoundError, ValidationError, did_you_mean
-from graphdb.values.budget import paced
 
 
 class FileContent(Struct, frozen=True):
@@ -102,10 +101,10 @@ def snapshot(db: Project | Environment, *sync_ids: int) -> MergedSyncs:
         repository = _complete(records.all_syncs(view), sync_ids)[0].repository
         ids = sorted(set(sync_ids))
         found: dict[str, dict[int, Version]] = {}
-        for version in paced(records.versions(view, repository, ids[0], ids[-1])):
+        for version in records.versions(view, repository, ids[0], ids[-1]):
             for sync_id in filter(version.is_in, ids):
                 found.setdefault(version.file_path, {})[sync_id] = version
-    files = {path: _merged(found[path]) for path in paced(sorted(found))}
+    files = {path: _merged(found[path]) for path in sorted(found)}
     dependencies = [(path, other) for path in files for other in files[path].dependencies]
     return MergedSyncs(repository, ids, ids[-1], files, dependencies)
 
