@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -96,7 +96,7 @@ class Run:
         files: int,
         parsed: int,
         totals: Totals,
-        problems: Iterable[Problem],
+        problems: Collection[Problem],
         root: str | None = None,
         relationships: int = 0,
         renaming: Callable[[Writer], list[Rename]] = lambda _: [],
@@ -112,6 +112,7 @@ class Run:
             undeclared = wiping.audit(db)
         else:
             writer.write(sheet, scope)
+            staleness.refuse_if_only_unread(db, writer.lost, problems)
         db.query(
             "MATCH (f:SourceFile {_producer: $producer}) WHERE f.stale IS NULL "
             "SET f._graph_run = $run",

@@ -6,9 +6,11 @@ from collections.abc import Iterable
 
 from graphdb import Project
 from graphdb.code import stored, writes
+from graphdb.code.facts import Problem
 from graphdb.code.reports import Stale
 from graphdb.code.stored import Node, Relationship
 from graphdb.code.writes import Values
+from graphdb.errors import NotFoundError
 
 _STALE = "MATCH (n {stale: true, _producer: $producer})"
 
@@ -47,6 +49,23 @@ def mark(
     ):
         changes[nref] = {"_producer": producer}
     writes.update_nodes(db, changes)
+
+
+def refuse_if_only_unread(db: Project, lost: list[Node], problems: Iterable[Problem]) -> None:
+    """What a missing library hides has not gone, and pruning it would take users' values along."""
+    causes = sorted({p.message for p in problems if not p.path and "graphdb-engine[" in p.message})
+    if not causes or not lost:
+        return
+    path = db.query(
+        "UNWIND $nrefs AS nref MATCH (n)-[:Parent*]->(f:SourceFile {_unparsed: true}) "
+        "WHERE id(n) = nref AND f.stale IS NULL AND f.language <> 'python' RETURN min(f.path)",
+        {"nrefs": [node.nref for node in lost]},
+    ).scalar()
+    if path is not None:
+        raise NotFoundError(
+            f"nothing was changed, as {path} was indexed before and can't be read now:\n  "
+            + "\n  ".join(causes)
+        )
 
 
 def report(db: Project, producer: int) -> list[Stale]:
