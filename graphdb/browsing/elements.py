@@ -87,14 +87,14 @@ def label(graph: Graph, node: int) -> str:
     """Its name. Failing that, a value that may serve as one, or its class and number."""
     if node < 0:
         return shortened(graph.ontology.name(-node))
-    if name := _line(graph.local(node, scaffold.NAME)):
+    if name := one_line(graph.local(node, scaffold.NAME)):
         return name
     values = graph.by_name(graph.record(node).values)
     folded = {key.lower(): value for key, value in values.items() if not is_bookkeeping(key)}
     kind = graph.first_label(node) or "node"
     titles = [key for key in folded if key.endswith("name")] + [t for t in _TITLES if t in folded]
     for key in titles + [key for key, value in folded.items() if isinstance(value, str)]:
-        if text := _line(folded[key]):
+        if text := one_line(folded[key]):
             return text if isinstance(folded[key], str) else shortened(f"{kind} {text}")
     return shortened(f"{kind} #{node}")
 
@@ -103,7 +103,7 @@ def shortened(text: str, most: int = LONGEST_LABEL) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
-def _line(value: Any) -> str:
+def one_line(value: Any) -> str:
     if value is None or isinstance(value, bytes):
         return ""
     text = as_text(value[:8] if isinstance(value, list) else value)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from graphdb import Project, code
-from graphdb.browsing.elements import label, shortened, summary
+from graphdb.browsing.elements import label, one_line, shortened, summary
 from graphdb.browsing.queries import Limits
 from graphdb.browsing.reading import check_count, frozen, is_bookkeeping, reading
 from graphdb.errors import LimitError, ValidationError
@@ -28,10 +29,12 @@ SECONDS = 3.0
 _EXACT, _CODE, _CLASS, _PREFIX, _INDEXED, _INSIDE = 1.0, 0.95, 0.9, 0.7, 0.6, 0.5
 _OTHER_VALUE = 0.8
 _LONGEST_DETAIL = 160
+_MOST_MARKS = 2
+_LONGEST_MARK = 70
 
 
 class Item(Struct, frozen=True):
-    """`detail` says where the node is, or which of its values matched."""
+    """`detail` says where the node is, which of its values matched, or how namesakes differ."""
 
     id: str
     label: str
@@ -63,7 +66,39 @@ def search(db: Project, text: str, limit: int = 20, *, seconds: float = SECONDS)
             is_cut = len(hunt.hits) > limit
         except LimitError:
             is_cut = True
-        return Found([hunt.item(node) for node in hunt.ranked()[:limit]], is_cut)
+        items = {node: hunt.item(node) for node in hunt.ranked()[:limit]}
+        return Found(_told_apart(graph, items), is_cut)
+
+
+def _told_apart(graph: Graph, items: dict[int, Item]) -> list[Item]:
+    """Hits that would look the same get the values in which they differ, or else their ids."""
+    alike = defaultdict(list)
+    for node, item in items.items():
+        alike[item.label, item.detail, *item.classes].append(node)
+    details = {}
+    for nodes in alike.values():
+        if len(nodes) > 1:
+            marks = _differences(graph, nodes)
+            counts = Counter(marks)
+            for node, mark in zip(nodes, marks, strict=True):
+                number = f"#{items[node].id}" if not mark or counts[mark] > 1 else None
+                details[node] = ", ".join(filter(None, [items[node].detail, mark, number]))
+    return [structs.replace(item, detail=details.get(n, item.detail)) for n, item in items.items()]
+
+
+def _differences(graph: Graph, nodes: list[int]) -> list[str]:
+    """For each node, the values of its own that the fewest of the others share."""
+    held = [
+        [
+            shortened(f"{key}: {text}", _LONGEST_MARK)
+            for key, value in graph.by_name(graph.record(node).values).items()
+            if not is_bookkeeping(key) and (text := one_line(value))
+        ]
+        for node in nodes
+    ]
+    holders = Counter(mark for marks in held for mark in set(marks))
+    rarest = (sorted(marks, key=holders.__getitem__)[:_MOST_MARKS] for marks in held)
+    return [", ".join(mark for mark in marks if holders[mark] < len(nodes)) for marks in rarest]
 
 
 class _Hit(NamedTuple):

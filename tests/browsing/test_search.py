@@ -33,6 +33,21 @@ def test_a_hit_says_which_value_matched(fleet, ids):
     assert search(fleet, "rear").items[0].detail == "in Van 7"
 
 
+def test_namesakes_are_told_apart(db):
+    query = "CREATE (n:Person {name: 'Ann', land: 'NO', _seen: rand()}) SET n += $own RETURN id(n)"
+    people = [{"age": 3}, {"age": 40, "city": "Oslo", "pet": "cat"}, {}, {"age": 7}, {"age": 7}]
+    ids = [db.query(query, {"own": own})[0][0] for own in people]
+    db.query("CREATE (:Ship {name: 'Ann', age: 9})")
+    assert [item.detail for item in search(db, "ann").items] == [
+        "age: 3",
+        "age: 40, city: Oslo",
+        f"#{int(ids[2])}",
+        f"age: 7, #{int(ids[3])}",
+        f"age: 7, #{int(ids[4])}",
+        None,
+    ]
+
+
 def test_a_cut_result_says_so(fleet):
     assert [search(fleet, "volta", limit).truncated for limit in (1, 2)] == [True, False]
     assert search(fleet, "olt", seconds=0).truncated
