@@ -26,6 +26,12 @@ def hub(env, neighbours):
         bulk.add_relationships("FEEDS", [centre] * neighbours, spokes)
 
 
+def kinds(env, count):
+    db = env.project("kinds")
+    for at in range(count):
+        db.create_instance(f"thing {at}", f"Kind{at}", values={"remark": ""})
+
+
 def odd(env):
     db = env.project(MARKUP)
     env.create_class(CLASS)

@@ -5,6 +5,10 @@ import re
 import tomllib
 from pathlib import Path
 
+import pytest
+
+from tests.explorer.driver import chromium
+
 ROOT = Path(__file__).parents[2]
 SERVER = ROOT / "graphdb" / "server"
 EXPLORER = SERVER / "explorer"
@@ -23,6 +27,15 @@ def test_cytoscape_is_the_recorded_release():
     assert hashlib.sha256(script).hexdigest() in record
     assert f'version="{record.split()[1]}"'.encode() in script
     assert "The Cytoscape Consortium" in (EXPLORER / "vendor" / "cytoscape.LICENSE.txt").read_text()
+
+
+@pytest.mark.parametrize(("ci", "outcome"), [("", pytest.skip), ("true", pytest.fail)])
+def test_without_chromium_the_tests_skip_except_in_ci(monkeypatch, tmp_path, ci, outcome):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("CI", ci)
+    with pytest.raises(BaseException, match="need chromium on PATH") as stopped, chromium():
+        pass
+    assert stopped.type is outcome.Exception
 
 
 def test_no_module_turns_text_into_markup_or_code():

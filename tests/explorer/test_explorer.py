@@ -13,6 +13,7 @@ from tests.explorer.driver import CY, Explorer, chromium, serving
 from tests.explorer.samples import CLASS, KEY, MARKUP, TYPE
 
 SECRET = "a-token-for-the-depot"
+WINDOW = {"width": 1280, "height": 800}
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +30,7 @@ def path(browser, tmp_path_factory):
         samples.fleet(env)
         samples.hub(env, 2000)
         samples.odd(env)
+        samples.kinds(env, 60)
         samples.repository(env, folder / "shop")
         env.project("empty")
     return folder / "db"
@@ -47,24 +49,25 @@ def url(path, model):
 
 
 @pytest.fixture(scope="module")
-def page(browser):
-    return browser.new_page(viewport={"width": 1280, "height": 800})
-
-
-@pytest.fixture(scope="module")
-def watched(page):
-    return Explorer(page)
+def spare():
+    """A page is slow to load, so a test that passes leaves its own here for the next."""
+    return []
 
 
 @pytest.fixture
-def ui(watched):
+def ui(browser, spare, request):
     """After each test: no request left the origin, and the console has no error."""
-    watched.requests.clear()
-    watched.errors.clear()
-    yield watched
-    origin = re.match(r"http://127\.0\.0\.1:\d+/", watched.page.url)[0]
-    assert [each for each in watched.requests if not each.startswith(origin)] == []
-    assert watched.errors == []
+    ui = spare.pop() if spare else Explorer(browser.new_page(viewport=WINDOW))
+    failures = request.session.testsfailed
+    yield ui
+    if request.session.testsfailed > failures:
+        ui.page.close()
+        return
+    origin = re.match(r"http://127\.0\.0\.1:\d+/", ui.page.url)[0]
+    assert [each for each in ui.requests if not each.startswith(origin)] == []
+    assert ui.errors == []
+    ui.requests.clear()
+    spare.append(ui)
 
 
 def test_the_first_view_the_tree_and_the_projects(ui, url):
@@ -202,6 +205,31 @@ def test_a_hub_comes_in_pages_and_the_drawing_has_a_cap(ui, url):
     ui.expect_drawn(2, 1)
 
 
+def test_a_click_passes_over_neighbours_that_are_drawn(ui, url):
+    ui.open(url, "hub").run("MATCH (h:Hub)-[r]->(s) RETURN h, r, s ORDER BY id(s) LIMIT 50")
+    ui.click_node("centre")
+    ui.expect_drawn(76, 75)
+
+
+def test_many_classes_differ_in_colour_and_a_hit_among_them_is_legible(ui, url):
+    ui.open(url, "kinds")
+    assert len(set(ui.drawn(field="style('background-color')"))) == 60
+    expect(ui["#legend li"].last).to_have_text("and 52 more")
+    ui.find("thing 17")
+    ui.page.wait_for_function(f"() => {CY}.zoom() === 0.8")
+    place = ui.page.evaluate(f"{CY}.nodes('.chosen').renderedPosition()")
+    assert place["x"] == pytest.approx(ui["#canvas"].bounding_box()["width"] / 2, abs=10)
+    assert ui.values() == {"name": "thing 17", "remark": "''"}
+
+
+def test_a_new_database_says_how_to_fill_it(ui, tmp_path):
+    graphdb.open(tmp_path / "db").close()
+    with serving(tmp_path / "db") as url:
+        ui.page.goto(url)
+        expect(ui["#empty"]).to_contain_text("This database is empty. Fill it with")
+        expect(ui["#classes"]).to_have_text("None")
+
+
 def test_files_of_syncs_their_text_and_summary(ui, url, model):
     assert ui.open(url, "code").drawn() == ["cart.py", "prices.py"]
     ui.run("RETURN 1")
@@ -321,7 +349,7 @@ def test_the_keyboard_the_theme_and_a_narrow_window(ui, url):
     ui.page.set_viewport_size({"width": 360, "height": 700})
     ui.find("van")
     assert ui.page.evaluate("document.documentElement.scrollWidth") == 360
-    ui.page.set_viewport_size({"width": 1280, "height": 800})
+    ui.page.set_viewport_size(WINDOW)
 
 
 def test_a_token_is_asked_for_until_it_is_right(ui, path):

@@ -76,7 +76,7 @@ async function request(url, options) {
     response = await fetch(url, { ...options, headers });
     text = await response.text();
   } catch {
-    throw new Error("The service doesn't answer. Is `graphdb serve` still running?");
+    throw new Error("The service doesn't answer. Is “graphdb serve” still running?");
   }
   if (response.status === 401 && (await replaceToken(token))) return request(url, options);
   options.signal.throwIfAborted();

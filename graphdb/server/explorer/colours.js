@@ -21,11 +21,16 @@ const assigned = new Map();
 
 export const forgetColours = () => assigned.clear();
 
-/** Colours are dealt in turn, so the first classes asked for differ. */
+/** Colours are dealt in turn, so the first classes asked for get the best. */
 export function colourOf(name) {
   if (name === undefined) return NO_CLASS;
-  if (!assigned.has(name)) assigned.set(name, PALETTE[assigned.size % PALETTE.length]);
+  if (!assigned.has(name)) assigned.set(name, PALETTE[assigned.size] ?? further(assigned.size));
   return assigned.get(name);
+}
+
+/** Darker and paler than the palette by turns, with hues a golden angle apart. */
+function further(at) {
+  return `hsl(${Math.round(at * 137.5) % 360}, ${at % 2 ? "60%, 38%" : "65%, 72%"})`;
 }
 
 export function dot(name) {

@@ -16,6 +16,7 @@ const CAPTION_LENGTH = 22;
 const LEGEND_LENGTH = 8;
 const PADDING = 48;
 const CLOSEST_FIT = 1.25;
+const LEGIBLE_ZOOM = 0.8;
 
 const canvas = byId("canvas");
 const cy = cytoscape({
@@ -30,10 +31,12 @@ let chosenId = null;
 
 // Prefixes keep a node's id apart from an edge's.
 const nodeId = (id) => `node ${id}`;
+const edgeId = (id) => `edge ${id}`;
 const find = (id) => cy.getElementById(nodeId(id));
 const caption = (label) => shortened((label ?? "").replace(/\s+/g, " "), CAPTION_LENGTH);
 
 export const isDrawn = (id) => find(id).nonempty();
+export const hasEdge = (id) => cy.hasElementWithId(edgeId(id));
 export const isEmpty = () => cy.nodes().empty();
 export const restyle = () => cy.style(graphStyle());
 
@@ -99,6 +102,16 @@ export function choose(id) {
   if (node.nonempty() && !fitted && !inView(node)) cy.center(node);
 }
 
+/** Moves in on the chosen node, if the drawing is too small to read. */
+export function closeIn(id) {
+  if (id !== chosenId || !isDrawn(id)) return;
+  cy.resize(); // The panel may have just opened.
+  if (fitted) fit();
+  if (cy.zoom() >= LEGIBLE_ZOOM) return;
+  fitted = false;
+  cy.zoom(LEGIBLE_ZOOM).center(find(id));
+}
+
 /** Tells a node how many relationships it has, so that it can say how many are not drawn. */
 export function setTotal(id, total) {
   recaption(find(id).data("total", total));
@@ -138,7 +151,7 @@ function nodeData(node) {
 
 function edgeData({ id, source, target, label }) {
   return {
-    id: `edge ${id}`,
+    id: edgeId(id),
     source: nodeId(source),
     target: nodeId(target),
     label,
@@ -177,6 +190,7 @@ function refresh() {
   fill(
     byId("legend"),
     keys.map((name) => element("li", { class: "clipped" }, dot(name), name)),
+    classes.size > keys.length && element("li", {}, `and ${digits(classes.size - keys.length)} more`),
   );
   byId("drawn").textContent =
     `${counted(nodes.length, "node")}, ${counted(edges.length, "relationship")}`;

@@ -5,7 +5,7 @@ import { forgetColours } from "./colours.js";
 import { instancesOf, pairsOf } from "./cypher.js";
 import { byId, element, fill } from "./dom.js";
 import { setUpEditor } from "./editor.js";
-import { draw, restyle, setUpGraph } from "./graph.js";
+import { restyle, setUpGraph } from "./graph.js";
 import { showProblem } from "./messages.js";
 import { setUpOntology, showOntology } from "./ontology.js";
 import { setUpPanel, showNode } from "./panel.js";
@@ -15,6 +15,7 @@ import { showSyncs } from "./syncs.js";
 import { setUpTabs } from "./tabs.js";
 import { setUpTheme } from "./theme.js";
 
+const NO_ONTOLOGY = { classes: [], relationships: [] };
 const chooser = byId("project");
 const latest = new Latest();
 const showClass = (name) => results.offerQuery(instancesOf(name));
@@ -27,7 +28,7 @@ function openProject(name) {
   closeSearch();
   forgetColours();
   results.clearResults();
-  showOntology({ classes: [], relationships: [] });
+  showOntology(NO_ONTOLOGY);
   showSyncs([]);
   latest.cancel();
   results.showFirstView(fillSidebar());
@@ -57,7 +58,7 @@ async function listProjects(signal) {
     names.map((name) => element("option", { value: name }, name)),
   ).hidden = !names.length;
   const wanted = new URLSearchParams(location.search).get("project");
-  if (!names.length) draw([], [], "This database has no project yet.");
+  if (!names.length) results.showEmpty("database");
   else if (wanted === null) openProject(names.includes(first.default) ? first.default : names[0]);
   else if (names.includes(wanted)) openProject(wanted);
   else {
@@ -76,5 +77,6 @@ setUpPanel({ showClass });
 setUpGraph({ select: showNode, expand: (node) => showNode(node, { expand: true }) });
 results.setUpResults();
 results.clearResults();
+showOntology(NO_ONTOLOGY);
 chooser.addEventListener("change", () => openProject(chooser.value));
 latest.start(listProjects, showProblem);

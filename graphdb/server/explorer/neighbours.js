@@ -19,16 +19,20 @@ function drawAround(id, neighbours) {
   );
 }
 
-/** Draws the next page of the neighbours of a node. Its `details` have the first. */
+/** Draws the next page of a node's neighbours that has something new. `details` have the first. */
 export async function drawNextPage(details, signal) {
   const { id, groups } = details;
   const progress = graph.scratch(id);
-  if (!progress || progress.cursor === null) return;
-  const page = progress.cursor ? await pageOf(id, { cursor: progress.cursor }, signal) : details;
-  if (!graph.isDrawn(id) || !drawAround(id, page.neighbours)) return;
-  progress.cursor = page.next_cursor;
   const total = groups.reduce((sum, { count }) => sum + count, 0);
-  graph.setTotal(id, page.next_cursor === null ? 0 : total);
+  while (progress && progress.cursor !== null) {
+    const page = progress.cursor ? await pageOf(id, { cursor: progress.cursor }, signal) : details;
+    if (!graph.isDrawn(id)) return;
+    const isNew = page.neighbours.some(({ edge }) => !graph.hasEdge(edge.id));
+    const hadRoom = !isNew || drawAround(id, page.neighbours);
+    if (hadRoom) progress.cursor = page.next_cursor;
+    graph.setTotal(id, progress.cursor === null ? 0 : total);
+    if (isNew) return;
+  }
 }
 
 /** The panel's lists. A further page of one is drawn too, if the node is. */

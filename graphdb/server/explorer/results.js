@@ -63,12 +63,13 @@ export function showFirstView(latestSync) {
       return showResult(result);
     }
     showStatus("");
-    graph.draw(
-      [],
-      [],
-      "This project is empty. Fill it with `graphdb import` or `graphdb code index`.",
-    );
+    showEmpty("project");
   }, showProblem);
+}
+
+export function showEmpty(what) {
+  const advice = "Fill it with “graphdb import” or “graphdb code index”, and reload this page.";
+  graph.draw([], [], `This ${what} is empty. ${advice}`);
 }
 
 export function showFiles(repository, syncIds) {
@@ -76,14 +77,15 @@ export function showFiles(repository, syncIds) {
 }
 
 /** Shows a node with its neighbours: where it is if it is drawn, and otherwise by itself. */
-export function openNode(node) {
+export async function openNode(node) {
   if (!byId("stop").hidden) stop("");
   showView("graph");
   if (!graph.isDrawn(node.id)) {
     clearResults();
     graph.draw([node], []);
   }
-  return showNode(node, { expand: true });
+  await showNode(node, { expand: true });
+  graph.closeIn(node.id);
 }
 
 async function drawFiles(repository, syncIds, signal) {

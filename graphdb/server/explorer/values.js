@@ -59,7 +59,8 @@ function path({ nodes, relationships }) {
 
 /** The value as an element. A long one shows its start, and the rest on request. */
 export function shown(value, length = PREVIEW_LENGTH) {
-  const text = typeof value === "string" ? value : literal(value);
+  // A blank string has its quotes, or there would be nothing to see.
+  const text = typeof value === "string" && value.trim() ? value : literal(value);
   const kind = value === null ? "null" : value instanceof Numeral ? "number" : typeof value;
   const made = element("span", { class: `value ${kind}` }, shortened(text, length));
   if (text.length > length) {
