@@ -20,8 +20,6 @@ from graphdb.assistant import replies, transport
 from graphdb.assistant.errors import ContextOverflowError, ModelError, NoModelError
 from graphdb.errors import ValidationError
 
-__all__ = ["ChatModel", "ContextOverflowError", "ModelError", "NoModelError", "configured"]
-
 _ROUTE = "/chat/completions"
 _VISIBLE = re.compile(r"[!-~]+")
 _LEAST_BUDGET = 1000

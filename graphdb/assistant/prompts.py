@@ -91,15 +91,21 @@ def complete(
     def within(budget: int) -> str:
         return model.complete(messages(budget), temperature=temperature, max_tokens=max_tokens)
 
-    for share in 1, 2:
+    *first, last = budgets(model)
+    for budget in first:
         with suppress(ContextOverflowError):
-            return within(model.budget // share)
-    return within(model.budget // 4)
+            return within(budget)
+    return within(last)
+
+
+def budgets(model: ChatModel) -> list[int]:
+    return [model.budget // share for share in (1, 2, 4)]
 
 
 def clipped(text: str, most: int) -> str:
-    """No more than so many bytes of it."""
-    return text.encode(errors="replace")[: max(most, 0)].decode(errors="ignore")
+    """No more than so many bytes of it, in whole characters."""
+    most = max(most, 0)
+    return text[:most].encode(errors="replace")[:most].decode(errors="ignore")
 
 
 def _turn(asked: str, answered: str) -> Messages:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from datetime import UTC, datetime
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from graphdb import Environment, Project
 from graphdb.assistant import summary_cache, summary_prompt
 from graphdb.assistant.client import ChatModel, chosen
 from graphdb.assistant.errors import ContextOverflowError
+from graphdb.assistant.prompts import budgets, complete
 from graphdb.assistant.summary_prompt import Neighbour
 from graphdb.code.answers.question import within
 from graphdb.code.answers.scope import Scope, reading
@@ -26,7 +28,6 @@ _NEIGHBOURS = 10
 _FIRST_LINES = 8
 _TEMPERATURE = 0.2
 _MAX_TOKENS = 400
-_SHARES = (1, 2, 4)  # The budget is divided by each in turn.
 
 _HOLDER = """MATCH (n) WHERE id(n) = $nref
 MATCH (n)-[:Parent*0..]->(file:SourceFile)-[:Parent*]->(r:Repository)
@@ -92,17 +93,15 @@ def summarise(
 
 
 def _written(model: ChatModel, path: str, text: str, neighbours: list[Neighbour]) -> str:
-    budgets = [model.budget // share for share in _SHARES]
-    for budget in budgets:
-        messages = summary_prompt.messages(path, text, neighbours, budget)
-        try:
-            return model.complete(messages, temperature=_TEMPERATURE, max_tokens=_MAX_TOKENS)
-        except ContextOverflowError as error:
-            last = error
-    raise ContextOverflowError(
-        f"{path} was not summarised at a budget of {budgets[0]}, {budgets[1]} or {budgets[2]} "
-        f"tokens; lower GRAPHDB_MODEL_BUDGET, or give the model more context. At the last, {last}"
-    )
+    messages = partial(summary_prompt.messages, path, text, neighbours)
+    try:
+        return complete(model, messages, temperature=_TEMPERATURE, max_tokens=_MAX_TOKENS)
+    except ContextOverflowError as last:
+        whole, half, quarter = budgets(model)
+        raise ContextOverflowError(
+            f"{path} was not summarised at a budget of {whole}, {half} or {quarter} tokens; "
+            f"lower GRAPHDB_MODEL_BUDGET, or give the model more context. At the last, {last}"
+        ) from None
 
 
 def _find(scope: Scope, file: object) -> _File:

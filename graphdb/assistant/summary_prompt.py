@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from graphdb.assistant.prompts import clipped
 from graphdb.code.retrieval.pieces import BYTES_PER_TOKEN, fenced, size
 
 _TEXT_SHARE = 0.88
@@ -45,7 +46,7 @@ def messages(
 
 
 def _file(path: str, text: str, most: int) -> str:
-    shown = _start(text, most)
+    shown = clipped(text, most)
     if is_cut := shown != text:
         whole_lines = shown[: shown.rfind("\n") + 1]
         shown = whole_lines if len(whole_lines) > 0.9 * len(shown) else shown
@@ -64,15 +65,10 @@ def _background(neighbours: Sequence[Neighbour], room: int) -> str:
 
 
 def _neighbour(file: Neighbour, width: int) -> str:
-    lines = "\n".join(_start(line, width) for line in file.lines)
+    lines = "\n".join(clipped(line, width) for line in file.lines)
     heading = f"{_line(file.path, _LONGEST_PATH)}: {_line(file.description, 3 * width)}"
     return f"{heading}\n{fenced(lines)}\n\n"
 
 
 def _line(text: str, most: int) -> str:
-    return _start(" ".join(text.split()), most)
-
-
-def _start(text: str, most: int) -> str:
-    """Up to so many bytes of it, in whole characters."""
-    return text[:most].encode(errors="replace")[:most].decode(errors="ignore")
+    return clipped(" ".join(text.split()), most)
