@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,7 @@ from graphdb.cli import databases
 from graphdb.cli.options import db_option, format_option, help_option, project_option, report, start
 from graphdb.cli.output import write_rows
 from graphdb.cli.terminal import counted, printable
+from graphdb.values.spelling import as_literal, as_name
 
 if TYPE_CHECKING:
     from graphdb.assistant import Answer
@@ -40,7 +41,8 @@ def ask(question: str, db: str | None, project: str, explain: bool, format_: str
     with databases.reading(start(db), project) as target:
         answer = assistant.ask(target, question, explain=explain)
     _say_how(answer)
-    write_rows(format_, answer.columns, answer.rows, sys.stdout)
+    rows = map(_drawn, answer.rows) if format_ == "table" else answer.rows
+    write_rows(format_, answer.columns, rows, sys.stdout)
     if cut := answer.truncated_by:
         report(f"The result was cut at {counted(len(answer.rows), 'row')} by the limit on {cut}")
     if answer.explanation is not None:
@@ -50,6 +52,35 @@ def ask(question: str, db: str | None, project: str, explain: bool, format_: str
             print(f"\n{prose}".encode(encoding, "backslashreplace").decode(encoding), flush=True)
         else:
             report(prose)
+
+
+class _Pattern:
+    """Text that a table shows with no quotes, even within a list."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def _drawn(value: Any) -> Any:
+    """Nodes and relationships as patterns, where their JSON would overfill a table."""
+    match value:
+        case {"nref": _, "kind": "instance", "labels": list(labels), "properties": dict(own)}:
+            return _Pattern(f"({_entity(labels, own)})")
+        case {"reciprocal_properties": _, "type": str(name), "properties": dict(own)}:
+            return _Pattern(f"[{_entity([name], own)}]")
+        case dict():
+            return {key: _drawn(item) for key, item in value.items()}
+        case list():
+            return [_drawn(item) for item in value]
+    return value
+
+
+def _entity(labels: list[Any], own: dict[str, Any]) -> str:
+    head = "".join(f":{as_name(str(label))}" for label in labels)
+    return f"{head} {as_literal(own)}".lstrip() if own else head
 
 
 def _say_how(answer: Answer) -> None:

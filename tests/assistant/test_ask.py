@@ -377,6 +377,18 @@ def test_the_terminal_does_not_act_on_a_models_text(command, server, format_):
         assert json.loads(result.stdout) == [{odd: odd}]
 
 
+def test_a_table_shows_nodes_and_relationships_as_patterns(tmp_path, server):
+    with graphdb.open(tmp_path / "db") as env:
+        env.project().query("CREATE (:Van {name: 'v'})-[:TOWS {km: 3}]->(:Trailer)")
+    server.will(*["MATCH (v:Van)-[r:TOWS]->(t) RETURN v, r, [t] AS ts"] * 2)
+    line = ["ask", "What tows what?", "--db", str(tmp_path / "db")]
+    runner = CliRunner(env={"GRAPHDB_MODEL_URL": server.model().url})
+    table = runner.invoke(main, line).stdout
+    assert "(:Van {name: 'v'}) │ [:TOWS {km: 3}] │ [(:Trailer)]" in table
+    (row,) = json.loads(runner.invoke(main, [*line, "--format", "json"]).stdout)
+    assert row["v"]["properties"] == {"name": "v"}
+
+
 def test_the_benchmark_is_fair():
     asked = [question for question, _ in (*questions.AIR_ROUTES, *questions.SHOP)]
     assert not any(map(recognise, asked))
