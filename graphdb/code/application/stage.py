@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -14,6 +13,7 @@ from graphdb.code.application import registry
 from graphdb.code.application.registry import Reader
 from graphdb.code.application.view import Application
 from graphdb.code.cache import Cache, CacheError, Shelf
+from graphdb.code.decoding import as_unicode
 from graphdb.code.discovery import FileTree, Status
 from graphdb.code.facts import Facts
 from graphdb.code.ledger import Ledger
@@ -117,7 +117,9 @@ class Stage:
             with suppress(OSError):
                 data = next(tree.blocks(path), b"")
         by_path = self._readers[use[0]].path_marker
-        if not ((by_path and re.search(by_path, path)) or re.search(marker, _text(data or b""))):
+        if not (
+            (by_path and re.search(by_path, path)) or re.search(marker, as_unicode(data or b""))
+        ):
             return None
         return Task(path, tree.location(path), f"application.{use[0]}", use[1], len(data or b""))
 
@@ -192,8 +194,3 @@ def _linked(linker: str, application: Application) -> dict[str, Facts]:
 
 def _part(use: _Use) -> str:
     return f"notes {use[0]} {use[1]}"
-
-
-def _text(data: bytes) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_wide else "utf-8-sig", "replace")

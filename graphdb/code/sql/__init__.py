@@ -5,10 +5,10 @@ It links last, since it also takes what other analyzers find: their strings, and
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Collection, Iterable, Mapping
 
 from graphdb.code.analysis import Linking, Outline, Text, Tree
+from graphdb.code.decoding import as_unicode_or_ansi, with_line_feeds
 from graphdb.code.facts import Entity, Facts, Problem, file_key, symbol_key
 
 __all__ = ["contexts", "link", "parse", "summarise"]
@@ -27,7 +27,7 @@ def parse(path: str, context: str, data: bytes) -> Outline:
     from graphdb.code.sql.migrations import upward
     from graphdb.code.sql.reading import Reader
 
-    text = _decoded(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = with_line_feeds(as_unicode_or_ansi(data))
     values = {"line": 1, "end_line": text.count("\n", 0, -1) + 1}
     key = symbol_key(path, path)
     script = Entity(key, "Script", path.rpartition("/")[2], path, file_key(path), values)
@@ -57,13 +57,3 @@ def link(job: Linking) -> Mapping[str, Facts]:
 
         models = ModelLinker(job.state, job.tree.name).link(job.derived)
     return Linker(job).link(models)
-
-
-def _decoded(data: bytes) -> str:
-    """SQL Server's tools save UTF-16, and old dumps are in Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("windows-1252", "replace")

@@ -6,13 +6,14 @@ every key.
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct, field
+
+from graphdb.code.decoding import as_unicode, with_line_feeds
 
 _DEEPEST = 150
 _MOST_REPEATED = 500_000  # Nodes that aliases may add.
@@ -50,9 +51,7 @@ class Node(Struct, array_like=True, gc=False):
 
 def decode(data: bytes) -> str:
     """Every line ends in a line feed."""
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return with_line_feeds(as_unicode(data))
 
 
 def parse_json(text: str, repeats: list[Node]) -> Node:

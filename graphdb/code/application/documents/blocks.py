@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 import tomllib
 from collections.abc import Iterator
@@ -12,6 +11,8 @@ from typing import Any, Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from msgspec import Struct, field
+
+from graphdb.code.decoding import as_unicode_or_ansi, with_line_feeds
 
 _FRONT = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w#\"'])(.*?\n)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _SETTING = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(.*)$", re.M)
@@ -59,12 +60,7 @@ class Page(Struct):
 
 
 def text_of(data: bytes) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("utf-16" if is_wide else "cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return with_line_feeds(as_unicode_or_ansi(data)).replace("\xa0", " ")
 
 
 def read(data: bytes) -> Page:

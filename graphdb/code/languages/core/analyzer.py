@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import importlib
 from collections.abc import Mapping
 from functools import cache
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import msgpack
 
 from graphdb.code.analysis import Linking, Outline
+from graphdb.code.decoding import as_unicode, with_line_feeds
 from graphdb.code.facts import Facts, Problem
 from graphdb.code.languages.core.links import FileLinker
 from graphdb.code.languages.core.outline import fingerprint
@@ -52,9 +52,7 @@ def syntax_tree(walker: type[Walker], source: bytes) -> Tree:
 
 
 def as_utf8(data: bytes) -> bytes:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n").encode()
+    return with_line_feeds(as_unicode(data)).encode()
 
 
 def is_minified(source: bytes) -> bool:

@@ -8,12 +8,12 @@ units wake at once, so there is one procedure, and an update comes to what a fre
 
 from __future__ import annotations
 
-import gc
 from collections import defaultdict
 
 from msgspec import msgpack
 
 from graphdb.code.analysis import Linking
+from graphdb.code.collecting import without_collection
 from graphdb.code.facts import Facts, file_key
 from graphdb.code.python import ir
 from graphdb.code.python.layout import Layout
@@ -80,9 +80,7 @@ class Linker:
         self._answered = -1  # How many of the layout's answers the state holds.
 
     def link(self) -> dict[str, Facts]:
-        was_collecting = gc.isenabled()
-        gc.disable()  # Millions of objects are made, and no garbage that is worth a search.
-        try:
+        with without_collection():
             units = self._start()
             self._play([unit for unit in units if unit.number == 0])
             due = [unit for unit in units if unit.number] + self._finish_round()
@@ -92,9 +90,6 @@ class Linker:
             self._play(due)
             self._finish_round(is_last=True)
             return self._save()
-        finally:
-            if was_collecting:
-                gc.enable()
 
     def _start(self) -> list[_Unit]:
         """Wakes the units of the files that have changed, or whose facts have."""
